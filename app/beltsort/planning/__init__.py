@@ -6,14 +6,17 @@ from beltsort.planning.fewest import FEWEST_MOVES_LIMIT
 from beltsort.planning.moves import Moves
 from beltsort.planning.plans import Plan, Strategy, plan
 from beltsort.planning.splay import COMPILED
+from beltsort.planning.timing import Minimize, Timing
 
 __all__ = [
     "COMPILED",
     "FEWEST_MOVES_LIMIT",
     "Belt",
+    "Minimize",
     "Moves",
     "Plan",
     "Strategy",
+    "Timing",
     "arrival_order",
     "plan",
 ]
