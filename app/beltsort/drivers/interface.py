@@ -1,18 +1,20 @@
 """What the service asks of an arm.
 
 The service calls one method at a time, except `halt`, which may come during any other. It may
-cancel a call that outlasts `move_timeout_seconds`, and then calls `halt`. Only `home` and `reverse`
-may cause motion. Every method but `close` may raise `ArmOffline`; the service then calls `close`,
-and later `open` on the same object. An error's text is shown to the operator.
+cancel a call that outlasts `move_timeout_seconds`, and then calls `halt`. Only `home`, `reverse`
+and `park_after_job` may cause motion. Every method but `close` may raise `ArmOffline`; the service
+then calls `close`, and later `open` on the same object. An error's text is shown to the operator.
 """
 
 from abc import ABC, abstractmethod
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from enum import Enum
 from typing import ClassVar, Generic, TypeVar
 
 from pydantic import BaseModel, ConfigDict, Field
+
+from beltsort.planning import Minimize, Timing
 
 
 class ArmOffline(Exception):
@@ -34,6 +36,11 @@ class DriverOptions(BaseModel):
 
     auto_resume: bool = False
     move_timeout_seconds: float = Field(default=60, gt=0, le=86_400)
+    # What the plans of this arm's jobs keep small, unless a batch says otherwise.
+    minimize: Minimize | None = None
+    timing: Timing | None = None
+    # A job starts only with a complete reading of the belt that matches.
+    require_check: bool = False
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -101,10 +108,28 @@ class Driver(ABC, Generic[OptionsT]):
         self.options = options
         # Commands sent again for want of a reply, for the metrics.
         self.retries = 0
+        # The service sets this. It turns false when the call under way has lost its permission to
+        # begin, as when the host was frozen. A driver that waits or retries inside `home`,
+        # `reverse`, `park_after_job` or `reset` asks it just before it sends the command that
+        # begins the action, and raises `NotStarted` instead.
+        self.still_allowed: Callable[[], bool] = lambda: True
+
+    @property
+    def keeps_record(self) -> bool:
+        """Whether `recall` can tell what became of a move, so that no person has to look."""
+        return type(self).recall is not Driver.recall
 
     @abstractmethod
     async def open(self) -> ArmInfo:
         """Connect within seconds, without moving or resetting the arm."""
+
+    async def open_halted(self) -> ArmInfo:
+        """Connect while a stop holds. The service calls `halt` once this has returned.
+
+        An arm may hear and yet not be heard, so a driver that can should write its stop command as
+        soon as the port is open, before it asks anything.
+        """
+        return await self.open()
 
     @abstractmethod
     async def poll(self) -> Condition:
@@ -126,6 +151,9 @@ class Driver(ABC, Generic[OptionsT]):
         counts as in doubt.
         """
 
+    async def park_after_job(self) -> None:
+        """Move clear of the belt after a job's last move. It must touch no sample."""
+
     async def recall(self, run: Run) -> Recall:
         """Say what became of the run's next move, after waiting for any motion to end."""
         return Recall.UNKNOWN
@@ -144,6 +172,12 @@ class Driver(ABC, Generic[OptionsT]):
         """Release a halt without moving; a `halt` that comes meanwhile wins.
 
         Raises `NotStarted` if the arm stays halted.
+        """
+
+    async def reset_unreachable(self) -> None:
+        """A person has asked for a reset while `open` fails. The service calls `close` afterwards.
+
+        This is for a controller that stays silent until it is reset.
         """
 
     @abstractmethod

@@ -55,10 +55,11 @@ class Conversation:
         self.stopping = True
         return frame
 
-    def again(self) -> bytes:
+    def again(self, *, may_move: bool = True) -> bytes:
         """The bytes to send when no reply came."""
         # A second RESET could release a halt that came after the first.
-        return self.ask("STATUS") if self._command == "RESET" else self._frame()
+        withheld = ("RESET",) if may_move else ("RESET", "HOME", "REVERSE")
+        return self.ask("STATUS") if self._command.startswith(withheld) else self._frame()
 
     def receive(self, line: bytes) -> None:
         payload = decode(line)

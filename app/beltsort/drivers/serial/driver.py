@@ -57,8 +57,15 @@ class SerialDriver(Driver[SerialOptions]):
         self._run: str | None = None
 
     async def open(self) -> ArmInfo:
+        return await self._connect(halt=False)
+
+    async def open_halted(self) -> ArmInfo:
+        return await self._connect(halt=True)
+
+    async def _connect(self, *, halt: bool) -> ArmInfo:
         self._talk = Conversation(secrets.randbelow(TAGS))
         await self._port.open()
+        self._halted |= halt
         self._send(self._talk.stop() if self._halted else self._talk.ask("STATUS"))
         report = await self._reply(self.options.boot_seconds)
         self._size = (report.slots, report.reach)
@@ -113,6 +120,8 @@ class SerialDriver(Driver[SerialOptions]):
             raise MoveInDoubt(explain_doubt(last.record, move.run, move.number))
         if verdict is Recall.NOT_STARTED:
             self._refuse_if_halted()
+            if not self.still_allowed():
+                raise NotStarted("the host was held up for too long to send the move again")
             if first.result == "range":
                 raise NotStarted(
                     f"positions {move.a} to {move.b} are beyond the arm's "
@@ -137,6 +146,8 @@ class SerialDriver(Driver[SerialOptions]):
         halts = self._halts
         if self._talk.stopping:
             await self._reply()
+        if not self.still_allowed():
+            raise NotStarted("the reset came too late, and was dropped")
         report = await self._ask("RESET") if halts == self._halts else None
         if report is None or halts != self._halts:
             raise NotStarted("the arm was told to stop again")
@@ -189,7 +200,7 @@ class SerialDriver(Driver[SerialOptions]):
             # Of two calls that wait for the same STOP, only one resends it.
             if self._sent_at == sent_at:
                 self.retries += 1
-                self._send(self._talk.again())
+                self._send(self._talk.again(may_move=self.still_allowed()))
         return reply
 
     def _explain_silence(self) -> str:
