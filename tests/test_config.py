@@ -5,7 +5,7 @@ from pathlib import Path
 import pytest
 
 from beltsort.config import load_settings
-from beltsort.drivers.registry import build_driver
+from beltsort.drivers.registry import build_drivers
 from beltsort.errors import SetupError
 from tests.support.belts import EXAMPLE
 
@@ -23,7 +23,7 @@ def load(tmp_path, monkeypatch):
         for name, value in dict(env).items():
             monkeypatch.setenv(f"BELTSORT_{name}", value)
         settings = load_settings(file, **flags)
-        return settings, {name: build_driver(name, table) for name, table in settings.arms.items()}
+        return settings, build_drivers(settings.arms)
 
     return load
 
@@ -95,3 +95,14 @@ def test_json_logs_name_the_job_and_arm_and_leave_polls_out(serve):
         ("sim", "succeeded by service"),
     ]
     assert len(lines) < 10
+
+
+def test_two_arms_cannot_share_a_port_however_it_is_spelled(load, tmp_path):
+    (tmp_path / "link").symlink_to(tmp_path / "device")
+    for ports in (
+        (tmp_path / "device", tmp_path / "link"),
+        ("socket://localhost:7000", "socket://127.0.0.1:7000"),
+    ):
+        tables = (f"[arms.a{n}]\ndriver = 'serial'\nport = '{p}'\n" for n, p in enumerate(ports))
+        with pytest.raises(SetupError, match="arms a0 and a1 are both on the port"):
+            load("".join(tables))

@@ -13,7 +13,7 @@ import uvicorn
 from beltsort import __version__
 from beltsort.api.app import create_app
 from beltsort.config import Settings
-from beltsort.drivers.registry import build_driver
+from beltsort.drivers.registry import build_drivers
 from beltsort.errors import SetupError
 from beltsort.logs import configure_logs
 from beltsort.planning import COMPILED
@@ -26,8 +26,8 @@ log = logging.getLogger(__name__)
 def serve(settings: Settings) -> None:
     configure_logs(settings.log_level, settings.log_format)
     drivers = {
-        name: (table.get("driver", ""), build_driver(name, table))
-        for name, table in settings.arms.items()
+        name: (settings.arms[name]["driver"], driver)
+        for name, driver in build_drivers(settings.arms).items()
     }
     hardware = [name for name, (_, driver) in drivers.items() if driver.hardware]
     if settings.assume_local_peers and hardware:

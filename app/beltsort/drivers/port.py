@@ -52,6 +52,14 @@ class PortOptions(DriverOptions):
             return port
         raise ValueError("must be a device path, a COM name or socket://HOST:PORT")
 
+    @property
+    def endpoint(self) -> str:
+        """The same text for two spellings of one port, such as a device and a link to it."""
+        if not self.port.startswith(_SOCKET):
+            return os.path.normcase(os.path.realpath(self.port))
+        url = urlsplit(self.port)
+        return f"{'127.0.0.1' if url.hostname == 'localhost' else url.hostname}:{url.port}"
+
 
 class Port:
     """Hands each line to `on_line` as it arrives. It can be opened again after `close`."""
@@ -60,6 +68,7 @@ class Port:
         self, options: PortOptions, on_line: Callable[[bytes], None], *, longest_line: int = 256
     ) -> None:
         self.address = options.port
+        self._endpoint = options.endpoint
         self._baud = options.baud
         self._on_line = on_line
         self._lines = LineSplitter(longest_line)
@@ -131,9 +140,7 @@ class Port:
     def _lock_bridge(self) -> None:
         """A device is locked by the system. For a bridge, programs on this host share a file."""
         if self.address.startswith(_SOCKET):
-            url = urlsplit(self.address)
-            host = "127.0.0.1" if url.hostname == "localhost" else url.hostname
-            key = hashlib.sha256(f"{host}:{url.port}".encode()).hexdigest()[:16]
+            key = hashlib.sha256(self._endpoint.encode()).hexdigest()[:16]
             path = Path(tempfile.gettempdir()) / f"beltsort-port-{key}.lock"
             lock = FileLock(path, mode=0o666, thread_local=False)
             lock.acquire(blocking=False)

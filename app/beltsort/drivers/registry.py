@@ -8,6 +8,7 @@ from pydantic import ValidationError
 
 from beltsort.config import explain
 from beltsort.drivers.interface import Driver
+from beltsort.drivers.port import PortOptions
 from beltsort.errors import SetupError
 
 GROUP = "beltsort.drivers"
@@ -33,3 +34,18 @@ def build_driver(name: str, table: Mapping[str, Any]) -> Driver[Any]:
         return driver_class(name, driver_class.Options.model_validate(options))
     except ValidationError as error:
         raise SetupError(explain(error, "arms", name)) from None
+
+
+def build_drivers(tables: Mapping[str, Mapping[str, Any]]) -> dict[str, Driver[Any]]:
+    """A driver for each of a host's arms. Two arms on one port would take each other's replies."""
+    drivers = {name: build_driver(name, table) for name, table in tables.items()}
+    owners: dict[str, str] = {}
+    for name, driver in drivers.items():
+        if isinstance(options := driver.options, PortOptions):
+            owner = owners.setdefault(options.endpoint, name)
+            if owner != name:
+                raise SetupError(
+                    f"arms {owner} and {name} are both on the port {options.port}; "
+                    "give each arm a port of its own"
+                )
+    return drivers
