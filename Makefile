@@ -6,15 +6,20 @@ INSTALL := $(BIN)/python -m pip install --quiet --constraint constraints.txt
 DECLARATIONS := $(shell find app -name '*.pxd')
 COMPILED_SOURCES := $(DECLARATIONS) $(DECLARATIONS:.pxd=.py)
 
-.PHONY: run test test-install lint bench openapi constraints clean
+.PHONY: run test test-all test-install lint bench openapi constraints clean
 
 # make run ARGS='--config examples/simulated.toml'
 run: .venv/installed
 	$(BIN)/beltsort serve $(ARGS)
 
 # Tests wait on servers, so there are more of them than cores. Those start faster from bytecode.
+PYTEST := PYTHONDONTWRITEBYTECODE= $(BIN)/pytest --numprocesses 4 --dist worksteal
+
 test: .venv/developing
-	PYTHONDONTWRITEBYTECODE= $(BIN)/pytest --numprocesses 4 --dist worksteal $(ARGS)
+	$(PYTEST) -m 'not install and not slow' $(ARGS)
+
+test-all: .venv/developing
+	$(PYTEST) $(ARGS)
 
 # Builds an sdist, a wheel from that, and runs a job on it in an empty environment.
 test-install: .venv/developing
