@@ -1,5 +1,7 @@
 """Errors meant for people, sorted by whose fault they are."""
 
+from typing import NamedTuple
+
 # The stable codes of the API, each with its HTTP status.
 STATUS_OF = {
     "unauthorized": 401,
@@ -23,13 +25,22 @@ STATUS_OF = {
 }
 
 
+class Choice(NamedTuple):
+    """One answer to the question that a refusal asks: send `option` again with this `value`."""
+
+    option: str
+    value: str
+    label: str
+
+
 class Refusal(Exception):
     """A request that is turned down. `detail` names the place and the remedy."""
 
-    def __init__(self, code: str, detail: str) -> None:
+    def __init__(self, code: str, detail: str, choices: tuple[Choice, ...] = ()) -> None:
         super().__init__(code, detail)
         self.code = code
         self.detail = detail
+        self.choices = choices
 
     def __str__(self) -> str:
         return self.detail

@@ -29,15 +29,19 @@ class BatchQuery(BaseModel):
     sheet: str | None = None
     """A workbook's sheet, by name or 1-based number."""
     height_column: str | None = None
-    """By name or 1-based number."""
+    """By name, 1-based number or letter."""
     id_column: str | None = None
-    """By name or 1-based number."""
+    """By name, 1-based number or letter."""
     delimiter: str | None = None
     """Such as `comma`, `semicolon` or `tab`."""
     decimal: str | None = None
     """`point` or `comma`."""
     encoding: str | None = None
     """Such as `cp1250`."""
+    rows: str | None = None
+    """The rows that hold the table, as `5-28` or `5-`. The header may be among them."""
+    position_column: str | None = None
+    """The column of belt positions, or `none` for the order of the rows."""
 
     def upload(self, request: Request, body: bytes) -> Upload:
         content_type = request.headers.get("content-type", "")

@@ -8,7 +8,7 @@ from starlette.exceptions import HTTPException
 from starlette.routing import Match
 
 from beltsort.errors import STATUS_OF, Refusal, quoted
-from beltsort.schemas import Problem
+from beltsort.schemas import Choice, Problem
 
 MEDIA_TYPE = "application/problem+json"
 _HEADERS = {
@@ -28,8 +28,16 @@ def problem_of(refusal: Refusal) -> Problem:
         title=title or HTTPStatus(status).phrase,
         status=status,
         code=refusal.code,
-        detail=refusal.detail.encode(errors="replace").decode(),
+        detail=_encodable(refusal.detail),
+        choices=[
+            Choice(option=option, value=_encodable(value), label=_encodable(label))
+            for option, value, label in refusal.choices
+        ],
     )
+
+
+def _encodable(text: str) -> str:
+    return text.encode(errors="replace").decode()
 
 
 def problem_response(refusal: Refusal) -> Response:

@@ -16,7 +16,8 @@ _MARKS = {",": "comma", ";": "semicolon", "\t": "tab", " ": "space", "|": "pipe"
 # Users' own text comes in quotes, and is passed over.
 _OPTION = re.compile(
     r"""(?<!\w)('(?:[^'\\]|\\.)*'|"(?:[^"\\]|\\.)*")"""
-    r"|\b(sheet|height_column|id_column|delimiter|decimal|encoding)(?:=| (?=is an option))"
+    r"|\b(sheet|(?:height|id|position)_column|rows|delimiter|decimal|encoding)"
+    r"(?:=| (?=is an option))"
 )
 
 
@@ -39,8 +40,14 @@ Strategy = Annotated[
     StrategyName | None, typer.Option(help="How to plan; selection unless the JSON names one.")
 ]
 Sheet = Annotated[str | None, _sheet_option("NAME", "A workbook's sheet, by name or number.")]
-HeightColumn = Annotated[str | None, _sheet_option("NAME", "The heights, by name or number.")]
-IdColumn = Annotated[str | None, _sheet_option("NAME", "The ids, by name or number.")]
+Rows = Annotated[str | None, _sheet_option("RANGE", "The rows of the table, as 5-28 or 5-.")]
+HeightColumn = Annotated[
+    str | None, _sheet_option("NAME", "The heights, by name, number or letter.")
+]
+IdColumn = Annotated[str | None, _sheet_option("NAME", "The ids, by name, number or letter.")]
+PositionColumn = Annotated[
+    str | None, _sheet_option("NAME", "The belt positions, or none for the order of the rows.")
+]
 Delimiter = Annotated[str | None, _sheet_option("MARK", "Such as comma, semicolon, tab or none.")]
 DecimalMark = Annotated[str | None, _sheet_option("MARK", "point or comma.")]
 Encoding = Annotated[str | None, _sheet_option("NAME", "Such as cp1250.")]
@@ -89,6 +96,7 @@ def say_what_was_read(count: int, source: Mapping[str, Any] | None) -> None:
         source["height_column"] and f"heights from column {source['height_column']!r}",
         source["unit"] and f"in {source['unit']}",
         source["id_column"] and f"ids from column {source['id_column']!r}",
+        source.get("position_column") and f"positions from column {source['position_column']!r}",
     ]
     how, where = (", ".join(filter(None, parts)) for parts in (file, columns))
     say(f"Read {counted(count, 'sample')} ({how}){': ' * bool(where)}{where}.")
@@ -97,6 +105,8 @@ def say_what_was_read(count: int, source: Mapping[str, Any] | None) -> None:
         say(f"Skipped row {skipped['row']}: {skipped['reason']}")
     if more := source["skipped_count"] - len(named):
         say(f"Skipped {counted(more, 'more row')}.")
+    for warning in source.get("warnings", ()):
+        say(f"Warning: {with_flags(warning)}")
     return None
 
 

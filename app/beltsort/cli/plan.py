@@ -27,6 +27,8 @@ def plan(
     sheet: batches.Sheet = None,
     height_column: batches.HeightColumn = None,
     id_column: batches.IdColumn = None,
+    position_column: batches.PositionColumn = None,
+    rows: batches.Rows = None,
     delimiter: batches.Delimiter = None,
     decimal: batches.DecimalMark = None,
     encoding: batches.Encoding = None,
@@ -40,7 +42,8 @@ def plan(
         raise invalid("Give either --draw or --json.")
     options = batches.given(
         strategy=strategy, sheet=sheet, height_column=height_column, id_column=id_column,
-        delimiter=delimiter, decimal=decimal, encoding=encoding,
+        position_column=position_column, rows=rows, delimiter=delimiter, decimal=decimal,
+        encoding=encoding,
     )  # fmt: skip
     wish = read_upload(Upload(batches.read_file(file), options=options))
     batch, count = wish.batch, len(wish.batch.heights)

@@ -42,6 +42,8 @@ class _Options(TypedDict, total=False):
     delimiter: str | None
     decimal: str | None
     encoding: str | None
+    rows: str | None
+    position_column: str | int | None
 
 
 class Client:

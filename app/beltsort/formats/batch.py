@@ -32,3 +32,5 @@ class SheetOptions:
     delimiter: str | None = None
     decimal: str | None = None
     encoding: str | None = None
+    rows: str | None = None
+    position_column: str | None = None

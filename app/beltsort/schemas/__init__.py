@@ -1,7 +1,7 @@
 """The API's models, shared by the service and the client."""
 
 from beltsort.schemas.arms import ArmAnswer, ArmStatus
-from beltsort.schemas.common import Caller, Health, Model, Note, Page, Problem, Ready
+from beltsort.schemas.common import Caller, Choice, Health, Model, Note, Page, Problem, Ready
 from beltsort.schemas.jobs import (
     BeltPage,
     BeltSample,
@@ -30,6 +30,7 @@ __all__ = [
     "BeltPage",
     "BeltSample",
     "Caller",
+    "Choice",
     "Event",
     "Health",
     "Inversions",

@@ -31,6 +31,16 @@ class Page(Model, Generic[ItemT]):
     """Pass it as `cursor` to get the next page. Null on the last."""
 
 
+class Choice(Model):
+    """One answer to a refusal's question. Send the request again with this option added."""
+
+    option: str = Field(examples=["height_column"])
+    value: str = Field(examples=["3"])
+    """The exact text to send."""
+    label: str = Field(examples=["Thickness (mm)"])
+    """For people. It may hold text from the user's file."""
+
+
 class Problem(Model):
     """An error, as in RFC 9457."""
 
@@ -41,6 +51,8 @@ class Problem(Model):
     """Stable, for programs."""
     detail: str
     """For people: the place and the remedy."""
+    choices: list[Choice] = Field(default=[], exclude_if=lambda choices: not choices)
+    """The answers to choose from, where the refusal asks a question. Otherwise left out."""
 
 
 class Caller(Model):

@@ -51,6 +51,10 @@ class Source(Model):
     skipped_count: int
     skipped_rows: list[SkippedRow]
     """At most 50 of them."""
+    position_column: str | None = None
+    """The column that gave the samples' places on the belt, if one did."""
+    warnings: list[str] = Field(default=[])
+    """Sentences on what was assumed. Show them to whoever starts the job."""
 
 
 class Plan(Model):

@@ -45,6 +45,8 @@ def submit(
     sheet: batches.Sheet = None,
     height_column: batches.HeightColumn = None,
     id_column: batches.IdColumn = None,
+    position_column: batches.PositionColumn = None,
+    rows: batches.Rows = None,
     delimiter: batches.Delimiter = None,
     decimal: batches.DecimalMark = None,
     encoding: batches.Encoding = None,
@@ -55,7 +57,8 @@ def submit(
     data = batches.read_file(file)
     options = batches.given(
         arm=arm, label=label, strategy=strategy, sheet=sheet, height_column=height_column,
-        id_column=id_column, delimiter=delimiter, decimal=decimal, encoding=encoding,
+        id_column=id_column, position_column=position_column, rows=rows, delimiter=delimiter,
+        decimal=decimal, encoding=encoding,
     )  # fmt: skip
     with connected(url, token) as client:
         job = _submitted(client, data, key, options)

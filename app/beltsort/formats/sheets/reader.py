@@ -42,7 +42,9 @@ def _batch(
     table: Table, kind: str, sheet: str | None, encoding: str | None, delimiter: str | None
 ) -> Batch:
     file = {"format": kind, "sheet": sheet, "encoding": encoding, "delimiter": delimiter}
-    return Batch(table.heights, table.ids, file | table.source)
+    return Batch(
+        table.heights, table.ids, file | table.source | {"position_column": None, "warnings": []}
+    )
 
 
 def _sheet_asked_for(workbook: Workbook, wanted: str) -> Sheet:
