@@ -4,19 +4,31 @@ from beltsort.planning.arrivals import arrival_order
 from beltsort.planning.belt import Belt
 from beltsort.planning.fewest import FEWEST_MOVES_LIMIT
 from beltsort.planning.moves import Moves
-from beltsort.planning.plans import Plan, Strategy, plan
+from beltsort.planning.plans import (
+    MOST_MOVES,
+    OutOfReach,
+    Plan,
+    PlanTooLong,
+    Strategy,
+    is_quick,
+    plan,
+)
 from beltsort.planning.splay import COMPILED
 from beltsort.planning.timing import Minimize, Timing
 
 __all__ = [
     "COMPILED",
     "FEWEST_MOVES_LIMIT",
+    "MOST_MOVES",
     "Belt",
     "Minimize",
     "Moves",
+    "OutOfReach",
     "Plan",
+    "PlanTooLong",
     "Strategy",
     "Timing",
     "arrival_order",
+    "is_quick",
     "plan",
 ]

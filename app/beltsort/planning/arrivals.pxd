@@ -9,3 +9,6 @@ cpdef arrival_order(inversions)
     rank_at="int[::1]", free="int[::1]",
 )
 cdef _place_ranks(const long long[::1] table)
+
+@cython.locals(count=int, index=int, node=int, inversions=cython.longlong, passed="int[::1]")
+cpdef count_inversions(const int[::1] ranks)

@@ -58,3 +58,23 @@ def _place_ranks(table: array[int]) -> array[int]:
                 step >>= 1
             rank_at[place] = index + 1
     return ranks
+
+
+def count_inversions(ranks: array[int]) -> int:
+    """Count the pairs in a row of the ranks 1..n whose higher rank is ahead."""
+    count = len(ranks)
+    # A Fenwick tree of the ranks passed so far.
+    passed = zeros(count + 1)
+    inversions = 0
+    with cython.nogil:
+        for index in range(count):
+            inversions += index
+            node = ranks[index]
+            while node:
+                inversions -= passed[node]
+                node &= node - 1
+            node = ranks[index]
+            while node <= count:
+                passed[node] += 1
+                node += node & -node
+    return inversions

@@ -14,3 +14,9 @@ cpdef selection_positions(const int[::1] order)
 
 @cython.locals(count=int, used=Py_ssize_t, index=int, ends="int[::1]")
 cpdef selection_moves(const int[::1] positions)
+
+@cython.locals(
+    count=cython.longlong, window=int, room=int, done=int, made=int, steps=int, step=int,
+    ahead=int, left=int, tree=SplayTree, fork_of="int[::1]", ends="int[::1]",
+)
+cpdef hop_moves(ranks, int reach, int most)

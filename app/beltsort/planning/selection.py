@@ -55,3 +55,41 @@ def selection_moves(positions: array[int]) -> array[int]:
                 ends[used + 1] = positions[index]
                 used += 2
     return flat[:used]
+
+
+def hop_moves(ranks: array[int], reach: int, most: int) -> array[int] | None:
+    """The robotic sort for a short gripper, or None if it takes more than `most` moves.
+
+    A sample that is too far from its place hops towards it, by the whole reach each time.
+    """
+    count = len(ranks)
+    window = window_for(count)
+    tree = SplayTree(array("i", ranks), 3 * window)
+    fork_of = zeros(window)
+    room = min(most, count * (count // (reach - 1) + 1))
+    flat = ends = zeros(2 * room)
+    done = made = 0
+    with cython.nogil:
+        while done < count and made <= room:
+            steps = min(window, count - done)
+            tree.fold(done + 1, steps, fork_of)
+            step = 0
+            while step < steps and made <= room:
+                ahead = tree.drop(fork_of[step])
+                step += 1
+                done += 1
+                while ahead:
+                    left = max(0, ahead - reach + 1)
+                    if made < room:
+                        ends[2 * made] = done + left
+                        ends[2 * made + 1] = done + ahead
+                    made += 1
+                    if tree.is_full():
+                        # This loses the window's other forks, so the window ends here.
+                        tree.unfold()
+                        steps = step
+                    if ahead - left > 1:
+                        tree.reverse(left + 1, ahead)
+                    ahead = left
+            tree.unfold()
+    return flat[: 2 * made] if made <= room else None

@@ -12,6 +12,10 @@ cdef class SplayTree:
     @cython.locals(ahead=int)
     cdef int take(self, int fork) noexcept nogil
 
+    cdef int drop(self, int fork) noexcept nogil
+
+    cdef bint is_full(self) noexcept nogil
+
     @cython.locals(before=int, after=int, mirrored=int)
     cdef void reverse(self, int a, int b) noexcept nogil
 
@@ -22,6 +26,9 @@ cdef class SplayTree:
 
     cdef inline void _set_leaf(self, int leaf, int start, int size) noexcept nogil
 
+    @cython.locals(below=int)
+    cdef inline int _weight(self, int fork) noexcept nogil
+
     cdef inline void _hang(self, int node, int slot) noexcept nogil
 
     @cython.locals(start=Py_ssize_t, size=Py_ssize_t, offset=Py_ssize_t)
@@ -30,7 +37,9 @@ cdef class SplayTree:
     @cython.locals(span=int, fork=int, reach=int)
     cdef void _balance(self) noexcept nogil
 
-    @cython.locals(node=int, mirrored=int, left=int, right=int, size=int, kept=int, fork=int)
+    @cython.locals(
+        node=int, mirrored=int, left=int, weight=int, right=int, size=int, kept=int, fork=int
+    )
     cdef int _cut(self, int ahead) noexcept nogil
 
     @cython.locals(parent=int, zigzag=int)

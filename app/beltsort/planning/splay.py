@@ -45,7 +45,7 @@ class SplayTree:
         self.slot = zeros(nodes)
         self.flipped = zeros(nodes)
         self.size = zeros(nodes)  # in samples, not in nodes
-        self.start = zeros(nodes)  # where in the row a leaf's stretch begins
+        self.start = zeros(nodes)  # where in the row a leaf's stretch or a fork's sample is
         self.stack = zeros(nodes)
         self.last_node = 1
         self._begin()
@@ -59,6 +59,7 @@ class SplayTree:
             if self.row[index] < limit:
                 self._set_leaf(leaf, start, index - start)
                 fork_of[self.row[index] - first] = leaf + 1
+                self.start[leaf + 1] = index
                 leaf += 2
                 start = index + 1
         self._set_leaf(leaf, start, self.length - start)
@@ -66,13 +67,21 @@ class SplayTree:
         self._balance()
 
     def take(self, fork: int) -> int:
-        """Reverse the row up to a fork's sample, drop that sample, and say how many were ahead."""
+        """Drop a fork's sample, reverse the samples ahead of it, and return their number."""
+        ahead = self.drop(fork)
+        self.flipped[self.child[2 * fork + self.flipped[fork]]] ^= 1
+        return ahead
+
+    def drop(self, fork: int) -> int:
+        """Drop a fork's sample from the row, and return the number of samples ahead of it."""
         self._splay(fork, 0)
-        ahead = self.child[2 * fork + self.flipped[fork]]
-        self.flipped[ahead] ^= 1
         # The fork stays behind, weighing nothing, which saves joining its two subtrees.
         self.size[fork] -= 1
-        return self.size[ahead]
+        return self.size[self.child[2 * fork + self.flipped[fork]]]
+
+    def is_full(self) -> bool:
+        """Return True if the tree must be unfolded before it has room for another `reverse`."""
+        return self.last_node + 4 >= len(self.size)
 
     def reverse(self, a: int, b: int) -> None:
         """Reverse positions a..b, using up to two new forks."""
@@ -84,23 +93,30 @@ class SplayTree:
         self.flipped[self.child[2 * after + mirrored]] ^= 1
 
     def unfold(self) -> None:
-        """Write the stretches back to the row as they now lie. Forks leave nothing behind."""
+        """Write the samples back to the row as they lie, and begin a tree with no forks."""
         written = 0
         self.stack[0] = self.child[0]
         depth = 1
         while depth:
             depth -= 1
             node = self.stack[depth]
-            mirrored = self.flipped[node]
-            if node & 1:
+            if node < 0:
+                self.spare[written] = self.row[self.start[-node]]
+                written += 1
+            elif node & 1:
                 self._copy_stretch(node, written)
                 written += self.size[node]
             else:
+                mirrored = self.flipped[node]
                 for side in range(2):
                     below = self.child[2 * node + (side ^ mirrored ^ 1)]
                     self.flipped[below] ^= mirrored
                     self.stack[depth] = below
                     depth += 1
+                    if side == 0 and self._weight(node):
+                        # A negative number stands for the fork's own sample.
+                        self.stack[depth] = -node
+                        depth += 1
         self.row, self.spare = self.spare, self.row
         self.length = written
         self._begin()
@@ -114,6 +130,11 @@ class SplayTree:
         self.start[leaf] = start
         self.size[leaf] = size
         self.flipped[leaf] = 0
+
+    def _weight(self, fork: int) -> int:
+        """Return 1 if the fork holds a sample of its own, and otherwise 0."""
+        below = self.size[self.child[2 * fork]] + self.size[self.child[2 * fork + 1]]
+        return self.size[fork] - below
 
     def _hang(self, node: int, slot: int) -> None:
         self.child[slot] = node
@@ -152,10 +173,11 @@ class SplayTree:
         mirrored = self.flipped[node]
         while not node & 1:
             left = self.size[self.child[2 * node + mirrored]]
-            if ahead == left:
+            weight = self._weight(node)
+            if ahead == left and not weight:
                 return node
             right = ahead > left
-            ahead -= left * right
+            ahead -= (left + weight) * right
             node = self.child[2 * node + (mirrored ^ right)]
             mirrored ^= self.flipped[node]
 
