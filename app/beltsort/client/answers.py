@@ -7,6 +7,7 @@ from typing import TypeVar
 import httpx
 
 from beltsort.client.errors import ApiError, Unreachable
+from beltsort.client.open_values import validate_openly
 from beltsort.schemas import Model, Problem
 
 ModelT = TypeVar("ModelT", bound=Model)
@@ -19,7 +20,7 @@ def parsed(kind: type[ModelT], response: httpx.Response) -> ModelT:
         except ValueError:
             # int() refuses text of thousands of digits, but not a Decimal.
             fields = json.loads(response.content, parse_int=lambda digits: int(Decimal(digits)))
-        return kind.model_validate(fields)
+        return validate_openly(kind, fields)
     except ValueError:
         raise unexpected(response) from None
 
