@@ -1,12 +1,17 @@
+import asyncio
 import errno
+import fcntl
 import logging
 import os
+import re
+import sys
 import termios
 from contextlib import aclosing, closing
 
 import pytest
 
-from beltsort.drivers import ArmOffline
+from beltsort.drivers import ArmOffline, port
+from beltsort.drivers.lines import LineSplitter
 from beltsort.drivers.port import Port, PortOptions
 from beltsort.drivers.registry import build_driver
 from beltsort.drivers.serial.frames import encode
@@ -47,17 +52,17 @@ async def host(endpoint):
         yield host
 
 
-@pytest.mark.parametrize("port", ["/dev/serial/by-id/usb-x", "COM3", "socket://[::1]:4001"])
-def test_ports_that_are_accepted(port):
-    assert build_driver("bench", {"driver": "serial", "port": port}).options.port == port
+@pytest.mark.parametrize("name", ["/dev/serial/by-id/usb-x", "COM3", "socket://[::1]:4001"])
+def test_ports_that_are_accepted(name):
+    assert build_driver("bench", {"driver": "serial", "port": name}).options.port == name
 
 
 @pytest.mark.parametrize(
-    "port", ["", "a\0b", "rfc2217://localhost:1", "socket://localhost", "socket://localhost:99999"]
+    "name", ["", "a\0b", "rfc2217://localhost:1", "socket://localhost", "socket://localhost:99999"]
 )
-def test_other_ports_stop_start_up(port):
+def test_other_ports_stop_start_up(name):
     with pytest.raises(SetupError, match=r"arms\.bench\.port: must be a device path"):
-        build_driver("bench", {"driver": "serial", "port": port})
+        build_driver("bench", {"driver": "serial", "port": name})
 
 
 async def test_only_one_host_has_the_port(endpoint, host):
@@ -116,3 +121,52 @@ async def test_closing_leaves_the_modem_lines_up():
             async with aclosing(Host(endpoint.address)) as host:
                 await host.open()
             assert not termios.tcgetattr(terminal)[2] & termios.HUPCL
+
+
+@pytest.mark.parametrize("piece", [b"a\n", b"\n", b"\xff"], ids=["lines", "blanks", "endless"])
+async def test_a_flood_is_read_in_small_parts_and_a_stop_still_goes_out(
+    endpoint, host, monkeypatch, piece
+):
+    parts = []
+    feed = LineSplitter.feed
+
+    def note_part(splitter, data):
+        if splitter is host._lines and data:
+            parts.append((asyncio.get_running_loop().time(), len(data)))
+        return feed(splitter, data)
+
+    assert await host.gets_an_answer()
+    monkeypatch.setattr(LineSplitter, "feed", note_part)
+    async with asyncio.timeout(60):
+        while sum(size for _, size in parts) < 8000:
+            endpoint.act(lambda now: piece * 100_000)
+            await asyncio.sleep(0.001)
+        assert max(size for _, size in parts) <= 1024
+        # A slow machine can only make this longer.
+        assert parts[-1][0] - parts[0][0] >= 0.1
+        host.write(encode("a STOP"))
+        while endpoint.arm.mode != "halted":
+            await asyncio.sleep(0.001)
+
+
+async def test_no_line_of_a_long_burst_is_lost(endpoint, host):
+    assert await host.gets_an_answer()
+    lines = [b"%d" % number for number in range(900)]
+    host.heard.clear()
+    endpoint.act(lambda now: b"\n".join(lines) + b"\n")
+    await host.until(lambda: len(host.heard) >= len(lines), 30)
+    assert host.heard == lines
+
+
+@pytest.mark.skipif(sys.platform != "linux", reason="only Linux shows a terminal's lock")
+@pytest.mark.parametrize("is_device", [True, False])
+async def test_a_device_is_locked_against_all_programs_but_a_pty_is_not(monkeypatch, is_device):
+    get_lock = 0x80045440  # TIOCGEXCL
+    if is_device:
+        monkeypatch.setattr(port, "_PSEUDO_TERMINAL", re.compile("nothing"))
+    async with PtyEndpoint(SerialArm(Belt(4))) as endpoint:
+        terminal = os.open(endpoint.address, os.O_RDWR | os.O_NOCTTY)
+        with closing(os.fdopen(terminal, "rb")):
+            async with aclosing(Host(endpoint.address)) as host:
+                await host.open()
+                assert any(fcntl.ioctl(terminal, get_lock, bytes(4))) == is_device

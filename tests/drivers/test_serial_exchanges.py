@@ -106,7 +106,7 @@ async def test_a_lost_command_is_resent_and_a_lost_prompt_is_made_up_for(arm, co
 async def test_noise_and_stale_replies_do_no_harm(arm, connect):
     driver = await connect()
     stale = report("ok idle 7 done", tag="old")
-    arm.expect(REVERSE, b"\x00\xff" * 50_000, stale, b"a ok 1 id", *[report("ok idle 8 done")] * 2)
+    arm.expect(REVERSE, b"\x00\xff" * 5000, stale, b"a ok 1 id", *[report("ok idle 8 done")] * 2)
     await driver.reverse(MOVE)
 
 

@@ -1,11 +1,13 @@
-"""A serial port or a TCP bridge, held exclusively: bytes out, lines in, faults in words."""
+"""The connection to an arm, through a serial port or a TCP bridge."""
 
 import asyncio
 import errno
 import hashlib
 import logging
 import os
+import re
 import socket
+import sys
 import tempfile
 from collections.abc import Callable
 from contextlib import suppress
@@ -23,6 +25,13 @@ log = logging.getLogger(__name__)
 
 _SOCKET = "socket://"
 _CONNECT_SECONDS = 5
+# An Arduino Mega's boot loader starts the program only when no byte has come for about 5 s.
+BOOT_SILENCE_SECONDS = 6.0
+# Reading rests after this many bytes, so that a flood leaves the event loop free for stops. The
+# rate that remains is four times what 115200 baud can carry.
+_BURST_BYTES = 1024
+_REST_SECONDS = 0.02
+_PSEUDO_TERMINAL = re.compile(r"/dev/(pts/|ttys)[0-9]+")
 _IN_USE = "it is in use; stop the service or the program that has it"
 _CAUSES = {
     errno.ENOENT: "no such port; check the cable and the name",
@@ -62,7 +71,10 @@ class PortOptions(DriverOptions):
 
 
 class Port:
-    """Hands each line to `on_line` as it arrives. It can be opened again after `close`."""
+    """Holds a port exclusively, and hands each line that arrives to `on_line`.
+
+    It can be opened again after `close`. Its faults are `ArmOffline`, with the cause in words.
+    """
 
     def __init__(
         self, options: PortOptions, on_line: Callable[[bytes], None], *, longest_line: int = 256
@@ -76,10 +88,17 @@ class Port:
         self._lock: BaseFileLock | None = None
         self._fault: str | None = f"{self.address} is not open"
         self._news = asyncio.Event()
+        self._heard_a_line = False
+        self._written_at = 0.0
+        self._unread = b""
+        # The bytes that may be read before the next rest. Each write earns a new allowance.
+        self._allowance = _BURST_BYTES
+        self._rest: asyncio.TimerHandle | None = None
 
     async def open(self) -> None:
         await self.close()
         self._lines.clear()
+        self._heard_a_line = False
         try:
             self._lock_bridge()
             async with asyncio.timeout(_CONNECT_SECONDS):
@@ -93,17 +112,21 @@ class Port:
                     dtr_on_close=serialx.PinState.UNDEFINED,
                     rts_on_close=serialx.PinState.UNDEFINED,
                 )
+            self._lock_device(self._transport)
         except Exception as error:  # termios and pywin32 raise errors that are no OSError.
             await self.close()
             raise ArmOffline(f"can't open {self.address}: {_cause(error)}") from error
         self._fault = None
         if self._transport.is_closing():
             self._lost()
+        self._hand_on()
 
     def write(self, data: bytes) -> None:
         """Hand `data` to the operating system now, so that a stop never waits its turn."""
         if self._fault is None and self._transport is not None:
             log.debug("%s > %r", self.address, data)
+            self._written_at = asyncio.get_running_loop().time()
+            self._allowance = _BURST_BYTES
             try:
                 self._transport.write(data)
             except OSError:
@@ -111,13 +134,24 @@ class Port:
         self._check()
 
     async def until(self, condition: Callable[[], object], seconds: float) -> bool:
-        """Whether `condition` came true in time. It is tried after each line and each `wake`."""
+        """Return True if `condition` comes true in time. Each line and `wake` tries it again."""
         with suppress(TimeoutError):
             async with asyncio.timeout(seconds):
                 while not condition():
                     self._check()
                     await self._news.wait()
         return bool(condition())
+
+    async def let_boot(self) -> None:
+        """If no line has come yet, stay silent for as long as a boot loader needs, or until one.
+
+        A stop that is written meanwhile starts the silence anew, but not for ever.
+        """
+        clock = asyncio.get_running_loop().time
+        limit = clock() + 2 * BOOT_SILENCE_SECONDS
+        while (left := min(self._written_at + BOOT_SILENCE_SECONDS, limit) - clock()) > 0:
+            if await self.until(lambda: self._heard_a_line, left):
+                return
 
     def wake(self) -> None:
         self._news.set()
@@ -126,6 +160,9 @@ class Port:
     async def close(self) -> None:
         transport, self._transport = self._transport, None
         self._fault = f"{self.address} is not open"
+        if self._rest is not None:
+            self._rest.cancel()
+        self._rest, self._unread = None, b""
         self.wake()
         try:
             if transport is not None:
@@ -138,7 +175,7 @@ class Port:
                 self._lock = None
 
     def _lock_bridge(self) -> None:
-        """A device is locked by the system. For a bridge, programs on this host share a file."""
+        """Keep other beltsort processes on this host off a bridge, with a lock file."""
         if self.address.startswith(_SOCKET):
             key = hashlib.sha256(self._endpoint.encode()).hexdigest()[:16]
             path = Path(tempfile.gettempdir()) / f"beltsort-port-{key}.lock"
@@ -146,11 +183,44 @@ class Port:
             lock.acquire(blocking=False)
             self._lock = lock
 
+    def _lock_device(self, transport: serialx.BaseSerialTransport) -> None:
+        """Have the system turn away other programs, which may ignore the advisory lock.
+
+        Windows does so by itself. A pseudo-terminal is left out, because its lock would outlive a
+        killed service and keep the next one out.
+        """
+        if sys.platform != "win32" and not (
+            self.address.startswith(_SOCKET) or _PSEUDO_TERMINAL.fullmatch(self._endpoint)
+        ):
+            import fcntl
+            import termios
+
+            fcntl.ioctl(transport.serial.fileno(), termios.TIOCEXCL)
+
     def _received(self, data: bytes) -> None:
+        self._unread += data
+        self._hand_on()
+
+    def _hand_on(self) -> None:
+        """Pass on as many of the unread bytes as the allowance covers, and rest if it is spent."""
+        if self._transport is None or self._rest is not None:
+            return
+        data, self._unread = self._unread[: self._allowance], self._unread[self._allowance :]
+        self._allowance -= len(data)
+        if not self._allowance and not self._transport.is_closing():
+            self._transport.pause_reading()
+            self._rest = asyncio.get_running_loop().call_later(_REST_SECONDS, self._end_rest)
         for line in self._lines.feed(data):
             log.debug("%s < %r", self.address, line)
+            self._heard_a_line = True
             self._on_line(line)
         self.wake()
+
+    def _end_rest(self) -> None:
+        self._rest, self._allowance = None, _BURST_BYTES
+        if self._transport is not None and not self._transport.is_closing():
+            self._transport.resume_reading()
+            self._hand_on()
 
     def _lost(self) -> None:
         self._fault = self._fault or f"the link to {self.address} was lost"

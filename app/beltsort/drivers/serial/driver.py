@@ -37,11 +37,13 @@ class SerialOptions(PortOptions):
     reply_seconds: float = Field(default=0.6, ge=0.005, le=60)
     # Without a reply, before the arm is offline.
     silence_seconds: float = Field(default=4, gt=0, le=600)
-    # Added to that after opening the port, which may reboot the board.
+    # How long to ask a board that may be booting, before it is left in silence. 0 skips both.
     boot_seconds: float = Field(default=2, ge=0, le=600)
 
 
 class SerialDriver(Driver[SerialOptions]):
+    """Sends numbered moves, and believes only the arm's own record of what became of them."""
+
     Options = SerialOptions
 
     def __init__(self, name: str, options: SerialOptions) -> None:
@@ -67,7 +69,9 @@ class SerialDriver(Driver[SerialOptions]):
         await self._port.open()
         self._halted |= halt
         self._send(self._talk.stop() if self._halted else self._talk.ask("STATUS"))
-        report = await self._reply(self.options.boot_seconds)
+        if self.options.boot_seconds and not await self._wait(self.options.boot_seconds):
+            await self._port.let_boot()
+        report = await self._reply()
         self._size = (report.slots, report.reach)
         return ArmInfo(
             slots=report.slots,
@@ -183,10 +187,16 @@ class SerialDriver(Driver[SerialOptions]):
             self._sent_at = asyncio.get_running_loop().time()
             self._port.write(frame)
 
-    async def _reply(self, extra_seconds: float = 0) -> Report:
-        """The reply to the latest command, which is a STOP if `halt` has cut in."""
+    async def _reply(self) -> Report:
+        """Return the reply to the latest command, which is a STOP if `halt` has cut in."""
+        if (reply := await self._wait(self.options.silence_seconds)) is None:
+            raise ArmOffline(self._explain_silence())
+        return reply
+
+    async def _wait(self, seconds: float) -> Report | None:
+        """Resend the latest command until its reply comes. Return None if none does in time."""
         clock = asyncio.get_running_loop().time
-        deadline = clock() + self.options.silence_seconds + extra_seconds
+        deadline = clock() + seconds
         tries = 1
         while (reply := self._talk.reply) is None:
             sent_at = self._sent_at
@@ -195,7 +205,7 @@ class SerialDriver(Driver[SerialOptions]):
             if await self._port.until(lambda: self._talk.reply, patience):
                 continue
             if tries >= _FEWEST_TRIES and clock() >= deadline:
-                raise ArmOffline(self._explain_silence())
+                return None
             tries += 1
             # Of two calls that wait for the same STOP, only one resends it.
             if self._sent_at == sent_at:
