@@ -6,12 +6,15 @@ import signal
 import socket
 import sys
 from contextlib import closing, suppress
+from functools import partial
 from types import FrameType
 
 import uvicorn
 
 from beltsort import __version__
+from beltsort.api.admission import Admission
 from beltsort.api.app import create_app
+from beltsort.api.connections import WRITE_BUFFER_BYTES, Connection
 from beltsort.config import Settings
 from beltsort.drivers.registry import build_drivers
 from beltsort.errors import SetupError
@@ -34,12 +37,13 @@ def serve(settings: Settings) -> None:
         raise SetupError(
             f"assume_local_peers is refused with the hardware arm {hardware[0]}; use tokens instead"
         )
-    _raise_file_limit()
+    admission = Admission(_raise_file_limit())
     # The port comes before the arms: a service that can't be told to stop must not move one.
     with closing(open_store(settings.database)) as store, _listen(settings) as listener:
         service = Service(store, drivers)
         config = uvicorn.Config(
             create_app(service, settings),
+            http=partial(Connection, admission),  # type: ignore[arg-type]
             lifespan="off",
             ws="none",
             log_config=None,
@@ -96,15 +100,23 @@ def _listen(settings: Settings) -> socket.socket:
             "choose another --host or --port"
         ) from None
     listener.setsockopt(socket.IPPROTO_TCP, socket.TCP_NODELAY, 1)
+    # The system would otherwise hold megabytes for each reader, and hide a slow one's progress.
+    listener.setsockopt(socket.SOL_SOCKET, socket.SO_SNDBUF, 2 * WRITE_BUFFER_BYTES)
     return listener
 
 
-def _raise_file_limit() -> None:
-    """The usual 1,024 files would let waiting polls lock out a stop."""
-    if sys.platform != "win32":
-        import resource
+def _raise_file_limit() -> int:
+    """Return how many files may be open. The usual 1,024 would leave room for few long polls."""
+    wanted = 65_536
+    if sys.platform == "win32":
+        return wanted
+    import resource
 
-        soft, hard = resource.getrlimit(resource.RLIMIT_NOFILE)
-        wanted = 65_536 if hard == resource.RLIM_INFINITY else min(hard, 65_536)
-        with suppress(ValueError, OSError):
-            resource.setrlimit(resource.RLIMIT_NOFILE, (max(soft, wanted), hard))
+    soft, hard = resource.getrlimit(resource.RLIMIT_NOFILE)
+    if soft == resource.RLIM_INFINITY:
+        return wanted
+    if hard != resource.RLIM_INFINITY:
+        wanted = min(hard, wanted)
+    with suppress(ValueError, OSError):
+        resource.setrlimit(resource.RLIMIT_NOFILE, (max(soft, wanted), hard))
+    return resource.getrlimit(resource.RLIMIT_NOFILE)[0]

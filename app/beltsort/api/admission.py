@@ -1,0 +1,82 @@
+"""Bound the number of connections, so that there is always room for one that brings a stop."""
+
+import asyncio
+import logging
+import time
+from collections import Counter, OrderedDict
+from enum import Enum
+from typing import Protocol
+
+log = logging.getLogger(__name__)
+
+MOST_CONNECTIONS = 8192
+LOG_SECONDS = 10.0
+# How long a new connection's request may be taken to be on its way.
+GRACE_SECONDS = 1.0
+
+
+class Activity(Enum):
+    """What a connection is doing, in the order in which connections give way."""
+
+    NEW = "had sent no request"
+    IDLE = "were idle"
+    READING = "were long polls or downloads"
+    POSTING = "were uploads or actions"
+
+
+class Peer(Protocol):
+    opened_at: float
+
+    def give_way(self) -> None:
+        """Close the connection, and `leave` at once."""
+
+
+class Admission:
+    """Knows what each connection is doing, and closes the least useful one past the bound."""
+
+    def __init__(self, file_limit: int) -> None:
+        # The other files are for the store, the arms' ports and the workers.
+        self._bound = min(file_limit * 3 // 4, MOST_CONNECTIONS)
+        self._activities: dict[Peer, Activity] = {}
+        self._oldest_first: dict[Activity, OrderedDict[Peer, None]] = {
+            activity: OrderedDict() for activity in Activity
+        }
+        self._unlogged: Counter[Activity] = Counter()
+        self._log_is_resting = False
+
+    def enter(self, peer: Peer) -> None:
+        if len(self._activities) >= self._bound:
+            activity = self._least_useful()
+            next(iter(self._oldest_first[activity])).give_way()
+            self._unlogged[activity] += 1
+            if not self._log_is_resting:
+                self._log()
+        self._activities[peer] = Activity.NEW
+        self._oldest_first[Activity.NEW][peer] = None
+
+    def note(self, peer: Peer, activity: Activity) -> None:
+        if before := self._activities.get(peer):
+            del self._oldest_first[before][peer]
+            self._activities[peer] = activity
+            self._oldest_first[activity][peer] = None
+
+    def leave(self, peer: Peer) -> None:
+        if activity := self._activities.pop(peer, None):
+            del self._oldest_first[activity][peer]
+
+    def _least_useful(self) -> Activity:
+        present = [activity for activity, peers in self._oldest_first.items() if peers]
+        new = self._oldest_first[Activity.NEW]
+        # A stop is a new connection too until its request arrives, so the next to come must not
+        # push it out. A few that have only just opened are therefore spared.
+        few = 0 < len(new) <= self._bound // 4
+        spared = few and time.monotonic() - next(iter(new)).opened_at < GRACE_SECONDS
+        return present[1] if spared else present[0]
+
+    def _log(self) -> None:
+        self._log_is_resting = bool(self._unlogged)
+        if self._unlogged:
+            closed = ", ".join(f"{n} that {kind.value}" for kind, n in self._unlogged.items())
+            log.warning("at the limit of %d connections; closed %s", self._bound, closed)
+            self._unlogged.clear()
+            asyncio.get_running_loop().call_later(LOG_SECONDS, self._log)

@@ -1,0 +1,199 @@
+"""One client's connection: its time limits, and the end of its work when it leaves."""
+
+import asyncio
+import logging
+import time
+from typing import Any
+
+import httptools
+from uvicorn.protocols.http.httptools_impl import (
+    STATUS_LINE,
+    HttpToolsProtocol,
+    RequestResponseCycle,
+)
+
+from beltsort.api.admission import Activity, Admission
+from beltsort.api.problems import problem_response
+from beltsort.errors import Refusal
+
+log = logging.getLogger(__name__)
+
+# For a request's line and headers, from the connection's start or the answer before.
+HEAD_SECONDS = 10.0
+# For a whole body. `requests.py` refuses one that stalls much sooner.
+UPLOAD_SECONDS = 600.0
+# For a client to take more of an answer that is waiting for it.
+STALL_SECONDS = 30.0
+CHECK_SECONDS = 2.0
+WRITE_BUFFER_BYTES = 64 * 1024
+_HEAD_BYTES = 128 * 1024
+_PIPELINED_REQUESTS = 128
+
+_READS = ("GET", "HEAD")
+# These plan, or store a job in one transaction. Any other change must outlive its client.
+_CANCELLABLE_POSTS = (
+    "/v1/jobs",
+    "/v1/plans",
+    "/v1/arrivals",
+    "/v1/solve/sort",
+    "/v1/solve/arrivals",
+)
+
+
+class Connection(HttpToolsProtocol):
+    """uvicorn's HTTP/1.1, which by itself waits for ever and lets abandoned handlers run on."""
+
+    def __init__(self, admission: Admission, **arguments: Any) -> None:
+        super().__init__(**arguments)
+        self.opened_at = time.monotonic()
+        self._admission = admission
+        self.app = self._handle
+        # The request being answered. `self.cycle` is the last one received, which may be later.
+        self._answering: RequestResponseCycle | None = None
+        self._cancellable: asyncio.Task[None] | None = None
+        self._gone = False
+        self._head_bytes = 0
+        self._unsent_bytes = 0
+        self._seconds_waited = self._seconds_stalled = 0.0
+
+    def connection_made(self, transport: asyncio.Transport) -> None:  # type: ignore[override]
+        super().connection_made(transport)
+        transport.set_write_buffer_limits(WRITE_BUFFER_BYTES)
+        self._timer = self.loop.call_later(CHECK_SECONDS, self._check_time_limits)
+        self._admission.enter(self)
+
+    def connection_lost(self, exc: Exception | None) -> None:
+        self._timer.cancel()
+        self._end_work()
+        super().connection_lost(exc)
+        # These refer back to this object, which would then have to wait for the collector.
+        del self.app, self.cycle
+        self.pipeline.clear()
+
+    def data_received(self, data: bytes) -> None:
+        self._unset_keepalive_if_required()
+        if self.cycle is None or not self.cycle.more_body:
+            self._head_bytes += len(data)
+        try:
+            while data:
+                try:
+                    self.parser.feed_data(data)
+                    break
+                except httptools.HttpParserUpgrade as upgrade:
+                    data = self._decline_upgrade() + data[upgrade.args[0] :]
+        except httptools.HttpParserError:
+            self.logger.warning("Invalid HTTP request received.")
+            self.send_400_response("Invalid HTTP request received.")
+        if self._head_bytes > _HEAD_BYTES or len(self.pipeline) > _PIPELINED_REQUESTS:
+            self._drop("it sent too many headers or requests at once")
+
+    def _should_upgrade(self) -> bool:
+        """Make uvicorn pass over a request that asks for an upgrade, for `_decline_upgrade`."""
+        return True
+
+    def _decline_upgrade(self) -> bytes:
+        """Return the request's head without `Upgrade`, to be parsed again.
+
+        The parser skips the body of a request that has this header, as Java's all do.
+        """
+        method, version = self.parser.get_method(), self.parser.get_http_version()
+        if method == b"CONNECT":
+            raise httptools.HttpParserError
+        self.parser = httptools.HttpRequestParser(self)
+        lines = [b"%s %s HTTP/%s" % (method, self.url, version.encode())]
+        lines += [b"%s: %s" % header for header in self.headers if header[0] != b"upgrade"]
+        return b"\r\n".join([*lines, b"", b""])
+
+    def on_headers_complete(self) -> None:
+        super().on_headers_complete()
+        self._head_bytes = 0
+        if self._answering is None and not self.parser.should_upgrade():
+            self._turn_to(self.cycle)
+
+    def on_message_complete(self) -> None:
+        super().on_message_complete()
+        if not self.parser.should_upgrade():
+            # uvicorn leaves this set where the answer came before the body's end.
+            self.cycle.more_body = False
+            # A large body pauses reading, and only a read notices that the client has left.
+            if not self.pipeline:
+                self.flow.resume_reading()
+
+    def on_response_complete(self) -> None:
+        self._cancellable = None
+        self._turn_to(self.pipeline[-1][0] if self.pipeline else None)
+        super().on_response_complete()
+
+    def resume_writing(self) -> None:
+        super().resume_writing()
+        self._unsent_bytes = 0
+        if self._answering is None:
+            self._turn_to(None)
+
+    def _turn_to(self, request: RequestResponseCycle | None) -> None:
+        self._answering, self._seconds_waited = request, 0.0
+        if request is None:
+            # A large answer is still a download after its handler has written all of it.
+            activity = Activity.READING if self.flow.write_paused else Activity.IDLE
+        else:
+            activity = Activity.READING if request.scope["method"] in _READS else Activity.POSTING
+        self._admission.note(self, activity)
+
+    async def _handle(self, scope: Any, receive: Any, send: Any) -> None:
+        method = scope["method"]
+        if method in _READS or (method == "POST" and scope["path"] in _CANCELLABLE_POSTS):
+            if self._gone:
+                return
+            self._cancellable = asyncio.current_task()
+            # From this version on, Starlette leaves it to the server to end a stream. Its own way
+            # keeps an abandoned stream's data in memory until the collector next runs.
+            scope["asgi"]["spec_version"] = "2.4"
+        try:
+            await self.config.loaded_app(scope, receive, send)
+        except asyncio.CancelledError:
+            if not self._gone:
+                raise
+
+    def _check_time_limits(self) -> None:
+        # Checks are counted in place of the clock, so a frozen host does not blame its clients.
+        self._timer = self.loop.call_later(CHECK_SECONDS, self._check_time_limits)
+        before, self._unsent_bytes = self._unsent_bytes, self.transport.get_write_buffer_size()
+        stalled = 0 < before <= self._unsent_bytes
+        self._seconds_stalled = self._seconds_stalled + CHECK_SECONDS if stalled else 0.0
+        if self._seconds_stalled >= STALL_SECONDS:
+            self._drop("it stopped reading")
+        elif not self._unsent_bytes and (self._answering is None or self._answering.more_body):
+            self._seconds_waited += CHECK_SECONDS
+            if self._seconds_waited > (UPLOAD_SECONDS if self._answering else HEAD_SECONDS):
+                self._drop("its request did not arrive in time")
+
+    def give_way(self) -> None:
+        request = self._answering
+        # A POST may have taken effect, so it can't be told that it was refused.
+        unanswered = request and request.scope["method"] in _READS and not request.response_started
+        if not unanswered or self.transport.is_closing() or self.transport.get_write_buffer_size():
+            self._drop("there are too many connections")
+            return
+        assert request
+        busy = problem_response(
+            Refusal("busy", "Too many connections are open. Try again shortly.")
+        )
+        headers = [*self.server_state.default_headers, *busy.raw_headers, (b"connection", b"close")]
+        head = STATUS_LINE[503] + b"".join(b"%s: %s\r\n" % header for header in headers) + b"\r\n"
+        self.transport.write(head if request.scope["method"] == "HEAD" else head + busy.body)
+        self.transport.close()
+        self._end_work()
+
+    def _drop(self, why: str) -> None:
+        log.debug("dropped the connection from %s: %s", self.client, why)
+        self.transport.abort()
+        self._end_work()
+
+    def _end_work(self) -> None:
+        self._gone = True
+        self._admission.leave(self)
+        if self._answering:
+            self._answering.disconnected = True
+        if self._cancellable:
+            self._cancellable.cancel()
+            self._cancellable = None
