@@ -76,6 +76,13 @@ def request(line, body=b"", headers="", chunked=False):
     return head + (b"%x\r\n%s\r\n0\r\n\r\n" % (len(body), body) if chunked else body)
 
 
+def begin_upload(peer, route, size):
+    """Returns once the handler is waiting for the body."""
+    peer.sendall(request(f"POST {route}", b" " * size, "Expect: 100-continue\r\n")[:-size])
+    assert peer.recv(100).startswith(b"HTTP/1.1 100")
+    return peer
+
+
 def answer(peer):
     with http.client.HTTPResponse(peer) as response:
         response.begin()
@@ -242,12 +249,15 @@ def test_a_slow_reader_gets_everything(server, connect):
 def test_planning_ends_when_its_client_leaves(server, connect, route):
     before, well = ended(server, route)
     # Reading pauses after a body as large as this, which must not hide the client's leaving.
-    body = batch(1000, strategy="fewest_moves", arm="quick", label="left") + b" " * 100_000
-    peer = connect(server)
+    body = batch(1000, strategy="fewest_moves", arm="quick", label="left") + b" " * 70_000
+    # An earlier upload widens the connection's window, so that this body comes in one piece.
+    peer = connect(server, request("POST /nowhere", b" " * 4_000_000))
+    assert answer(peer)[0] == 404
+    begin_upload(peer, route, len(body))
     peer.setsockopt(socket.SOL_SOCKET, socket.SO_SNDBUF, 1 << 20)
     server.process.send_signal(signal.SIGSTOP)
     try:
-        peer.sendall(request(f"POST {route}", body))
+        peer.sendall(body)
         peer.close()
     finally:
         server.process.send_signal(signal.SIGCONT)
@@ -310,9 +320,7 @@ def test_connections_give_way_in_order_of_their_use(serve, connect):
     until_nothing_is_left(server)
 
     def upload():
-        peer = connect(server, request("POST /v1/plans", b"{}", "Expect: 100-continue\r\n")[:-2])
-        assert peer.recv(100).startswith(b"HTTP/1.1 100")
-        return peer
+        return begin_upload(connect(server), "/v1/plans", 2)
 
     first_upload = upload()
     poll = connect(server, request(f"GET /v1/jobs/{job}?wait=300"))

@@ -4,7 +4,7 @@ import asyncio
 import logging
 import time
 from collections import Counter, OrderedDict
-from enum import Enum
+from enum import StrEnum
 from typing import Protocol
 
 log = logging.getLogger(__name__)
@@ -15,7 +15,7 @@ LOG_SECONDS = 10.0
 GRACE_SECONDS = 1.0
 
 
-class Activity(Enum):
+class Activity(StrEnum):
     """What a connection is doing, in the order in which connections give way."""
 
     NEW = "had sent no request"
@@ -76,7 +76,7 @@ class Admission:
     def _log(self) -> None:
         self._log_is_resting = bool(self._unlogged)
         if self._unlogged:
-            closed = ", ".join(f"{n} that {kind.value}" for kind, n in self._unlogged.items())
+            closed = ", ".join(f"{n} that {kind}" for kind, n in self._unlogged.items())
             log.warning("at the limit of %d connections; closed %s", self._bound, closed)
             self._unlogged.clear()
             asyncio.get_running_loop().call_later(LOG_SECONDS, self._log)
