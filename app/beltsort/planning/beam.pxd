@@ -12,6 +12,9 @@ cdef class Beam:
     cdef int[::1] gap_scores, belts, firsts, lasts, parents, kept, gaps
     cdef long long[::1] costs, hashes, heap, seen_hashes, seen_costs, keys
 
+    @cython.locals(count=size, position=size, dice=wide)
+    cdef void _begin(self, const int[::1] ranks) noexcept
+
     @cython.locals(lowest=wide, disorder=wide, stalled=int, index=size)
     cpdef search(self)
 

@@ -74,10 +74,15 @@ class Beam:
 
         # A belt's hash is the sum of the products of its neighbours' keys.
         self.keys = wide_zeros(count + 2)
+        self._begin(ranks)
+
+    def _begin(self, ranks: array[int]) -> None:
+        """Make the belt as it lies the only one of level 0."""
+        count = self.count
         dice = 1
-        for rank in range(count + 2):
-            dice = (dice * dice + 48271 * rank + 11) % 2147483647
-            self.keys[rank] = dice >> 6
+        for position in range(count + 2):
+            dice = (dice * dice + 48271 * position + 11) % 2147483647
+            self.keys[position] = dice >> 6
         for position in range(count):
             self.belts[position + 1] = ranks[position]
         self.belts[count + 1] = count + 1
@@ -110,11 +115,10 @@ class Beam:
                 if stalled == 3 and self.pull < 1 << 16:
                     self.pull += self.pull // 2 + 1
                     lowest = 1 << 50
-        if self.end_a:
-            return self._moves_to(self.end_level, self.end_slot) + array(
-                "i", (self.end_a, self.end_b)
-            )
-        return self._moves_to(self.level, self.kept[0])
+        if not self.end_a:
+            return self._moves_to(self.level, self.kept[0])
+        last_move = array("i", (self.end_a, self.end_b))
+        return self._moves_to(self.end_level, self.end_slot) + last_move
 
     def _moves_to(self, level: int, slot: int) -> array[int]:
         flat = ends = zeros(2 * level)
