@@ -3,7 +3,18 @@
 import subprocess
 import sys
 
-USUAL = ("solve", "fewest_moves", "sheets", "plans", "polling", "moves", "stop", "history", "idle")
+USUAL = (
+    "solve",
+    "fewest_moves",
+    "reach",
+    "sheets",
+    "plans",
+    "polling",
+    "moves",
+    "stop",
+    "history",
+    "idle",
+)
 LONG = ("soak", "campaign")
 
 names = sys.argv[1:] or USUAL

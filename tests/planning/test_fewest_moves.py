@@ -9,11 +9,7 @@ from hypothesis import strategies as st
 from beltsort.planning import FEWEST_MOVES_LIMIT, Moves, plan, plans
 from beltsort.planning.fewest import short_cycle_bound
 from tests.planning.builds import compiled, interpreted
-from tests.planning.oracles import fewest_reversals, replayed, sorted_origins
-
-
-def shuffled(count, seed=0):
-    return random.Random(seed).sample(range(1, count + 1), count)
+from tests.planning.oracles import fewest_reversals, replayed, shuffled, sorted_origins
 
 
 def checked_plan(planner, heights):

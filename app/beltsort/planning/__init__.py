@@ -1,4 +1,4 @@
-"""From heights to moves, with no I/O. Positions and origins count from 1."""
+"""Plans the moves that sort a belt, with no I/O. Positions and origins count from 1."""
 
 from beltsort.planning.arrivals import arrival_order
 from beltsort.planning.belt import Belt

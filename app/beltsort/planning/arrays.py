@@ -25,7 +25,7 @@ def wide_zeros(count: int) -> array[int]:
 
 
 def in_order(values: Iterable[T]) -> list[T]:
-    """A caller's values as a list of our own, which can be gone through twice."""
+    """Copy a caller's values to a list, and refuse a collection that has no order."""
     if isinstance(values, Mapping | Set):
         raise TypeError(f"a {type(values).__name__} has no belt order: pass a list")
     return list(values)

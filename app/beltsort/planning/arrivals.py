@@ -16,7 +16,7 @@ else:
 
 
 def arrival_order(inversions: Iterable[int]) -> list[int]:
-    """The ranks 1..n as they lie, where a_i counts the higher ranks ahead of rank i."""
+    """Return the ranks 1..n as they lie, where a_i counts the higher ranks ahead of rank i."""
     inversions = in_order(inversions)
     count = len(inversions)
     table = wide_zeros(count)

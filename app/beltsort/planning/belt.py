@@ -1,4 +1,4 @@
-"""A belt that really is reversed, move by move."""
+"""A model of the belt, on which moves can be made to see where the samples end up."""
 
 from __future__ import annotations
 
@@ -19,7 +19,7 @@ else:
 
 
 class Belt:
-    """Origins in belt order. A reversal takes O(log n), amortised."""
+    """Holds the samples' origins in belt order. A reversal takes O(log n), amortised."""
 
     def __init__(self, origins: Iterable[int]) -> None:
         # `array` would take `bytes` for packed memory.
@@ -67,7 +67,7 @@ class Belt:
                     self._reverse(ends[2 * index], ends[2 * index + 1])
 
     def origins(self) -> array[int]:
-        """The belt as it lies now."""
+        """Return the origins in their present order."""
         origins = origin_at = zeros(self._count)
         with self._lock:  # noqa: SIM117
             with cython.nogil:

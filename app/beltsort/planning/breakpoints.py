@@ -29,7 +29,10 @@ _MOST_STEPS = 2_000_000
 
 
 class BreakpointGraph:
-    """Checks nothing, and compiled it has no bounds checks: positions must lie in 1..n."""
+    """Holds a belt with facings, and counts its cycles as samples are turned.
+
+    It checks nothing, and compiled it has no bounds checks, so positions must lie in 1..n.
+    """
 
     def __init__(self, ranks: Sequence[int]) -> None:
         """Each sample of a falling strip faces backward, and all the others forward."""
@@ -70,7 +73,7 @@ class BreakpointGraph:
         return found
 
     def gain(self, position: int, longest_walk: int) -> int:
-        """The cycles won by turning one sample around: 1, 0 or -1. Also 0 if a walk can't tell."""
+        """Return the cycles won by turning one sample: 1, 0 or -1. A walk too short gives 0."""
         # Walk away from both of its ends at once, and see which way the first walk comes back.
         left = 2 * position - 1
         right = 2 * position
@@ -88,7 +91,7 @@ class BreakpointGraph:
         return 0
 
     def try_all_facings(self, lone: array[int]) -> array[int]:
-        """The cycles won by each choice: bit i of its index says whether `lone[i]` is turned."""
+        """Return the cycles won by each choice. Bit i of a choice says if `lone[i]` is turned."""
         gains = gain_of = zeros(1 << len(lone))
         choice = gained = 0
         with cython.nogil:
@@ -132,7 +135,7 @@ class BreakpointGraph:
             self._recall()
 
     def _onward(self, place: int) -> int:
-        """To the end that this one belongs with, and on across the gap beside that."""
+        """Step along a cycle: to the end that this one belongs with, and across the gap there."""
         return self.place[self.ends[place] ^ 1] ^ 1
 
     def _remember(self) -> None:

@@ -1,6 +1,8 @@
-"""The `fewest_moves` strategy: choose facings that give many cycles, then sort by them.
+"""The search for the fewest moves when there is no limit on the reach.
 
-Finding the very fewest is NP-hard, so the search has a budget, counted in steps and never in time.
+It gives each sample a facing so that the breakpoint graph has many cycles (see `breakpoints`), and
+then sorts by those facings (see `signed`). Finding the very fewest moves is NP-hard, so the search
+has a budget, counted in steps and never in time.
 """
 
 from __future__ import annotations
@@ -13,7 +15,7 @@ from beltsort.planning.breakpoints import BreakpointGraph
 from beltsort.planning.moves import Moves
 from beltsort.planning.signed import sorting_moves
 
-# The largest common plate. The search is worse than quadratic, so longer belts get `selection`.
+# The largest common plate. The search is worse than quadratic, so longer belts are not searched.
 FEWEST_MOVES_LIMIT = 1536
 # With this few lone samples, trying every choice of facings is no dearer than annealing.
 _FEW_ENOUGH_TO_TRY_ALL = 15
@@ -27,7 +29,7 @@ _WHOLE = 60
 
 
 def search_moves(ranks: Sequence[int]) -> tuple[Moves, int]:
-    """Few moves that sort a belt of the ranks 1..n, and a number that no plan can go below."""
+    """Return a short plan for a belt of the ranks 1..n, and a lower bound on any plan's moves."""
     framed = [0, *ranks, len(ranks) + 1]
     broken = [abs(left - right) != 1 for left, right in pairwise(framed)]
     # Facing a strip the way it runs never costs a cycle, so only lone samples are in question.
@@ -64,8 +66,9 @@ def _sort(graph: BreakpointGraph) -> Moves:
 
 
 def short_cycle_bound(ranks: Sequence[int]) -> int:
-    """Breakpoints less cycles (Bafna and Pevzner), with the cycles estimated from above.
+    """Return a lower bound on the moves: the breakpoints less the most cycles there can be.
 
+    The bound is Bafna and Pevzner's. The cycles are estimated from above, as follows.
     A breakpoint in a cycle of k is worth 1/k of a cycle, and whatever the facings, k is at least
     the length of the shortest cycle that it could be in.
     """

@@ -13,7 +13,10 @@ else:
 
 
 class Moves(Sequence[tuple[int, int]]):
-    """Reversals (a, b) with a < b, over a0, b0, a1, b1… The array is shared: leave it unchanged."""
+    """A sequence of reversals (a, b) with a < b, stored in one array as a0, b0, a1, b1…
+
+    The array is shared with the caller, who must leave it unchanged.
+    """
 
     def __init__(self, flat: array[int]) -> None:
         if flat.typecode != "i" or len(flat) % 2:

@@ -13,7 +13,7 @@ from beltsort.planning.belt import Belt
 from beltsort.planning.fewest import FEWEST_MOVES_LIMIT, search_moves
 from beltsort.planning.moves import Moves
 from beltsort.planning.ranking import Height, final_order
-from beltsort.planning.reach import beam_moves, reach_bound
+from beltsort.planning.reach import Search, reach_bound
 from beltsort.planning.selection import hop_moves, ranks_of, selection_moves, selection_positions
 from beltsort.planning.splay import COMPILED
 from beltsort.planning.timing import Minimize, Timing
@@ -164,10 +164,16 @@ def _search(
         if unlimited.longest <= reach:
             plans.insert(0, unlimited)
     if reach < count and min(map(len, plans)) > lower_bound:
-        plans.append(beam_moves(ranks, reach, len(hops)))
+        plans.append(Search(ranks, reach).run(len(hops)))
     if timing is None or not hops:
         return min(plans, key=len), lower_bound
-    plans.append(beam_moves(ranks, reach, 2 * len(hops), timing))
+
+    plans.append(Search(ranks, reach, timing).run(2 * len(hops)))
+    if reach < count:
+        # The quickest plan for an unlimited reach may happen to fit, too.
+        unlimited = Search(ranks, count, timing, useful_reach=reach).run(2 * len(selection))
+        if unlimited.longest <= reach:
+            plans.append(unlimited)
     return min(plans, key=lambda moves: (timing.seconds(moves), len(moves))), lower_bound
 
 

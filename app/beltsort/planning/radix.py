@@ -14,7 +14,7 @@ else:
 
 
 def order_by_keys(keys: array[int]) -> array[int]:
-    """The 1-based indices of non-negative keys, from the lowest key up, equal keys by index."""
+    """Sort non-negative keys and return their indices from 1. Equal keys keep their order."""
     count = len(keys)
     # Wide digits save passes, but a short belt should not pay for clearing many buckets.
     width = 11 if count > 512 else 4

@@ -17,7 +17,7 @@ _EXACT_FLOATS = 2**53
 
 
 def final_order(heights: list[Height]) -> array[int]:
-    """The origins in final order. Raises ValueError for the first height that is not one."""
+    """Return the origins in final order. Raise ValueError for the first invalid height."""
     keys = _packed_keys(heights)
     if keys is not None:
         return order_by_keys(keys)
@@ -32,7 +32,7 @@ def final_order(heights: list[Height]) -> array[int]:
 
 
 def _packed_keys(heights: list[Height]) -> array[int] | None:
-    """64-bit keys that compare as the heights do, if they are all valid and all fit."""
+    """Return 64-bit keys that compare as the heights do, or None if any is invalid or won't fit."""
     kinds = set(map(type, heights))
     if not kinds or not kinds <= {int, float} or not min(heights) > 0:
         return None

@@ -15,7 +15,7 @@ else:
 
 
 def ranks_of(order: array[int]) -> array[int]:
-    """Each sample's final position, in belt order, from the origins in final order."""
+    """Return each sample's final position in belt order, given the origins in final order."""
     count = len(order)
     ranks = rank_at = zeros(count)
     with cython.nogil:
@@ -25,7 +25,7 @@ def ranks_of(order: array[int]) -> array[int]:
 
 
 def selection_positions(order: array[int]) -> array[int]:
-    """P1..PN, for the belt whose origins are to end up in `order`."""
+    """Return P1..PN for the belt whose origins are to end up in `order`."""
     count = len(order)
     window = window_for(count)
     tree = SplayTree(ranks_of(order), window)
@@ -44,7 +44,7 @@ def selection_positions(order: array[int]) -> array[int]:
 
 
 def selection_moves(positions: array[int]) -> array[int]:
-    """The steps that move something, as a0, b0, a1, b1…"""
+    """Return the steps that move something, as a0, b0, a1, b1…"""
     count = len(positions)
     flat = ends = zeros(2 * count)
     used = 0
@@ -58,7 +58,7 @@ def selection_moves(positions: array[int]) -> array[int]:
 
 
 def hop_moves(ranks: array[int], reach: int, most: int) -> array[int] | None:
-    """The robotic sort for a short gripper, or None if it takes more than `most` moves.
+    """Return the robotic sort for a short gripper, or None if it takes more than `most` moves.
 
     A sample that is too far from its place hops towards it, by the whole reach each time.
     """

@@ -32,7 +32,10 @@ def sorting_moves(graph: BreakpointGraph) -> Iterator[tuple[int, int]]:
 
 
 def _best_oriented(ends: memoryview, place: memoryview, apart: list[int]) -> int | None:
-    """Sets of pairs are bit masks here, which makes a step O(n) operations on long integers."""
+    """Return the oriented pair whose move leaves the most oriented pairs, or None if there is none.
+
+    Sets of pairs are bit masks here, which makes a step O(n) operations on long integers.
+    """
     oriented = [pair for pair in apart if not (place[2 * pair] ^ place[2 * pair + 1]) & 1]
     if len(oriented) < 2:
         return oriented[0] if oriented else None
@@ -51,7 +54,10 @@ def _best_oriented(ends: memoryview, place: memoryview, apart: list[int]) -> int
 
 
 def _turn_past_hurdle(graph: BreakpointGraph, ends: memoryview) -> bool:
-    """Orient a hurdle for free, by turning a lone sample or both of a strip of two."""
+    """Try to orient a hurdle with no move, and return True if that worked.
+
+    Changing the facing of a lone sample, or of both in a strip of two, costs nothing.
+    """
     broken = [gap for gap in range(graph.count + 1) if ends[2 * gap] ^ ends[2 * gap + 1] != 1]
     for start, stop in pairwise(broken):
         if stop - start > 2:

@@ -25,15 +25,19 @@ COMPILED: bool = cython.compiled
 
 
 def window_for(count: int) -> int:
-    """How many moves to make between two unfoldings of a row of `count` samples.
+    """Return how many moves to make between two unfoldings of a row of `count` samples.
 
-    A fixed share of a long row, so that unfolding costs each move a constant.
+    For a long row it is a fixed share, so that unfolding adds a constant time to each move.
     """
     return max(1, min(count, 1024), count // 96)
 
 
 class SplayTree:
-    """Checks nothing, and compiled it has no bounds checks: callers keep within row and `forks`."""
+    """Holds a row of samples, and reverses a stretch of it in O(log n), amortised.
+
+    It checks nothing, and compiled it has no bounds checks. Callers must keep within the row, and
+    within the number of forks that they asked for.
+    """
 
     def __init__(self, row: array[int], forks: int) -> None:
         """Take over `row`, with room for that many forks between two unfoldings."""
@@ -168,7 +172,7 @@ class SplayTree:
         self._hang(span, 0)
 
     def _cut(self, ahead: int) -> int:
-        """A weightless fork with that many samples ahead of it, splitting a stretch if need be."""
+        """Return a weightless fork with that many samples ahead of it. This may split a stretch."""
         node = self.child[0]
         mirrored = self.flipped[node]
         while not node & 1:
