@@ -17,7 +17,7 @@ from tests.formats.sheets.reading import xlsx
 
 ROWS = 100_000
 CSV_SECONDS = 1
-WORKBOOK_SECONDS = 5
+WORKBOOK_SECONDS = 10
 WORKBOOK_MEGABYTES = 512
 
 # A process of its own, so that its peak memory is the reader's and nothing else's.

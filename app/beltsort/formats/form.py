@@ -1,8 +1,8 @@
 """Take the file out of a multipart form, as `curl -F file=@belt.csv` sends it."""
 
-from python_multipart import MultipartParser
-from python_multipart.exceptions import FormParserError
-from python_multipart.multipart import parse_options_header
+from contextlib import suppress
+
+from python_multipart.multipart import Field, File, FormParser, parse_options_header
 
 from beltsort.errors import invalid
 
@@ -13,36 +13,29 @@ def file_field(data: bytes, content_type: str) -> bytes:
     boundary = parse_options_header(content_type)[1].get(b"boundary")
     if not boundary:
         raise invalid(f"The form's Content-Type has no boundary. {_REMEDY}")
-    headers: list[bytearray] = [bytearray()]
-    content = bytearray()
-    parts, whole = 0, False
+    parts: list[Field | File] = []
+    ended: list[bool] = []
 
-    def begin_part() -> None:
-        nonlocal parts
-        parts += 1
-        if parts > 1:
+    def keep(part: Field | File) -> None:
+        if parts:
             raise invalid(f"The form has several fields. {_REMEDY}")
+        parts.append(part)
 
-    def end() -> None:
-        nonlocal whole
-        whole = True
-
-    try:
-        MultipartParser(
-            boundary,
-            {
-                "on_part_begin": begin_part,
-                "on_header_value": lambda chunk, start, end: headers[-1].extend(chunk[start:end]),
-                "on_header_end": lambda: headers.append(bytearray()),
-                "on_part_data": lambda chunk, start, end: content.extend(chunk[start:end]),
-                "on_end": end,
-            },
+    # The parser's errors are ValueErrors. A form that it gives up on has not ended.
+    with suppress(ValueError):
+        FormParser(
+            "multipart/form-data",
+            on_field=keep,
+            on_file=keep,
+            on_end=lambda: ended.append(True),
+            boundary=boundary,
+            config={"MAX_MEMORY_FILE_SIZE": len(data)},
         ).write(data)
-        names = [parse_options_header(bytes(value))[1].get(b"name") for value in headers]
-    except (FormParserError, ValueError):
-        whole = False
-    if not whole:
+    if not ended:
         raise invalid(f"The form is broken or cut short. {_REMEDY}")
-    if b"file" not in names:
+    if not parts or parts[0].field_name != b"file":
         raise invalid(f"The form has no field named file. {_REMEDY}")
-    return bytes(content)
+    if isinstance(parts[0], Field):
+        return parts[0].value or b""
+    parts[0].file_object.seek(0)
+    return parts[0].file_object.read()

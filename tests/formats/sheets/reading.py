@@ -28,6 +28,13 @@ def refusal(sheet, /, **options):
     return f"{caught.value.code}: {caught.value.detail}"
 
 
+def choices(sheet, /, **options):
+    """What a refusal offers, each as the options to send next."""
+    with pytest.raises(Refusal) as caught:
+        read(sheet, **options)
+    return [{choice.option: choice.value} for choice in caught.value.choices]
+
+
 def skipped(batch):
     return {entry["row"]: entry["reason"] for entry in batch.source["skipped_rows"]}
 

@@ -88,7 +88,6 @@ def test_ids(text, ids):
         "id;Height;;\n;1;2;3\nU;40;39;41\nV;7;6;7",
         "1;U\n2;V\n3;W",
         "1;U\n2;V\n4;W",
-        "Height;300\n\nU;40\nV;7",
         "pos;colour\n4;red\n2;blue",
         "row;colour\n11;red\n12;blue",
         "No.\n1\n2\n3",

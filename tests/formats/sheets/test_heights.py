@@ -104,7 +104,7 @@ def test_units(sheet, unit):
         column(40, "6 cm"),
         "id;height;unit\nU;4;cm\nV;6;mm",
         "id;height;\nU;4;cm\nV;6;mm",
-        "id;height;unit\nU;4;cm\nV;60;",
+        "id;height;unit\nU;40;\nV;6;cm",
         "id;height;note\nU;4;cm\nV;60;fine",
         "unit;id;height\ncm;U;4\nmm;V;6",
     ],

@@ -189,7 +189,7 @@ def test_source_is_small_and_prefers_rows_with_content():
     batch = read(f"id;Height {'y' * 70}\n{rows}Operator;Kim")
     assert list(batch.source) == [
         *("format", "sheet", "encoding", "delimiter", "decimal", "height_column", "id_column"),
-        *("unit", "skipped_count", "skipped_rows"),
+        *("unit", "skipped_count", "skipped_rows", "position_column", "warnings"),
     ]
     assert (batch.source["skipped_count"], len(skipped(batch))) == (81, 50)
     assert skipped(batch)[162] == "note"
@@ -200,7 +200,7 @@ def test_limits(monkeypatch):
     assert refusal(b"1" * (2**26 + 1)).startswith("too_large")
     assert refusal(b"1\n" * 3_000_000).startswith("too_large")
     assert refusal(b"1," * 3_000_000).startswith("too_large")
-    monkeypatch.setattr("beltsort.formats.sheets.table.MAX_SAMPLES", 3)
+    monkeypatch.setattr("beltsort.formats.sheets.reader.MAX_SAMPLES", 3)
     assert read("4\n5\n7").heights == [4, 5, 7]
     assert refusal("4\n5\n7\n2").startswith("too_large")
 
@@ -211,10 +211,11 @@ def test_the_example_sheet():
     assert skipped(batch) == {1: "above the table", 2: "empty", 12: "summary"}
 
 
-def test_text_needs_neither_calamine_nor_pydantic():
+def test_libraries_are_imported_only_when_a_file_needs_them():
     script = (
         "import sys; from beltsort.formats import batch, sheets;"
+        "sheets.is_workbook(b'PK'); assert 'bs4' not in sys.modules;"
         "sheets.read_sheet(b'1 2', batch.SheetOptions());"
-        "sys.exit(bool({'python_calamine', 'pydantic'} & set(sys.modules)))"
+        "sys.exit(bool({'python_calamine', 'xlrd', 'pydantic'} & set(sys.modules)))"
     )
     subprocess.run([sys.executable, "-c", script], check=True)

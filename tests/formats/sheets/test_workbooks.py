@@ -53,7 +53,7 @@ def test_the_choice_of_sheet(make):
     assert refusal(both, sheet="New").startswith("invalid_input: sheet='New'")
     assert read(make({"New": second, "Old": first}, hidden=["Old"])).heights == [7]
     only_hidden = make({"Cover": [["Order", 4711]], "Old": first}, hidden=["Old"])
-    assert "hidden sheet 'Old'" in refusal(only_hidden)
+    assert "hidden sheet: 2 'Old'" in refusal(only_hidden)
     assert read(only_hidden, sheet="Old").heights == [4]
 
 
@@ -125,3 +125,18 @@ def test_other_files():
     assert "no .xlsx or .ods" in refusal(document)
     locked = xls(bombs.TABLE).replace(b"\xe1\x00\x02\x00\xb0\x04", b"\x2f\x00\x02\x00\x00\x00")
     assert "password" in refusal(locked)
+
+
+def test_a_hidden_row_is_seen_through_namespace_prefixes():
+    book = xlsx(bombs.TABLE, hidden_rows=[3])
+    for part in ("xl/workbook.xml", bombs.SHEET):
+        for old, new in [(b"<", b"<x:"), (b"<x:/", b"</x:"), (b"xmlns=", b"xmlns:x=")]:
+            book = edited(book, part, old, new)
+    assert "row 3 is hidden" in refusal(book)
+    assert read(edited(book, bombs.SHEET, b'hidden="1"', b"")).heights == [12, 9]
+
+
+def test_an_ods_with_a_password():
+    lock = b"<manifest:encryption-data/></manifest:manifest>"
+    book = edited(ods(bombs.TABLE), "META-INF/manifest.xml", b"</manifest:manifest>", lock)
+    assert "password" in refusal(edited(book, "content.xml", b"<", b"\x9c"))

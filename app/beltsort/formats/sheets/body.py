@@ -1,14 +1,12 @@
-"""The rows under a header, sorted into plain samples and those that need a closer look."""
+"""A table whose header and columns are known, and the account of its rows."""
 
-from bisect import bisect_left
 from collections.abc import Iterable
-from enum import StrEnum
 from functools import cached_property
 
-from beltsort.errors import Refusal, invalid
+from beltsort.formats.batch import SheetOptions
 from beltsort.formats.sheets import labels
 from beltsort.formats.sheets.columns import Columns
-from beltsort.formats.sheets.grid import Cell, Grid, Row, cell_at, is_empty, text_of
+from beltsort.formats.sheets.grid import Cell, Grid, Row, Skip, cell_at, filled, text_of
 from beltsort.formats.sheets.header import Header
 from beltsort.formats.sheets.numbers import is_number
 
@@ -17,28 +15,15 @@ _PATTERN_IDS = 2000
 _LONGEST_GAP = 40
 
 
-class Skip(StrEnum):
-    """Why a row is no sample, as `source` words it."""
-
-    EMPTY = "empty"
-    ABOVE = "above the table"
-    BESIDE = "beside the table"
-    HEADER = "header"
-    UNITS = "units"
-    REPEATED = "repeated header"
-    PAGE_BREAK = "page break"
-    SUMMARY = "summary"
-    NOTE = "note"
-    OTHER_MEASURE = "not the row of heights"
-
-
 class Body:
-    def __init__(self, grid: Grid, header: Header, columns: Columns) -> None:
-        self.grid, self.header, self.columns = grid, header, columns
+    """Answers questions about a table's rows. The stage `rows` fills in `samples` and `skipped`."""
+
+    def __init__(self, grid: Grid, header: Header, columns: Columns, options: SheetOptions) -> None:
+        self.grid, self.header, self.columns, self.options = grid, header, columns, options
+        self.samples: list[int] = []
         self.skipped: dict[int, Skip] = {}
-        # Rows with a height and an ordinary label. The unclear ones are judged against them.
+        # The rows with a height and an ordinary label. The others are judged against them.
         self.plain: list[int] = []
-        self.unclear: list[int] = []
         # Ids mostly differ only in their digits, so each wording is looked at once.
         ordinary: dict[bytes, bool] = {}
         for index, row in enumerate(grid.rows[header.body :], header.body):
@@ -47,48 +32,45 @@ class Body:
                 wording = label.encode(errors="replace").translate(_NO_DIGITS)
                 if wording not in ordinary:
                     ordinary[wording] = labels.is_ordinary(label)
-                (self.plain if ordinary[wording] else self.unclear).append(index)
-            elif is_empty(row):
-                self.skipped[index] = Skip.EMPTY
-            else:
-                self.unclear.append(index)
+                if ordinary[wording]:
+                    self.plain.append(index)
 
     def label(self, index: int) -> str:
         """The row's id, or else the text that stands before its height."""
         row = self.grid.rows[index]
-        cell = cell_at(row, self.columns.id)
-        if cell != "":
+        if (cell := cell_at(row, self.columns.id)) != "":
             return text_of(cell)
-        for cell in row[self.columns.span.start : self.columns.height]:
-            if cell != "" and not is_number(cell):
-                return text_of(cell)
-        return ""
+        before = row[self.columns.span.start : self.columns.height]
+        return next((text_of(cell) for cell in before if cell != "" and not is_number(cell)), "")
 
     def height(self, index: int) -> Cell:
         return cell_at(self.grid.rows[index], self.columns.height)
 
     def own_cells(self, index: int) -> Row:
-        row = self.grid.rows[index][self.columns.span.start : self.columns.span.stop]
-        return [cell for cell in row if cell != ""]
+        return filled(self.grid.rows[index][self.columns.span.start : self.columns.span.stop])
 
-    def is_measured(self, index: int) -> bool:
-        row = self.grid.rows[index]
-        return any(is_number(cell_at(row, column)) for column in self.columns.measures)
+    def other_measures(self, index: int) -> Row:
+        return [cell_at(self.grid.rows[index], column) for column in self.columns.measures]
 
     @cached_property
     def ids(self) -> labels.IdPatterns:
-        plain = self.plain
-        return self.patterns(plain[:_PATTERN_IDS] + plain[_PATTERN_IDS:][-_PATTERN_IDS:])
+        return self.patterns(self.plain[:_PATTERN_IDS] + self.plain[_PATTERN_IDS:][-_PATTERN_IDS:])
 
     @cached_property
-    def sample_labels(self) -> set[str]:
+    def plain_labels(self) -> set[str]:
         return set(map(self.label, self.plain))
+
+    @cached_property
+    def with_statistic_word(self) -> set[int]:
+        """The plain rows such as `Mean | series B | 5.5`, whose word is not among the ids."""
+        rows, columns = self.grid.rows, self.columns
+        texts = set(columns.span) - {columns.id, columns.height, *columns.measures}
+        cells = {cell_at(rows[index], column) for column in texts for index in self.plain}
+        found = set(filter(labels.is_statistic_word, cells))
+        return {index for index in self.plain if found and not found.isdisjoint(rows[index])}
 
     def patterns(self, indexes: Iterable[int]) -> labels.IdPatterns:
         return labels.IdPatterns(map(self.label, indexes))
-
-    def samples_above(self, index: int) -> int:
-        return bisect_left(self.plain, index)
 
     def in_tail(self, index: int) -> bool:
         return bool(self.plain) and index > self.plain[-1]
@@ -101,6 +83,3 @@ class Body:
                 break
             reasons.append(self.skipped[above])
         return reasons
-
-    def fault(self, index: int, what: str) -> Refusal:
-        return invalid(f"{self.grid.place(index)}: {what}")

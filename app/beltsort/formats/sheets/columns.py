@@ -1,27 +1,29 @@
-"""Picks the columns of heights, ids and units."""
+"""Chooses the columns of heights, ids, positions and units."""
 
 import re
-from collections.abc import Sequence
 from dataclasses import dataclass
-from itertools import pairwise
 
-from beltsort.errors import Refusal, invalid, quoted
+from beltsort.errors import Choice, Refusal, invalid, quoted
 from beltsort.formats.batch import SheetOptions
 from beltsort.formats.sheets import words
-from beltsort.formats.sheets.grid import Cell, Grid, ambiguous, cell_at, filled, listed, text_of
-from beltsort.formats.sheets.header import MAX_COLUMNS, Header, name_rank
+from beltsort.formats.sheets.grid import Grid, cell_at, filled, question, text_of
+from beltsort.formats.sheets.header import MAX_COLUMNS, Header, is_names_row
 from beltsort.formats.sheets.names import (
     has_other_unit,
     height_rank,
     id_rank,
     is_symbol,
     is_unit,
+    name_rank,
+    names_length,
+    names_positions,
     tokens,
     unit_in,
 )
-from beltsort.formats.sheets.numbers import is_number
-from beltsort.formats.sheets.options import ordinal
+from beltsort.formats.sheets.numbers import is_number, is_running
+from beltsort.formats.sheets.options import is_none, ordinal
 
+_ALL_CELLS = Choice("height_column", "all", "every number is a height, line by line")
 _DATE = re.compile(r"[0-9]{1,4}([-./])[0-9]{1,2}\1[0-9]{2,4}\b|[0-9]{1,2}:[0-9]{2}\b")
 
 
@@ -30,39 +32,35 @@ class Columns:
     height: int
     id: int | None
     unit: int | None
+    # The column that `position_column` asks for, or else those that are named as positions.
+    positions: list[int]
     # The other columns of measured numbers.
     measures: list[int]
     # The table's own columns, without what stands beside it.
     span: range
 
 
-def is_running(cells: Sequence[Cell], *, gaps: bool = False) -> bool:
-    """1, 2, 3 and so on, from any start. With `gaps`, some rows may have been deleted."""
-    texts = [text_of(cell).removesuffix(".0").removesuffix(".") for cell in cells]
-    if not all(re.fullmatch("[0-9]{1,12}", text) for text in texts):
-        return False
-    steps = [int(later) - int(earlier) for earlier, later in pairwise(texts)]
-    if not steps:
-        return texts == ["1"]
-    return min(steps) == 1 and steps.count(1) >= len(steps) / (2 if gaps else 1)
-
-
 def choose_columns(grid: Grid, header: Header, options: SheetOptions) -> Columns:
     table = _Table(grid, header)
-    if options.id_column is None or options.id_column.lower() == "none":
-        given_id = None
-    else:
-        given_id = table.asked_for("id_column", options.id_column)
-    if options.height_column is not None:
-        height = table.asked_for("height_column", options.height_column)
-    else:
-        height = table.named_height(given_id)
-    if height == given_id:
-        raise invalid("height_column and id_column are the same column; change one of them")
+    given_id = table.asked_for("id_column", options.id_column)
+    position = table.asked_for("position_column", options.position_column)
+    height = table.asked_for("height_column", options.height_column)
+    if height is None:
+        height = table.likely_height(taken={given_id, position})
+    for option, column in (("id_column", given_id), ("position_column", position)):
+        if column == height:
+            raise invalid(f"height_column and {option} are the same column; change one of them")
     span = table.span_around(height)
     label = table.likely_id(height, span) if options.id_column is None else given_id
+    named = [c for c in span if c != height and table.cells[c] and table.is_positions(c)]
+    positions = named if options.position_column is None else [] if position is None else [position]
+    if label is not None:
+        # An empty column parts the table from whatever stands beside it.
+        gaps = [c for c in span if not table.cells[c] and not header.over(c)]
+        start = max((c for c in gaps if c < min(label, height)), default=span.start)
+        span = range(start, min((c for c in gaps if c > max(label, height)), default=span.stop))
     measures = [c for c in table.numeric if c in span and c not in (height, label)]
-    return Columns(height, label, table.units_beside(height, label), measures, span)
+    return Columns(height, label, table.units_beside(height, label), positions, measures, span)
 
 
 def _names_height(parts: list[str]) -> bool:
@@ -80,16 +78,15 @@ def _is_no_length(name: str) -> bool:
     return other_quantity or has_other_unit(name) or is_unit(name)
 
 
-def _is_measure(name: str) -> bool:
-    return _is_no_length(name) or bool(unit_in(name) or words.LENGTHS.intersection(tokens(name)))
-
-
 class _Table:
-    """The header, and the first cells of each column."""
+    """The header and the first cells of each column, from which the columns are told apart."""
 
     def __init__(self, grid: Grid, header: Header) -> None:
-        self.header, self.delimiter = header, grid.delimiter
+        self.header, self.delimiter, self.warnings = header, grid.delimiter, grid.warnings
         rows = [grid.rows[index] for index in grid.head(header.body)]
+        # A wider header starts another table, which says nothing about these columns.
+        wider = (i for i, row in enumerate(rows) if i and len(row) > len(header.parts) > 0)
+        rows = rows[: next((i for i in wider if is_names_row(rows[i])), None)]
         width = min(max([len(header.parts), *map(len, rows)]), MAX_COLUMNS)
         # Rows with no number are footers or faults, and say nothing about the columns.
         rows = [row for row in rows if any(map(is_number, row[:width]))] or rows
@@ -100,7 +97,9 @@ class _Table:
             c for c in range(width) if 0 < len(self.cells[c]) <= 2 * len(self.numbers[c])
         ]
 
-    def asked_for(self, option: str, wanted: str) -> int:
+    def asked_for(self, option: str, wanted: str | None) -> int | None:
+        if wanted is None or (is_none(wanted) and option != "height_column"):
+            return None
         index = ordinal(wanted)
         if index is not None and index < len(self.cells):
             return index
@@ -110,31 +109,33 @@ class _Table:
         ]
         found = [column for column, rank in enumerate(ranks) if rank and rank == max(ranks)]
         if len(found) > 1:
-            raise ambiguous(
-                f"{option}={quoted(wanted)} fits the columns {self._names(found)}; "
-                f"give its number, as {option}={found[0] + 1}"
-            )
+            raise self._which(f"{option}={quoted(wanted)} fits several columns", option, found)
         if not found:
-            used = [c for c, cells in enumerate(self.cells) if cells or self.header.over(c)]
-            raise invalid(f"{option}={quoted(wanted)} is none of the columns {self._names(used)}")
+            used = [c for c, cells in enumerate(self.cells) if cells]
+            usable = used if option == "id_column" else self.numeric
+            doubt = f"{option}={quoted(wanted)} is none of the columns"
+            raise self._which(doubt, option, usable, "invalid_input")
         return found[0]
 
-    def named_height(self, given_id: int | None) -> int:
+    def is_positions(self, column: int) -> bool:
+        return names_positions(" ".join(self.header.over(column)))
+
+    def likely_height(self, taken: set[int | None]) -> int:
         over = self.header.over
-        named = [c for c in range(len(self.cells)) if c != given_id and _names_height(over(c))]
+        named = [c for c in range(len(self.cells)) if c not in taken and _names_height(over(c))]
         # H may be hardness, where another column spells the word out.
         spelt = [c for c in named if any(height_rank(p) and not is_symbol(p) for p in over(c))]
         named = spelt or named
         named = [c for c in named if self.numbers[c]] or named
         if not named:
-            return self._only_numeric(given_id)
+            return self._only_numeric(taken)
         if self._shares_name(named[-1]):
             named.append(named[-1] + 1)
         # With commas or spaces, `widths` names the row that has too many cells.
         elif self.delimiter not in (",", " ") and max(self.numeric, default=0) >= self._width:
-            raise self._several("may be shifted, since the header has fewer cells", self.numeric)
+            raise self._which("the header is shorter than the rows", "height_column", self.numeric)
         if len(named) > 1:
-            raise self._several("are all named as heights", named)
+            raise self._which("several columns are named as heights", "height_column", named)
         return named[0]
 
     def _shares_name(self, column: int) -> bool:
@@ -175,10 +176,16 @@ class _Table:
                 # Beside a column of numbers for ids, other text is a grade or a legend.
                 and (best is None or not ranks[best] or self._names_each_row(column))
             ):
-                return column
+                # A material that repeats gives way to an `Experiment ID` that doesn't.
+                coded = (c for c in used if self._is_coded(c) and self._names_each_row(c))
+                return column if self._names_each_row(column) else next(coded, column)
         if best is not None and ranks[best]:
             return best
         return next((c for c in used[:1] if c < height and self._counts_rows(c)), None)
+
+    def _is_coded(self, column: int) -> bool:
+        name = " ".join(self.header.over(column))
+        return not (words.ID | words.NUMBER).isdisjoint(tokens(name)) and not unit_in(name)
 
     def _names_each_row(self, column: int) -> bool:
         cells = self.cells[column]
@@ -199,38 +206,44 @@ class _Table:
                     found.append(column)
         return found[0] if found else None
 
-    def _only_numeric(self, given_id: int | None) -> int:
-        numeric = [column for column in self.numeric if column != given_id]
+    def _only_numeric(self, taken: set[int | None]) -> int:
         used = [column for column, cells in enumerate(self.cells) if cells]
         if len(used) == 1 and self.header.row is None:
             return used[0]
-        found = [c for c in numeric if not any(map(id_rank, self.header.over(c)))]
+        numeric = [column for column in self.numeric if column not in taken]
+        found = [column for column in numeric if not self._may_be_ids(column)]
         # Under a name that we don't know, two numbers that run prove nothing.
-        if (
-            found
-            and self._counts_rows(found[0])
-            and (self.row_count > 2 or not self.header.over(found[0]))
-        ):
-            del found[0]
+        if found and (self.row_count > 2 or not self.header.over(found[0])):
+            found = found[1:] if self._counts_rows(found[0]) else found
+        if self.header.row is None and len(found) > 1 and found == used:
+            doubt = "the lines hold only numbers, and a table of them would need a header"
+            # Any one column of a list that wraps would lose most of its samples.
+            columns = self._choices("height_column", found if len(found) == 2 else [])
+            raise question(doubt, [*columns, _ALL_CELLS])
         if len(found) > 1:
-            raise self._several("all hold numbers, and none is named as a height", found)
-        if found and not self._is_something_else(found[0]):
-            return found[0]
-        if numeric:
-            raise ambiguous(
-                f"no column is named as a height, and the numbers in column {self._names(numeric)} "
-                "look like ids or another measure; if they are heights, "
-                f"set height_column={numeric[-1] + 1}"
-            )
-        with_numbers = [column for column in used if self.numbers[column]]
-        if len(with_numbers) == 1:
-            return with_numbers[0]
-        raise invalid("the sheet has no column of heights; put one under a header such as 'Height'")
+            raise self._which("no column is named as the heights", "height_column", found)
+        if numeric and (not found or self._is_something_else(found[0])):
+            doubt = "no column is named as the heights, and the numbers look like something else"
+            raise self._which(doubt, "height_column", numeric)
+        found = found or [column for column in used if self.numbers[column]]
+        if len(found) != 1:
+            raise invalid("the sheet has no column of heights; put one under the header 'Height'")
+        label = self.header.label(found[0])
+        self.warnings.append(f"No column is named as the heights, so they are taken from {label}.")
+        return found[0]
+
+    def _may_be_ids(self, column: int) -> bool:
+        """Beside a column of ids, the numbers under `Core` or `Cube` may be a measure."""
+        ranks = [max(map(id_rank, self.header.over(c)), default=0) for c in range(len(self.cells))]
+        first = column == ranks.index(max(ranks))
+        sure = first or self._is_coded(column) or is_running(self.numbers[column], gaps=True)
+        return self.is_positions(column) or (ranks[column] > 0 and sure)
 
     def _counts_rows(self, column: int) -> bool:
         """Only the first column does. A later one that runs is a measure, by chance."""
         names, numbers = self.header.over(column), self.numbers[column]
-        if any(self.cells[:column]) or any(map(_is_measure, names)):
+        measured = any(_is_no_length(n) or unit_in(n) or names_length(n) for n in names)
+        if any(self.cells[:column]) or measured:
             return False
         return is_running(numbers, gaps=any(self.cells[column + 1 :]))
 
@@ -241,12 +254,10 @@ class _Table:
             return len(stems) > 1 and len(set(stems)) == 1 and text_of(stems[0]).isalpha()
         return any(map(_is_no_length, self.header.over(column)))
 
-    def _several(self, fault: str, columns: list[int]) -> Refusal:
-        return ambiguous(
-            f"the columns {self._names(columns)} {fault}; "
-            f"choose one by name or number, as height_column={columns[0] + 1}"
-        )
+    def _choices(self, option: str, columns: list[int]) -> list[Choice]:
+        return [Choice(option, str(column + 1), self.header.label(column)) for column in columns]
 
-    def _names(self, columns: list[int]) -> str:
-        names = ((column + 1, " ".join(self.header.over(column))) for column in columns)
-        return listed(f"{n} {quoted(name)}" if name else str(n) for n, name in names)
+    def _which(
+        self, doubt: str, option: str, columns: list[int], code: str = "ambiguous_sheet"
+    ) -> Refusal:
+        return question(doubt, self._choices(option, columns), code)

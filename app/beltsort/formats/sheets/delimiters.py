@@ -5,32 +5,24 @@ commas and spaces, because those two also stand inside numbers.
 """
 
 import re
-from dataclasses import replace
 from itertools import islice
 
+from beltsort.errors import Choice
 from beltsort.formats.batch import MAX_SAMPLES, SheetOptions
-from beltsort.formats.sheets.columns import is_running
-from beltsort.formats.sheets.grid import (
-    HEAD_ROWS,
-    Grid,
-    Row,
-    ambiguous,
-    cell_at,
-    filled,
-    shown,
-    text_of,
-    too_large,
-)
+from beltsort.formats.sheets.grid import HEAD_ROWS, Grid, Row, cell_at, question, shown, too_large
 from beltsort.formats.sheets.header import find_named_header
 from beltsort.formats.sheets.names import EXACT, height_rank, is_unit, unit_in
-from beltsort.formats.sheets.numbers import is_number
-from beltsort.formats.sheets.options import NO_DELIMITER, ordinal
-from beltsort.formats.sheets.records import check_size, split
+from beltsort.formats.sheets.numbers import is_number, is_running
+from beltsort.formats.sheets.options import DECIMAL_COMMA, NO_DELIMITER
+from beltsort.formats.sheets.records import split
 
 _SEP_LINE = re.compile(r'"?sep=(.)"?[,;\t ]*+(?:\n|$)', re.IGNORECASE)
 _BRACKETED = re.compile(r"\[(.*)\]")
 _STRONG = "\t;|"
 _LINE_CHARS = 5000
+_COMMAS = Choice("delimiter", "comma", "commas separate the cells")
+_SPACES = Choice("delimiter", "space", "spaces separate the cells")
+_LINES = Choice("delimiter", "none", "each line is one height")
 
 
 def text_grid(text: str, options: SheetOptions) -> Grid:
@@ -40,7 +32,6 @@ def text_grid(text: str, options: SheetOptions) -> Grid:
         text = text[declared.end() :]
         delimiter = delimiter or (declared[1] if declared[1] != '"' else None)
     text = text.rstrip()
-    check_size(text)
     if "\n" not in text.lstrip():
         if bracketed := _BRACKETED.fullmatch(text):
             text = bracketed[1]
@@ -48,9 +39,7 @@ def text_grid(text: str, options: SheetOptions) -> Grid:
         if text.count(delimiter) > 2 * MAX_SAMPLES:
             raise too_large(f"the list has over {MAX_SAMPLES:,} samples; split the batch")
     delimiter = delimiter or _table_delimiter(_head(text), options)
-    if delimiter == NO_DELIMITER:
-        return Grid(split(text, delimiter))
-    return Grid(split(text, delimiter), delimiter[0])
+    return Grid(split(text, delimiter), None if delimiter == NO_DELIMITER else delimiter[0])
 
 
 def _head(text: str) -> str:
@@ -66,10 +55,8 @@ def _list_delimiter(line: str, options: SheetOptions) -> str:
         if options.decimal is None and re.search("[0-9],[0-9]++,[0-9]|[.]", line):
             return ","
         if options.decimal is None:
-            raise ambiguous(
-                "row 1 has commas both with and without a space after them; "
-                "set decimal=comma if some are decimal marks, or delimiter=comma"
-            )
+            doubt = "row 1 has commas both with and without a space after them"
+            raise question(doubt, [DECIMAL_COMMA, _COMMAS])
         return ", "
     if "," not in line:
         return " " if " " in line else NO_DELIMITER
@@ -78,7 +65,7 @@ def _list_delimiter(line: str, options: SheetOptions) -> str:
         if not any(word[0] == "," or word[-1] == "," for word in words[:100]):
             return " "
     if line.count(",") == 1 and "." not in line and is_number(line.rstrip(",")):
-        return _comma_in_numbers([[line]], options)
+        return _comma_in_numbers([line], options)
     return ","
 
 
@@ -87,12 +74,12 @@ def _table_delimiter(head: str, options: SheetOptions) -> str:
     # Tabs that only pad the cells of a CSV file.
     if "\t" in trials and not re.search("(?<![,;\t])\t++(?![,;])", head):
         del trials["\t"]
-    lines = split(head, NO_DELIMITER, strict=False)
+    lines = [str(row[0]) for row in split(head, NO_DELIMITER, strict=False) if row and row[0]]
     for mark, rows in trials.items():
         if _has_header(rows, mark, options) and not (mark == "," and _comma_in_title(lines)):
             return mark
     scores = {mark: sum(map(_is_split_sample, rows)) for mark, rows in trials.items()}
-    whole = sum(len(row) == 1 and is_number(row[0]) for row in lines)
+    whole = sum(map(is_number, lines))
     for mark in _STRONG:
         if scores.get(mark) and 2 * scores[mark] >= max(scores.get(",", 0), whole):
             return mark
@@ -114,10 +101,8 @@ def _is_split_sample(row: Row) -> bool:
 
 
 def _has_header(rows: list[Row], mark: str, options: SheetOptions) -> bool:
-    by_name = options.height_column and ordinal(options.height_column) is None
-    header = find_named_header(
-        Grid(rows), options if by_name else replace(options, height_column=None)
-    )
+    grid = Grid(rows)
+    header = find_named_header(grid, options) or find_named_header(grid, SheetOptions())
     if header is None or header.row is None or not header.has_numbers:
         return False
     names = rows[header.row]
@@ -129,64 +114,51 @@ def _has_header(rows: list[Row], mark: str, options: SheetOptions) -> bool:
     return len(names) > 1
 
 
-def _comma_in_title(lines: list[Row]) -> bool:
-    """`Heights, tray 4` over lines such as `12,5`."""
-    cells = [text_of(row[0]) for row in lines if row]
-    start = next((i for i, cell in enumerate(cells) if is_number(cell)), 0)
-    return start > 0 and ", " in cells[start - 1] and all(map(is_number, cells[start:]))
+def _comma_in_title(lines: list[str]) -> bool:
+    """Return True for a title such as `Heights, tray 4` over lines such as `12,5`."""
+    start = next((i for i, line in enumerate(lines) if is_number(line)), 0)
+    return start > 0 and ", " in lines[start - 1] and all(map(is_number, lines[start:]))
 
 
-def _comma_in_numbers(lines: list[Row], options: SheetOptions) -> str:
-    """Every line reads as one number, and also as two."""
-    cells = [text_of(row[0]) for row in lines if row]
-    numbers = [cell for cell in cells if is_number(cell)]
-    with_comma = [cell for cell in numbers if "," in cell]
-    if with_comma and all(cell.endswith(",") for cell in with_comma):
+def _comma_in_numbers(lines: list[str], options: SheetOptions) -> str:
+    """Decide for lines such as `12,5`, which read as one number and also as two."""
+    numbers = [line for line in lines if is_number(line)]
+    with_comma = [line for line in numbers if "," in line]
+    if with_comma and all(line.endswith(",") for line in with_comma):
         return ","
-    above = cells[: cells.index(numbers[0])][-1:] if numbers else []
-    titled = any(
-        height_rank(cell) == EXACT or unit_in(cell) or (height_rank(cell) and "," not in cell)
-        for cell in above
-    )
-    if options.decimal == "," or titled or not with_comma:
+    title = "".join(lines[: lines.index(numbers[0])][-1:]) if numbers else ""
+    named = height_rank(title) == EXACT or (height_rank(title) and "," not in title)
+    if options.decimal == "," or named or unit_in(title) or not with_comma:
         return NO_DELIMITER
-    if options.height_column == "2" or (above and re.search(r"\w,\w", above[0])):
+    if options.height_column in ("2", "B", "b") or re.search(r"\w,\w", title):
         return ","
-    ragged = len(with_comma) < len(numbers)
-    if ragged and not is_running([cell.partition(",")[0] for cell in numbers]):
+    if len(with_comma) < len(numbers) and not is_running([n.partition(",")[0] for n in numbers]):
         return NO_DELIMITER
     if options.decimal == ".":
         return ","
-    raise ambiguous(
-        f"{shown(with_comma[0])} may be one height with a decimal comma, or two cells; "
-        "set decimal=comma or delimiter=comma"
-    )
+    doubt = f"{shown(with_comma[0])} may be one height with a decimal comma, or two cells"
+    raise question(doubt, [DECIMAL_COMMA, _COMMAS])
 
 
-def _space_in_numbers(lines: list[Row], options: SheetOptions) -> str:
-    cells = [cell for row in lines for cell in filled(row)]
-    if height_rank(cells[0]):
+def _space_in_numbers(lines: list[str], options: SheetOptions) -> str:
+    """Decide for lines such as `1 200`."""
+    if height_rank(lines[0]):
         return NO_DELIMITER
-    if options.height_column == "2":
+    if options.height_column in ("2", "B", "b"):
         return " "
-    raise ambiguous(
-        f"{shown(next(filter(is_number, cells)))} may be one height or two cells; "
-        "set delimiter=none or delimiter=space"
-    )
+    doubt = f"{shown(next(filter(is_number, lines)))} may be one height or several cells"
+    raise question(doubt, [_LINES, _SPACES])
 
 
-def _comma_or_space(lines: list[Row], options: SheetOptions) -> str:
+def _comma_or_space(lines: list[str], options: SheetOptions) -> str:
     """`Core 1,12` is an id and a height, but so is `A 12,5`."""
-    texts = [text_of(row[0]) for row in lines if row]
-    found = [match for text in texts if (match := re.fullmatch("[^,]* ([0-9]+),[0-9]+", text))]
-    if not found or options.decimal == "." or any(re.fullmatch(r"\D+,\D+", text) for text in texts):
+    found = [match for line in lines if (match := re.fullmatch("[^,]* ([0-9]+),[0-9]+", line))]
+    if not found or options.decimal == "." or any(re.fullmatch(r"\D+,\D+", line) for line in lines):
         return ","
     if options.decimal == ",":
         return " "
     stems = {match[0][: match.start(1)] for match in found}
-    if (len(stems) == 1 and len(found) > 1) or any(re.search(r",.*[.,]|, ", t) for t in texts):
+    if (len(stems) == 1 and len(found) > 1) or any(re.search(r",.*[.,]|, ", t) for t in lines):
         return ","
-    raise ambiguous(
-        f"{shown(found[0][0])} may be split at its comma or at its space; "
-        "set delimiter=comma or delimiter=space"
-    )
+    doubt = f"{shown(found[0][0])} may be split at its comma or at its space"
+    raise question(doubt, [_COMMAS, _SPACES])

@@ -1,9 +1,11 @@
-"""A sheet's cells, whatever file they came from."""
+"""A sheet's cells, whatever file they came from, and the ways to speak of them."""
 
-from collections.abc import Iterable, Sequence
-from dataclasses import dataclass
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass, field
+from enum import StrEnum
+from itertools import islice
 
-from beltsort.errors import Refusal, quoted
+from beltsort.errors import Choice, Refusal, invalid, quoted
 
 # A float is a number that a workbook stores as one, so its decimal mark is not in question.
 Cell = str | float
@@ -11,6 +13,23 @@ Row = list[Cell]
 
 # The header, the delimiter and the kinds of columns are judged by this many filled rows.
 HEAD_ROWS = 200
+_MOST_OFFERS = 8
+
+
+class Skip(StrEnum):
+    """Why a row is no sample, as `source` words it."""
+
+    EMPTY = "empty"
+    ABOVE = "above the table"
+    BESIDE = "beside the table"
+    OUTSIDE = "outside the rows asked for"
+    HEADER = "header"
+    UNITS = "units"
+    REPEATED = "repeated header"
+    PAGE_BREAK = "page break"
+    SUMMARY = "summary"
+    NOTE = "note"
+    OTHER_MEASURE = "not the row of heights"
 
 
 @dataclass(frozen=True)
@@ -19,25 +38,28 @@ class Grid:
 
     rows: list[Row]
     delimiter: str | None = None
-    # The spreadsheet's row, where `rows` was made by standing that one row upright.
-    turned_row: int | None = None
     # The indexes of a workbook's rows that are hidden or filtered out.
     hidden_rows: Sequence[range] = ()
+    # Where cells were stood upright: the spreadsheet's row and column for each of `rows`.
+    turned_from: Callable[[int], tuple[int, int]] | None = None
+    # The spreadsheet's rows that were left out on the way to this grid.
+    left_out: dict[int, Skip] = field(default_factory=dict)
+    # Each stage adds a sentence here when it assumes something.
+    warnings: list[str] = field(default_factory=list)
 
     def place(self, index: int) -> str:
-        if self.turned_row is None:
+        if self.turned_from is None:
             return f"row {index + 1}"
-        return f"row {self.turned_row}, column {index + 1}"
+        row, column = self.turned_from(index)
+        return f"row {row + 1}, column {column + 1}"
+
+    def fault(self, index: int, what: str) -> Refusal:
+        return invalid(f"{self.place(index)}: {what}")
 
     def head(self, start: int = 0) -> list[int]:
         """The indexes of the first rows that hold anything."""
-        found = []
-        for index in range(start, len(self.rows)):
-            if not is_empty(self.rows[index]):
-                found.append(index)
-                if len(found) == HEAD_ROWS:
-                    break
-        return found
+        used = (index for index in range(start, len(self.rows)) if not is_empty(self.rows[index]))
+        return list(islice(used, HEAD_ROWS))
 
 
 def cell_at(row: Row, column: int | None) -> Cell:
@@ -63,17 +85,19 @@ def short(text: str, limit: int = 60) -> str:
     return "".join(c if c.isprintable() else "?" for c in line[:limit])
 
 
-def listed(names: Iterable[str], limit: int = 8) -> str:
-    shown = list(names)
-    return ", ".join(shown[:limit]) + (", ..." if len(shown) > limit else "")
-
-
 def shown(cell: Cell) -> str:
     return quoted(text_of(cell))
 
 
-def ambiguous(detail: str) -> Refusal:
-    return Refusal("ambiguous_sheet", detail)
+def letters(column: int) -> str:
+    """A column's index as a spreadsheet heads it: 0 is A, and 26 is AA."""
+    return (letters(column // 26 - 1) if column >= 26 else "") + chr(ord("A") + column % 26)
+
+
+def question(doubt: str, choices: Sequence[Choice], code: str = "ambiguous_sheet") -> Refusal:
+    """A refusal that offers choices, both in its message and for programs."""
+    offers = " or ".join(f"{c.option}={c.value} ({c.label})" for c in choices[:_MOST_OFFERS])
+    return Refusal(code, f"{doubt}. You can set {offers}" if choices else doubt, tuple(choices))
 
 
 def too_large(detail: str) -> Refusal:

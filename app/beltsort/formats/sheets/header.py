@@ -3,8 +3,18 @@
 import re
 from dataclasses import dataclass
 
+from beltsort.errors import quoted
 from beltsort.formats.batch import SheetOptions
-from beltsort.formats.sheets.grid import Cell, Grid, Row, cell_at, filled, is_empty, text_of
+from beltsort.formats.sheets.grid import (
+    Cell,
+    Grid,
+    Row,
+    cell_at,
+    filled,
+    is_empty,
+    letters,
+    text_of,
+)
 from beltsort.formats.sheets.names import (
     EXACT,
     height_rank,
@@ -12,8 +22,8 @@ from beltsort.formats.sheets.names import (
     is_missing_mark,
     is_symbol,
     is_unit,
-    same_name,
-    tokens,
+    name_rank,
+    names_length,
 )
 from beltsort.formats.sheets.numbers import is_number
 from beltsort.formats.sheets.options import ordinal
@@ -39,6 +49,11 @@ class Header:
     def over(self, column: int) -> list[str]:
         return self.parts[column] if column < len(self.parts) else []
 
+    def label(self, column: int) -> str:
+        """The column as people see it."""
+        name = " ".join(self.over(column))
+        return f"column {letters(column)}" + (f" {quoted(name)}" if name else "")
+
     def name(self, column: int) -> str:
         return next(iter(self.over(column)), "")
 
@@ -51,18 +66,10 @@ def wanted_rank(cell: Cell, options: SheetOptions) -> int:
     return name_rank(cell, wanted)
 
 
-def name_rank(cell: Cell, wanted: str) -> int:
-    """The whole name beats the name without its unit."""
-    if not isinstance(cell, str) or not cell:
-        return 0
-    if same_name(cell, wanted):
-        return EXACT
-    parts, asked = tokens(cell), tokens(wanted)
-    extra = parts[len(asked) :]
-    unit_asked = any(bracket in wanted for bracket in "([")
-    return int(
-        bool(asked) and parts[: len(asked)] == asked and all(map(is_unit, extra)) and not unit_asked
-    )
+def is_names_row(row: Row) -> bool:
+    """Return True for several texts that are more than units, with no number among them."""
+    cells = filled(row)
+    return len(cells) > 1 and not any(map(is_number, cells)) and not all(map(is_unit, cells))
 
 
 def find_named_header(grid: Grid, options: SheetOptions) -> Header | None:
@@ -82,6 +89,11 @@ def find_named_header(grid: Grid, options: SheetOptions) -> Header | None:
     for at, found in mentions.items():
         sure = sureness[at]
         end = next((r for r in rivals if r > at and sureness[r] >= sure), len(rows))
+        if not sure:
+            # A passing mention is in the letterhead if a wider row of names comes after it.
+            wider = (r for r in range(at + 1, end) if len(filled(rows[r])) > len(filled(rows[at])))
+            headers = (r for r in wider if is_names_row(rows[r]) and not _is_unit_row(rows[r]))
+            end = next(headers, end)
         below = [rows[later] for later in numeric if at < later < end]
         for column in found:
             if _is_title(rows[at], column, below):
@@ -110,7 +122,8 @@ def find_other_header(grid: Grid) -> Header:
         names = filled(rows[top])
         # Further down, a row of text is more likely a sample with a bad height.
         earlier = max((len(filled(rows[i])) for i in range(top) if numeric[i]), default=0)
-        if at > first and len(names) <= earlier and not id_rank(names[0]):
+        telling = id_rank(names[0]) or any(map(names_length, names))
+        if at > first and len(names) <= earlier and not telling:
             continue
         fit = len(names), max(map(id_rank, names))
         if fit > best_fit and (len(names) > 1 or len(filled(rows[at])) == 1):
@@ -132,7 +145,8 @@ def _mentions(row: Row, options: SheetOptions) -> dict[int, int]:
             beside = filled(row[column + 1 :])[:1]
             # "Height | 300" and "Height: | as cast" are labels with values, "H-1 | 12" a sample.
             has_value = any(is_number(b) or _has_colon(cell) > _has_colon(b) for b in beside)
-            if not has_value or any(map(id_rank, row[:column])):
+            is_value = any(_has_colon(b) > _has_colon(cell) for b in filled(row[:column])[-1:])
+            if not (has_value or is_value) or any(map(id_rank, row[:column])):
                 found[column] = rank
         if len(found) == _MOST_MENTIONS:
             break
@@ -175,7 +189,9 @@ def _stands_under(row: Row, above: Row) -> bool:
         return True
     if len(filled(row)) == 1:
         return any(map(id_rank, above)) or _lacks_only_a_height(row, [])
-    return len(filled(above)) >= len(filled(row)) and not any(map(id_rank, row))
+    as_wide = len(filled(above)) >= len(filled(row))
+    is_field = any(map(_has_colon, above)) and not all(map(_has_colon, filled(above)))
+    return as_wide and not is_field and not any(map(id_rank, row))
 
 
 def _is_unit_row(row: Row) -> bool:
@@ -184,8 +200,8 @@ def _is_unit_row(row: Row) -> bool:
 
 def _lacks_only_a_height(row: Row, below: list[Row]) -> bool:
     """`A | n/a`, `about 12` or `l2.5` at the top of a list is no header."""
-    column = next((c for r in below for c, cell in enumerate(r) if is_number(cell)), 0)
-    text = text_of(cell_at(row, column))
+    over = [cell_at(row, c) for r in below for c, cell in enumerate(r) if is_number(cell)]
+    text = text_of(next(iter(filled(over or row[:1])), ""))
     if any(map(id_rank, row)):
         return False
     return is_missing_mark(text) or _DAMAGED_NUMBER.search(text) is not None

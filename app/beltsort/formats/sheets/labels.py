@@ -7,12 +7,15 @@ from functools import lru_cache
 from typing import NamedTuple
 
 from beltsort.formats.sheets import words
+from beltsort.formats.sheets.grid import Cell
 from beltsort.formats.sheets.names import tokens
 from beltsort.formats.sheets.words import fold
 
 _SURE = {word: kind for kind, spelt in words.STATISTICS.items() for word in spelt}
 _SHORT = {word: kind for kind, spelt in words.SHORT_STATISTICS.items() for word in spelt}
 _BESIDE_STATISTICS = words.FILLER | words.HEIGHT | words.SAMPLE | {"all", "overall", "mm", "cm"}
+_FIELD_WORDS = words.FIELDS | words.NOTES | words.HEIGHT | words.LENGTHS | words.OTHER_QUANTITIES
+_BESIDE_FIELDS = _BESIDE_STATISTICS | words.NUMBER | words.ID | words.ID_QUALIFIERS | {"gauge"}
 # Barcodes, UUIDs and names all differ, so they need a quicker look than `tokens` gives.
 _SERIAL = re.compile("(?:[A-Za-z_./-]*+[0-9]){3}[A-Za-z0-9_./-]*+")
 _ONE_WORD = re.compile("[A-Z]*+[a-z]*+")
@@ -86,6 +89,10 @@ def claim_of(label: str) -> Claim | None:
     return None
 
 
+def has_digit(label: str) -> bool:
+    return any(map(str.isdigit, label))
+
+
 def is_comment(label: str) -> bool:
     return _COMMENT.match(label) is not None
 
@@ -100,13 +107,18 @@ def is_note(label: str) -> bool:
     return noted and not numbered
 
 
-def is_surely_note(label: str) -> bool:
-    """`Room temperature` or `Date`, but not `Date palm`."""
+def is_field(label: str) -> bool:
+    """Return True for a field's name such as `Lab:` or `Order no.`, but not for `Date palm`."""
     parts = set(tokens(label))
-    only_note_words = parts <= words.NOTES | words.HEIGHT | words.FILLER
-    return (
-        label.endswith(":") or is_page(label) or only_note_words or bool(parts & words.CONDITIONS)
-    )
+    known = bool(parts & _FIELD_WORDS) and parts <= _FIELD_WORDS | _BESIDE_FIELDS
+    return label.endswith(":") or is_page(label) or known or bool(parts & words.CONDITIONS)
+
+
+def is_statistic_word(cell: Cell) -> bool:
+    if not isinstance(cell, str) or len(cell) > 30 or not cell[:3].isalpha() or cell[-1].isdigit():
+        return False
+    claim = claim_of(cell)
+    return claim is not None and claim.wording is Wording.SURE
 
 
 def is_page(label: str) -> bool:

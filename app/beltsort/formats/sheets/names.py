@@ -4,7 +4,7 @@ import re
 from functools import lru_cache
 
 from beltsort.formats.sheets import words
-from beltsort.formats.sheets.grid import Cell
+from beltsort.formats.sheets.grid import Cell, text_of
 from beltsort.formats.sheets.numbers import UNITS
 from beltsort.formats.sheets.words import fold
 
@@ -65,6 +65,28 @@ def id_rank(cell: Cell) -> int:
                 return 3
             return 2 if parts & words.SAMPLE else 1
     return 0
+
+
+def names_positions(cell: Cell) -> bool:
+    """Return True for `Slot` or `Belt position`, but not for `Position (mm)` or `Slot width`."""
+    parts = set(tokens(text_of(cell)))
+    measured = unit_in(cell) or parts & (words.LENGTHS | words.HEIGHT)
+    return bool(parts & words.POSITION) and not measured
+
+
+def names_length(cell: Cell) -> bool:
+    return bool(height_rank(cell) or words.LENGTHS.intersection(tokens(text_of(cell))))
+
+
+def name_rank(cell: Cell, wanted: str) -> int:
+    """How well a cell fits an option's name. The whole name beats the name without its unit."""
+    if not isinstance(cell, str) or not cell:
+        return 0
+    if same_name(cell, wanted):
+        return EXACT
+    parts, asked = tokens(cell), tokens(wanted)
+    only_unit_more = parts[: len(asked)] == asked and all(map(is_unit, parts[len(asked) :]))
+    return int(bool(asked) and only_unit_more and "(" not in wanted and "[" not in wanted)
 
 
 def unit_in(cell: Cell) -> str | None:

@@ -1,9 +1,11 @@
 """The ways that people write one number, with or without a unit of length."""
 
 import re
+from collections.abc import Sequence
+from itertools import pairwise
 from typing import NamedTuple
 
-from beltsort.formats.sheets.grid import Cell
+from beltsort.formats.sheets.grid import Cell, text_of
 from beltsort.formats.sheets.words import fold
 
 _SPELLINGS = {
@@ -36,6 +38,7 @@ _NUMBER = re.compile(
 )
 # A short cut for nearly every height there is.
 _COMMON = re.compile("[0-9]++(?:[.,][0-9]++)?(?: ?[mc]m)?")
+# 1,200 may be 1.2 or 1200.
 _EITHER_WAY = re.compile("[1-9][0-9]{0,2}[.,][0-9]{3}")
 
 
@@ -48,18 +51,15 @@ class Written(NamedTuple):
     unit: str | None
 
     @property
-    def doubtful(self) -> bool:
-        """1,200 may be 1.2 or 1200."""
-        return not self.exponent and _EITHER_WAY.fullmatch(self.digits) is not None
-
-    @property
     def mark(self) -> str | None:
         """The decimal mark that this number gives away, if any."""
         digits = self.digits
         if "," in digits and "." in digits:
             return "," if digits.rfind(",") > digits.rfind(".") else "."
+        if not self.exponent and _EITHER_WAY.fullmatch(digits):
+            return None
         for mark, other in (",.", ".,"):
-            if mark in digits and not self.doubtful:
+            if mark in digits:
                 return mark if digits.count(mark) == 1 else other
         return None
 
@@ -85,6 +85,17 @@ def is_number(cell: Cell) -> bool:
     if not isinstance(cell, str):
         return True
     return cell != "" and (_COMMON.fullmatch(cell) is not None or written(cell) is not None)
+
+
+def is_running(cells: Sequence[Cell], *, gaps: bool = False) -> bool:
+    """Return True for 1, 2, 3 and so on, from any start. With `gaps`, some may be missing."""
+    texts = [text_of(cell).removesuffix(".0").removesuffix(".") for cell in cells]
+    if not all(re.fullmatch("[0-9]{1,12}", text) for text in texts):
+        return False
+    steps = [int(later) - int(earlier) for earlier, later in pairwise(texts)]
+    if not steps:
+        return texts == ["1"]
+    return min(steps) == 1 and steps.count(1) >= len(steps) / (2 if gaps else 1)
 
 
 def unwrapped(text: str) -> str:

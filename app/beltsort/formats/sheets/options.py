@@ -2,12 +2,15 @@
 
 import codecs
 import re
+import sys
 
-from beltsort.errors import invalid, quoted
+from beltsort.errors import Choice, invalid, quoted
 from beltsort.formats.batch import SheetOptions
 
 # The delimiter of a list with one height a line.
 NO_DELIMITER = "\n"
+DECIMAL_COMMA = Choice("decimal", "comma", "commas are decimal marks")
+DECIMAL_POINT = Choice("decimal", "point", "points are decimal marks")
 
 _MARKS = {"comma": ",", "point": ".", "dot": ".", "period": "."}
 _DELIMITERS = {
@@ -34,12 +37,38 @@ def checked(options: SheetOptions) -> SheetOptions:
         delimiter=_delimiter(options.delimiter) if options.delimiter else None,
         decimal=decimal,
         encoding=_encoding(options.encoding) if options.encoding else None,
+        rows=(options.rows or "").strip() or None,
+        position_column=(options.position_column or "").strip() or None,
     )
 
 
 def ordinal(option: str) -> int | None:
     """The index that a 1-based number stands for."""
     return int(option) - 1 if re.fullmatch("[1-9][0-9]{0,6}", option) else None
+
+
+def letter_index(letters: str) -> int:
+    """The index of the column that a spreadsheet heads with these letters."""
+    number = 0
+    for letter in letters[:8].upper():
+        number = number * 26 + ord(letter) - ord("A") + 1
+    return number - 1
+
+
+def is_none(option: str | None) -> bool:
+    return option is not None and option.lower() == "none"
+
+
+def row_range(option: str | None) -> range:
+    """The indexes of the rows that the option `rows` asks for."""
+    found = re.fullmatch("([1-9][0-9]{0,8}) ?[-–] ?([1-9][0-9]{0,8})?", option or "1-")
+    if not found or not (rows := range(int(found[1]) - 1, int(found[2] or sys.maxsize))):
+        raise invalid(f"rows={quoted(option or '')} is not a range; write it as 5-28 or 5-")
+    return rows
+
+
+def rows_choice(start: int, stop: int, label: str) -> Choice:
+    return Choice("rows", f"{start + 1}-{stop if stop < sys.maxsize else ''}", label)
 
 
 def _decimal(option: str) -> str:

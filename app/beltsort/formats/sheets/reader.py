@@ -1,19 +1,32 @@
-"""From a file's bytes to a batch: which kind of file, and which of its sheets."""
+"""Takes a file through the stages that the package's docstring lists."""
+
+import heapq
+import re
+from bisect import bisect_left
+from dataclasses import replace
+from typing import Any
 
 from beltsort.errors import Refusal, invalid, quoted
-from beltsort.formats.batch import MAX_BYTES, Batch, SheetOptions
+from beltsort.formats.batch import MAX_BYTES, MAX_SAMPLES, MAX_TEXT, Batch, SheetOptions
+from beltsort.formats.sheets import layout
+from beltsort.formats.sheets.body import Body
+from beltsort.formats.sheets.columns import choose_columns
+from beltsort.formats.sheets.decoding import decode
 from beltsort.formats.sheets.delimiters import text_grid
-from beltsort.formats.sheets.encodings import decode
-from beltsort.formats.sheets.grid import Grid, ambiguous, listed, short, too_large
-from beltsort.formats.sheets.header import find_named_header
-from beltsort.formats.sheets.names import same_name
-from beltsort.formats.sheets.numbers import is_number
-from beltsort.formats.sheets.options import checked, ordinal
-from beltsort.formats.sheets.sideways import has_row_of_heights
-from beltsort.formats.sheets.table import Table, read_table
-from beltsort.formats.sheets.workbooks.workbook import Sheet, Workbook, is_workbook
+from beltsort.formats.sheets.grid import Grid, Skip, cell_at, is_empty, short, text_of, too_large
+from beltsort.formats.sheets.header import Header, find_named_header, find_other_header
+from beltsort.formats.sheets.heights import read_heights
+from beltsort.formats.sheets.numbers import unwrapped
+from beltsort.formats.sheets.options import checked
+from beltsort.formats.sheets.positions import belt_order
+from beltsort.formats.sheets.rows import Account
+from beltsort.formats.sheets.widths import check_widths
+from beltsort.formats.sheets.workbooks import is_workbook, open_workbook
+from beltsort.formats.sheets.workbooks.choosing import choose_sheet
 
-_NAMED_WITH_NUMBERS = 2
+_MAX_SKIPPED_ROWS = 50
+_MAX_WARNINGS = 10
+_UNSTORABLE = re.compile("[\x00\ud800-\udfff]")
 
 
 def read_sheet(data: bytes, options: SheetOptions) -> Batch:
@@ -22,84 +35,101 @@ def read_sheet(data: bytes, options: SheetOptions) -> Batch:
     if len(data) > MAX_BYTES:
         raise too_large(f"the file is over {MAX_BYTES >> 20} MiB")
     if not is_workbook(data):
-        text, encoding = decode(data, options.encoding)
-        grid = text_grid(text, options)
-        return _batch(read_table(grid, options), "text", None, encoding, grid.delimiter)
-    workbook = Workbook(data)
-    if options.sheet is None:
-        sheet, grid = _sheet_with_heights(workbook, options)
-    else:
-        sheet = _sheet_asked_for(workbook, options.sheet)
-        grid = workbook.grid(sheet)
+        warnings: list[str] = []
+        text, encoding = decode(data, options.encoding, warnings)
+        grid = replace(text_grid(text, options), warnings=warnings)
+        return _read_grid(grid, options, {"format": "text", "sheet": None, "encoding": encoding})
+    kind, sheets = open_workbook(data)
+    sheet = choose_sheet(sheets, options)
+    file = {"format": kind, "sheet": short(sheet.name), "encoding": None}
     try:
-        table = read_table(grid, options)
+        return _read_grid(sheet.grid, options, file)
     except Refusal as refusal:
-        raise Refusal(refusal.code, f"sheet {quoted(sheet.name)}: {refusal.detail}") from None
-    return _batch(table, workbook.format, short(sheet.name), None, None)
+        detail = f"sheet {quoted(sheet.name)}: {refusal.detail}"
+        raise Refusal(refusal.code, detail, refusal.choices) from None
 
 
-def _batch(
-    table: Table, kind: str, sheet: str | None, encoding: str | None, delimiter: str | None
-) -> Batch:
-    file = {"format": kind, "sheet": sheet, "encoding": encoding, "delimiter": delimiter}
-    return Batch(
-        table.heights, table.ids, file | table.source | {"position_column": None, "warnings": []}
-    )
+def _read_grid(grid: Grid, options: SheetOptions, file: dict[str, Any]) -> Batch:
+    grid, header, options = _find_table(grid, options)
+    body = Body(grid, header, choose_columns(grid, header, options), options)
+    Account(body).settle()
+    _check_samples(body)
+    heights, ids = read_heights(body), _read_ids(body)
+    order, position_column = belt_order(body)
+
+    def name(column: int | None) -> str | None:
+        return None if column is None else short(header.name(column)) or str(column + 1)
+
+    source = file | {
+        "delimiter": grid.delimiter,
+        "decimal": heights.decimal,
+        "height_column": name(body.columns.height),
+        "id_column": name(body.columns.id),
+        "unit": heights.unit,
+        **_skipped_rows(body),
+        "position_column": name(position_column),
+        "warnings": grid.warnings[:_MAX_WARNINGS],
+    }
+    if order is None:
+        return Batch(heights.values, ids, source)
+    return Batch([heights.values[at] for at in order], ids and [ids[at] for at in order], source)
 
 
-def _sheet_asked_for(workbook: Workbook, wanted: str) -> Sheet:
-    """A name comes before a number, since sheets are often called 1 and 2."""
-    sheets = workbook.sheets
-    found = (
-        [sheet for sheet in sheets if sheet.name == wanted]
-        or [sheet for sheet in sheets if same_name(sheet.name, wanted)]
-        or [sheet for sheet in sheets if sheet.index == ordinal(wanted.strip())]
-    )
-    if not found:
-        raise invalid(f"sheet={quoted(wanted)} is none of the sheets {_names(sheets)}")
-    return found[0]
-
-
-def _sheet_with_heights(workbook: Workbook, options: SheetOptions) -> tuple[Sheet, Grid]:
-    """The one visible sheet that names its heights, or else the only one with numbers."""
-    best: list[Sheet] = []
-    best_promise, best_grid = 0, Grid([])
-    for sheet in workbook.sheets:
-        if not sheet.hidden:
-            grid = workbook.grid(sheet)
-            promise = _promise(grid, options)
-            if promise > best_promise:
-                best, best_promise, best_grid = [sheet], promise, grid
-            elif promise == best_promise > 0:
-                best.append(sheet)
-    if best_promise < _NAMED_WITH_NUMBERS:
-        hidden = (sheet for sheet in workbook.sheets if sheet.hidden)
-        for sheet in hidden:
-            promise = _promise(workbook.grid(sheet), options)
-            if promise == _NAMED_WITH_NUMBERS or (promise and not best):
-                raise ambiguous(
-                    f"the heights seem to be on the hidden sheet {quoted(sheet.name)}; "
-                    f"choose a sheet by name or number, as sheet={sheet.index + 1}"
-                )
-    if len(best) > 1:
-        raise ambiguous(
-            f"the sheets {_names(best)} may each hold the heights; "
-            f"choose one by name or number, as sheet={best[0].index + 1}"
-        )
-    if not best:
-        raise invalid("no sheet of the workbook holds any heights")
-    return best[0], best_grid
-
-
-def _promise(grid: Grid, options: SheetOptions) -> int:
-    """A blank form ranks with unnamed numbers: neither is surely the batch."""
+def _find_table(grid: Grid, options: SheetOptions) -> tuple[Grid, Header, SheetOptions]:
+    while grid.rows and is_empty(grid.rows[-1]):
+        grid.rows.pop()
+    grid = layout.within_rows(grid, options)
+    if not grid.head():
+        raise invalid(f"rows={options.rows} is empty" if options.rows else "the sheet is empty")
+    options = layout.without_letters(grid, options)
     header = find_named_header(grid, options)
-    if (header is not None and header.has_numbers) or has_row_of_heights(grid, options):
-        return _NAMED_WITH_NUMBERS
-    if header is not None:
-        return 1
-    return int(any(is_number(cell) for index in grid.head() for cell in grid.rows[index]))
+    if not (header and header.has_numbers) and (upright := layout.stand_upright(grid, options)):
+        grid, options = upright
+        header = find_named_header(grid, options) or Header(None, 0, [])
+    return grid, header or find_other_header(grid), options
 
 
-def _names(sheets: list[Sheet]) -> str:
-    return listed(f"{sheet.index + 1} {quoted(sheet.name)}" for sheet in sheets)
+def _check_samples(body: Body) -> None:
+    grid, samples = body.grid, body.samples
+    if not samples:
+        raise invalid("the sheet has no samples under its header")
+    if len(samples) > MAX_SAMPLES:
+        raise too_large(f"the sheet has {len(samples):,} samples; a batch holds {MAX_SAMPLES:,}")
+    # Only a person knows whether a sample that is filtered out is on the belt.
+    for hidden in grid.hidden_rows:
+        at = bisect_left(samples, hidden.start)
+        if at < len(samples) and samples[at] in hidden:
+            raise invalid(
+                f"{grid.place(samples[at])} is hidden or filtered out; show it if its sample is on "
+                "the belt, or else remove it"
+            )
+    check_widths(grid, body.header, body.columns.height, samples)
+
+
+def _read_ids(body: Body) -> list[str | None] | None:
+    grid, column = body.grid, body.columns.id
+    if column is None:
+        return None
+    ids = [unwrapped(text_of(cell_at(grid.rows[index], column))) for index in body.samples]
+    for index, text in zip(body.samples, ids, strict=True):
+        if len(text) > MAX_TEXT:
+            raise grid.fault(index, f"the id is over {MAX_TEXT} characters; shorten it")
+        if _UNSTORABLE.search(text):
+            raise grid.fault(index, "the id holds a NUL or a broken character; retype it")
+    return [text or None for text in ids]
+
+
+def _skipped_rows(body: Body) -> dict[str, Any]:
+    """Where cells were stood upright, a skipped cell is listed under the row that it came from."""
+    grid = body.grid
+    rows = grid.left_out if grid.turned_from else body.skipped | grid.left_out
+    entries = [(index + 1, reason.value) for index, reason in rows.items()]
+    for index, reason in body.skipped.items():
+        if grid.turned_from and reason is not Skip.EMPTY:
+            row, column = grid.turned_from(index)
+            entries.append((row + 1, f"column {column + 1}: {reason}"))
+    kept = heapq.nsmallest(_MAX_SKIPPED_ROWS, entries, key=lambda e: (e[1] == Skip.EMPTY, e[0]))
+    return {
+        "skipped_count": len(entries),
+        "skipped_rows": [{"row": row, "reason": reason} for row, reason in sorted(kept)],
+    }

@@ -19,13 +19,10 @@ _END = "\x1e"
 _WORD = re.compile(r'"([^"]*+)"(?![^ \t])|([^ \t]++)')
 
 
-def check_size(text: str) -> None:
-    if text.count("\n") > _MAX_LINES:
-        raise too_large(f"the sheet has too many rows; a batch holds {MAX_SAMPLES:,} samples")
-
-
 def split(text: str, delimiter: str, *, strict: bool = True) -> list[Row]:
     """Without `strict`, for a trial with a delimiter that may be wrong, quotes are not checked."""
+    if text.count("\n") > _MAX_LINES:
+        raise too_large(f"the sheet has too many rows; a batch holds {MAX_SAMPLES:,} samples")
     if text.count(delimiter) > _MAX_CELLS:
         raise too_large(f"the sheet has over {_MAX_CELLS:,} cells; keep only the ids and heights")
     if delimiter == " ":

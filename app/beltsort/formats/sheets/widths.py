@@ -16,7 +16,7 @@ _REMEDIES = {
 
 
 def check_widths(grid: Grid, header: Header, height: int, samples: list[int]) -> None:
-    if grid.delimiter not in _REMEDIES or grid.turned_row is not None:
+    if grid.delimiter not in _REMEDIES or grid.turned_from:
         return
     rows = [grid.rows[index] for index in samples]
     lengths = set(map(len, rows))

@@ -68,17 +68,22 @@ NUMBER = _words("""
 """)
 # These say whose id it is, as in `Lab ref`, and alone name nothing.
 ID_QUALIFIERS = _words("lab laboratory test spec prova")
+POSITION = _words("""
+    position positions pos slot slots platz steckplatz stellplatz pozice pozícia pozycja posición
+    posizione posição positie emplacement позиция 位置
+""")
 FILLER = _words("of the in de del du des der la l d di do da value values wert valeur valor")
 UNIT_HEADINGS = _words("unit units uom einheit jednotka unité unidad unità jednostka")
 
 # What a summary row's label says, with spaces and stops taken out. No sample is called this.
 STATISTICS = {
     "mean": _words("""
-        mean average averages avg arithmeticmean median mittelwert mittelwerte mittel durchschnitt
-        průměr priemer moyenne médiane promedio mediana gemiddelde medelvärde gennemsnit
+        mean average averages avg arithmeticmean mittelwert mittelwerte mittel durchschnitt
+        průměr priemer moyenne promedio gemiddelde medelvärde gennemsnit
         gjennomsnitt keskiarvo średnia átlag ortalama среднее среднеезначение 平均 平均值 平均値
         aritmetickýprůměr arithmetischesmittel середнє prosjek povprečje μέσοςόρος 평균
     """),
+    "median": _words("median médiane mediana медиана"),
     "total": _words("""
         total totals subtotal grandtotal sum summe gesamt gesamtsumme zwischensumme insgesamt celkem
         součet spolu somme totale totaal totalt summa razem összesen toplam итого всего сумма 合計
@@ -118,6 +123,13 @@ NOTES = _words("""
     seite ende poznámka poznámky měřil zkoušel schválil vypracoval podpis strana konec
     remarque remarques opérateur visa fin nota notas observaciones operador fecha firma
     página data uwagi strona примечание дата подпись
+""")
+# With the words above, these make up the names of a letterhead's fields, as in `Order no.`
+FIELDS = _words("""
+    order job run series serie project report client customer lab laboratory room method standard
+    machine speed rate year version revision phone tel fax batch lot auftrag auftragsnummer projekt
+    bericht kunde labor raum norm maschine alter prüfalter jahr charge zakázka commande projet
+    pedido proyecto заказ
 """)
 PAGE = _words("page seite strana página strona blatt")
 GROUP = _words("series serie batch lot group set tray rack charge gruppe reihe skupina grupo lote")
