@@ -3,56 +3,109 @@
 from dataclasses import replace
 
 from beltsort.errors import Refusal
-from beltsort.jobs.lifecycle import TRANSITIONS, Trigger, follow
-from beltsort.jobs.model import Actor, Arm, Job, ReasonCode, Request, Scene, State
+from beltsort.jobs.lifecycle import Trigger, come_to_rest, follow
+from beltsort.jobs.model import Actor, Arm, Job, Phase, ReasonCode, Request, Scene, State
+from beltsort.jobs.reasons import failed_check
 
 ACTIONS = (Trigger.START, Trigger.PAUSE, Trigger.RESUME, Trigger.RESOLVE, Trigger.CANCEL)
 
+_OPEN_TO = {
+    State.QUEUED: (Trigger.START, Trigger.CANCEL),
+    State.RUNNING: (Trigger.PAUSE, Trigger.CANCEL),
+    State.PAUSED: (Trigger.RESUME, Trigger.RESOLVE, Trigger.CANCEL),
+    State.NEEDS_ATTENTION: (Trigger.RESOLVE, Trigger.CANCEL),
+}
+_STANDS = {
+    State.QUEUED: "is queued",
+    State.RUNNING: "is running",
+    State.PAUSED: "is paused",
+    State.NEEDS_ATTENTION: "needs attention",
+    State.SUCCEEDED: "has succeeded",
+    State.CANCELLED: "is cancelled",
+    State.FAILED: "has failed",
+}
+_DONE = {
+    Trigger.START: "started",
+    Trigger.PAUSE: "paused",
+    Trigger.RESUME: "resumed",
+    Trigger.RESOLVE: "resolved",
+    Trigger.CANCEL: "cancelled",
+}
+
 
 def possible_actions(scene: Scene) -> list[Trigger]:
-    """Those that would be accepted now and change something."""
+    """Return the actions that would be accepted now and change something."""
     return [
         action
         for action in ACTIONS
         if _heads_off_resume(scene, action)
         or (
-            action in TRANSITIONS[scene.job.state]
+            action in _OPEN_TO.get(scene.job.state, ())
             and not _holds(scene.job, action)
             and _obstacle(scene, action) is None
         )
     ]
 
 
+def more_actions(scene: Scene) -> list[str]:
+    """Return what else would be accepted now. The list of `possible_actions` is closed."""
+    job = scene.job
+    trusted = replace(scene, job=replace(job, suspect=()))
+    possible = {
+        "check": not job.may_be_moving,
+        "start_with_reading": job.phase is Phase.QUEUED and not _obstacle(trusted, Trigger.START),
+        "promote": (scene.queue_position or 0) > 1,
+        "continue": job.phase in (Phase.CANCELLED, Phase.FAILED) and job.certain,
+    }
+    return [name for name, holds in possible.items() if holds]
+
+
+def refuse_in_state(job: Job, done: str, remedy: str) -> Refusal:
+    return Refusal("wrong_state", f"This job {_STANDS[job.state]}, so it can't be {done}. {remedy}")
+
+
 def require(scene: Scene, action: Trigger) -> None:
     job = scene.job
     if action is Trigger.RESUME and job.state is State.RUNNING:
         until = "is being cancelled" if job.requested is Request.CANCEL else "is not yet paused"
-        raise Refusal("wrong_state", f"Can't resume a job that {until}. Wait for its move to end.")
-    if action not in TRANSITIONS[job.state]:
+        raise Refusal(
+            "wrong_state", f"This job {until}, so it can't be resumed. Wait for its move to end."
+        )
+    if action not in _OPEN_TO.get(job.state, ()):
         others = " or ".join(possible_actions(scene))
-        remedy = f"You can {others} it." if others else "It is final."
-        raise Refusal("wrong_state", f"Can't {action} a job that is {job.state}. {remedy}")
+        raise refuse_in_state(
+            job, _DONE[action], f"You can {others} it." if others else "It is final."
+        )
     if obstacle := _obstacle(scene, action):
-        raise Refusal("wrong_state", f"Can't {action} the job now: {obstacle}")
+        raise Refusal("wrong_state", f"This job can't be {_DONE[action]} now. {obstacle}")
 
 
 def require_standing(actor: Actor, arm: Arm) -> None:
-    """Start-up checks a host's own arms, but a shared store leads to those of others."""
-    if actor.assumed_local and arm.hardware:
+    """Start-up checks a host's own arms, but a shared store leads to those of other hosts."""
+    if actor.assumed_local and arm.setup.hardware:
         raise Refusal(
             "not_local",
             f"Arm {arm.name} is hardware, and this host has assume_local_peers. Use tokens.",
         )
 
 
+def require_role(actor: Actor, job: Job) -> None:
+    """A submitter may withdraw a job, but has no say over one that has reached the belt."""
+    if actor.role != "operator" and job.started_at is not None:
+        raise Refusal(
+            "forbidden",
+            f"{actor.name} is a {actor.role}, and only an operator can act on a started job.",
+        )
+
+
 def act(scene: Scene, action: Trigger) -> Job:
-    """The job after a start, pause, resume or cancel."""
+    """Return the job after a start, pause, resume or cancel."""
     job = scene.job
-    if job.state is State.NEEDS_ATTENTION and _heads_off_resume(scene, action):
-        return replace(job, requested=Request.PAUSE, may_auto_resume=False)
+    if job.phase is Phase.INTERRUPTED and action is Trigger.PAUSE:
+        return follow(job, action, ReasonCode.BY_REQUEST)
+    if _heads_off_resume(scene, action):
+        return replace(job, requested=Request.PAUSE)
     if _holds(job, action):
-        if job.state is State.PAUSED and job.may_auto_resume:
-            return replace(job, cause=ReasonCode.BY_REQUEST, detail=None, may_auto_resume=False)
         return job
     require(scene, action)
     if job.state is State.RUNNING:
@@ -60,22 +113,62 @@ def act(scene: Scene, action: Trigger) -> Job:
     return follow(job, action, ReasonCode.BY_REQUEST if action is Trigger.CANCEL else None)
 
 
+def start_unread(scene: Scene) -> Job:
+    """Return the job after a start that came with no complete reading."""
+    started = act(scene, Trigger.START)
+    if scene.arm.setup.require_check and scene.job.phase is Phase.QUEUED:
+        raise Refusal(
+            "check_required",
+            f"Arm {scene.arm.name} starts a job only with a reading of the whole belt. "
+            f"Scan all {scene.job.sample_count} samples, and send the reading with the start.",
+        )
+    return started
+
+
+def promoted(job: Job, front: Job | None) -> Job:
+    """Return the job ahead of `front`, which is first in the queue."""
+    if job.phase is not Phase.QUEUED:
+        raise refuse_in_state(job, "promoted", "Only a queued job can.")
+    return job if front is None or front.id == job.id else replace(job, place=front.place - 1)
+
+
+def require_answerable(scene: Scene, move: int, *, whole_belt: bool) -> None:
+    """Refuse a person's word on the belt unless it answers the question that is open."""
+    require(scene, Trigger.RESOLVE)
+    job = scene.job
+    if move != job.moves_done + 1:
+        fault = f"The current move is {job.moves_done + 1}, not {move}. Read the job again."
+    elif not whole_belt and job.phase is Phase.BELT_UNKNOWN:
+        fault = f"{job.detail} Give belt and removed, or ids and removed_ids."
+    elif not whole_belt and job.state is State.PAUSED:
+        fault = "No move is in doubt. To correct a paused job, give the whole belt."
+    else:
+        return
+    raise Refusal("wrong_state", fault)
+
+
 def resolved(job: Job) -> Job:
-    """The job once a person has said how the belt lies. Its next move belongs to a fresh run."""
-    paused = follow(replace(job, run=None, restored=False), Trigger.RESOLVE, ReasonCode.RESOLVED)
+    """Return the job once a person has said how the belt lies. Its next move begins a new run."""
+    paused = follow(replace(job, run=None, suspect=()), Trigger.RESOLVE, ReasonCode.RESOLVED)
     if job.requested is Request.CANCEL:
-        return follow(paused, Trigger.CANCEL, ReasonCode.BY_REQUEST)
+        return come_to_rest(replace(paused, requested=job.requested), ReasonCode.BY_REQUEST)
     return paused
 
 
-def stopped(job: Job) -> Job:
-    """The job that has an arm when the arm's stop latches."""
-    job = replace(job, may_auto_resume=False)
-    if job.state is not State.PAUSED:
-        return replace(job, requested=job.requested or Request.STOP)
-    if job.cause in (ReasonCode.BY_REQUEST, ReasonCode.RESOLVED):
-        return job
-    return replace(job, cause=ReasonCode.ARM_STOPPED, detail=None)
+def require_continuable(job: Job, successor: Job | None) -> None:
+    """Refuse `from_job` unless the job's belt is known to lie as the job left it."""
+    if job.state not in (State.CANCELLED, State.FAILED):
+        raise refuse_in_state(job, "continued", "Only a cancelled or failed job can.")
+    if not job.certain:
+        raise Refusal(
+            "wrong_state",
+            "The order of this job's belt is not certain, so it can't be continued. "
+            "Submit its batch again, and start that job with a scan and replan.",
+        )
+    if successor:
+        raise Refusal(
+            "wrong_state", f"Job {successor.id} already continues this job. Go on with that one."
+        )
 
 
 def _heads_off_resume(scene: Scene, action: Trigger) -> bool:
@@ -84,6 +177,7 @@ def _heads_off_resume(scene: Scene, action: Trigger) -> bool:
 
 
 def _holds(job: Job, action: Trigger) -> bool:
+    """Return True if the action has been asked for already, so that a repeat does no harm."""
     running = job.state is State.RUNNING
     match action:
         case Trigger.START:
@@ -103,13 +197,14 @@ def _obstacle(scene: Scene, action: Trigger) -> str | None:
     if action is Trigger.CANCEL:
         return None
     if action is Trigger.PAUSE:
-        return "it is being cancelled." if job.requested is Request.CANCEL else None
-    if action is not Trigger.RESOLVE and arm.stopped:
-        return f"arm {arm.name} is stopped. Clear the gripper and reset the arm."
+        return "It is being cancelled." if job.requested is Request.CANCEL else None
+    moves = action is not Trigger.RESOLVE
+    if moves and arm.stopped:
+        return f"Arm {arm.name} is stopped. Clear the gripper and reset the arm."
     if not arm.online:
-        return f"arm {arm.name} is offline. Bring it back first."
+        return f"Arm {arm.name} is offline. Bring it back first."
     if action is Trigger.START and scene.holder:
-        return f"job {scene.holder} has arm {arm.name}. Let it finish, or cancel it."
-    if job.state is State.NEEDS_ATTENTION and not job.in_doubt:
-        return f"arm {arm.name} may still be moving. Wait until it has answered."
-    return None
+        return f"Job {scene.holder} has arm {arm.name}. Let it finish, or cancel it."
+    if job.may_be_moving:
+        return f"Arm {arm.name} may still be moving. Wait until it has answered."
+    return failed_check(job) if moves and job.suspect else None

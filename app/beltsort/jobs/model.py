@@ -1,10 +1,10 @@
-"""Jobs and arms as they are stored. Times are RFC 3339 text in UTC."""
+"""Jobs, arms and stops as they are stored. Times are RFC 3339 text in UTC."""
 
 from dataclasses import dataclass
 from enum import StrEnum
-from typing import Any
+from typing import Any, Literal
 
-from beltsort.planning import Strategy
+from beltsort.planning import Minimize, Strategy, Timing
 
 
 class State(StrEnum):
@@ -25,6 +25,54 @@ class State(StrEnum):
 HOLDING = (State.RUNNING, State.PAUSED, State.NEEDS_ATTENTION)
 
 
+class Phase(StrEnum):
+    """Exactly where a job stands. Users see only the `State` that each phase belongs to."""
+
+    QUEUED = "queued"
+    # The job was started or resumed, and is compared with the arm's size and record.
+    CHECKING = "checking"
+    HOMING = "homing"
+    # The arm is told which run the moves belong to.
+    BEGINNING = "beginning"
+    # The next move may have been sent. No other running phase can change the belt.
+    MOVING = "moving"
+    PARKING = "parking"
+    # The belt's order is known, and the job waits for a person.
+    PAUSED = "paused"
+    # Like paused, but nobody asked for it, so an arm with `auto_resume` goes on by itself.
+    INTERRUPTED = "interrupted"
+    # A move was open when touch was lost. The arm's record will say what became of it.
+    AWAITING_RECORD = "awaiting_record"
+    # The store is from a backup. The arm's record will say whether it has moved since.
+    FROM_BACKUP = "from_backup"
+    # The arm stands still, and only a person can say whether the move was made.
+    IN_DOUBT = "in_doubt"
+    # Only a person can give the order of the whole belt.
+    BELT_UNKNOWN = "belt_unknown"
+    SUCCEEDED = "succeeded"
+    CANCELLED = "cancelled"
+    # Cancelled while the belt's order was not known.
+    ABANDONED = "abandoned"
+    FAILED = "failed"
+
+
+PHASES_OF = {
+    State.QUEUED: (Phase.QUEUED,),
+    State.RUNNING: (Phase.CHECKING, Phase.HOMING, Phase.BEGINNING, Phase.MOVING, Phase.PARKING),
+    State.PAUSED: (Phase.PAUSED, Phase.INTERRUPTED),
+    State.NEEDS_ATTENTION: (
+        Phase.AWAITING_RECORD,
+        Phase.FROM_BACKUP,
+        Phase.IN_DOUBT,
+        Phase.BELT_UNKNOWN,
+    ),
+    State.SUCCEEDED: (Phase.SUCCEEDED,),
+    State.CANCELLED: (Phase.CANCELLED, Phase.ABANDONED),
+    State.FAILED: (Phase.FAILED,),
+}
+STATE_OF = {phase: state for state, phases in PHASES_OF.items() for phase in phases}
+
+
 class ReasonCode(StrEnum):
     AWAITING_START = "awaiting_start"
     AWAITING_TURN = "awaiting_turn"
@@ -39,35 +87,59 @@ class ReasonCode(StrEnum):
 
 
 class Request(StrEnum):
-    """What was asked of a job while its move was in flight."""
+    """What was asked of a job while its move was open. It takes effect once that is settled."""
 
     PAUSE = "pause"
     CANCEL = "cancel"
     STOP = "stop"
 
 
+# The first and last position of a stretch of the belt.
+Stretch = tuple[int, int]
+
+
+@dataclass(frozen=True, kw_only=True)
+class Checked:
+    """The last time that a reading was compared with a job's belt."""
+
+    at: str
+    actor: str
+    moves_done: int
+    matches: bool
+    complete: bool
+
+
 @dataclass(frozen=True, kw_only=True)
 class Job:
+    """A batch's way through an arm. The samples and the plan are stored beside it."""
+
     # Submission order. The store assigns it.
     seq: int = 0
     id: str
     arm: str
+    # The arm's kind of driver when the job was submitted.
+    driver: str
     label: str | None = None
-    strategy: Strategy
+    metadata: dict[str, Any] | None = None
+    from_job: str | None = None
     source: dict[str, Any] | None = None
-    state: State = State.QUEUED
-    # Why it left `running`, as a code and a sentence.
+    # The queue is in order of this, and then of submission. Promoting a job lowers it.
+    place: int = 0
+
+    phase: Phase = Phase.QUEUED
+    requested: Request | None = None
+    # Why it is not running, as a code and a sentence. They only explain, and decide nothing.
     cause: ReasonCode | None = None
     detail: str | None = None
-    requested: Request | None = None
-    # Held up by nothing but a restart, a lost link or a store outage.
-    may_auto_resume: bool = False
-    # Comes from a backup, so the arm may have gone on since.
-    restored: bool = False
-    # False once the belt's order is unknown. It outlasts a cancel.
-    certain: bool = True
-    # A job with no run has no move in flight.
+    # The name under which the arm records the moves. It is new after each `resolve`.
     run: str | None = None
+    checked: Checked | None = None
+    # The positions that failed a check and have not passed one since.
+    suspect: tuple[Stretch, ...] = ()
+
+    strategy: Strategy
+    reach: int | None = None
+    minimize: Minimize | None = None
     # Counts the times that the rest was planned anew.
     revision: int = 0
     sample_count: int
@@ -75,10 +147,19 @@ class Job:
     moves_total: int
     next_a: int | None = None
     next_b: int | None = None
+
+    # By the arm's timing, where it has one.
+    seconds_left: float | None = None
+    # The measured pace, and the sum over the finished moves.
     move_seconds: float | None = None
+    moving_seconds: float | None = None
     created_at: str
     started_at: str | None = None
     finished_at: str | None = None
+
+    @property
+    def state(self) -> State:
+        return STATE_OF[self.phase]
 
     @property
     def moves_left(self) -> int:
@@ -90,50 +171,128 @@ class Job:
 
     @property
     def in_doubt(self) -> bool:
-        """The arm has been asked, and only a person can say how the belt lies."""
-        return self.state is State.NEEDS_ATTENTION and self.cause is ReasonCode.MOVE_IN_DOUBT
+        """Only a person can say how the belt lies."""
+        return self.phase in (Phase.IN_DOUBT, Phase.BELT_UNKNOWN)
+
+    @property
+    def may_be_moving(self) -> bool:
+        """The arm is at work on this job, or has not yet said that it stands still."""
+        return self.state in (State.RUNNING, State.NEEDS_ATTENTION) and not self.in_doubt
+
+    @property
+    def certain(self) -> bool:
+        """The belt lies as the finished moves left it, as far as anyone has seen."""
+        unknown = self.may_be_moving or self.in_doubt or self.phase is Phase.ABANDONED
+        return not (unknown or self.suspect)
+
+
+class StopCause(StrEnum):
+    BY_REQUEST = "by_request"
+    # The arm said that it is halted: its stop button, a jam or an alarm.
+    ARM_HALTED = "arm_halted"
+    MOVE_IN_DOUBT = "move_in_doubt"
+    # Homing or parking failed or took too long.
+    MOTION_FAILED = "motion_failed"
+
+
+@dataclass(frozen=True, kw_only=True)
+class Stop:
+    """Why an arm stands stopped. Further stops before the reset are folded into it."""
+
+    at: str | None
+    actor: str
+    note: str | None
+    cause: StopCause
+    detail: str
+    # The tokens that have locked the arm out.
+    locked_by: tuple[str, ...] = ()
+    # When the latest of the stops arrived, on the store's clock.
+    arrived: float = 0
+    # The arm has said that it is halted since the latest of them.
+    confirmed: bool = False
+
+
+@dataclass(frozen=True, kw_only=True)
+class ResetRequest:
+    """A reset that is stored, and that the arm's host has yet to carry out."""
+
+    actor: str
+    note: str | None
+    # The other tokens whose lock-out it overrides.
+    overrides: tuple[str, ...]
+    # On the store's clock. After this it is dropped.
+    expires: float
+
+
+@dataclass(frozen=True, kw_only=True)
+class ArmSetup:
+    """What the configuration of an arm's host says. It is stored, so that every host knows it."""
+
+    driver: str
+    hardware: bool = True
+    keeps_record: bool = True
+    auto_resume: bool = False
+    require_check: bool = False
+    minimize: Minimize | None = None
+    timing: Timing | None = None
 
 
 @dataclass(frozen=True, kw_only=True)
 class Arm:
+    """An arm as every host sees it."""
+
     id: int = 0
     name: str
-    driver: str
-    hardware: bool = True
-    auto_resume: bool = False
-    online: bool = False
-    # None while its runner has yet to try the link.
-    offline_cause: str | None = None
-    # Why the stop is latched, or None if it is not.
-    stop_cause: str | None = None
-    # Stops and resets are numbered, so that a runner on another host misses none.
-    last_command: int = 0
-    last_stop: int = 0
-    last_confirmed: int = 0
-    # Grows each time a runner takes the arm over.
+    setup: ArmSetup
+    # Grows each time a host takes the arm over.
     term: int = 0
+    # A host runs the arm, whether or not it can reach it.
+    hosted: bool = False
+    online: bool = False
+    # None while its host has yet to try the link.
+    offline_cause: str | None = None
+    # On the store's clock. It is None once the outage is in the event log.
+    offline_since: float | None = None
     slots: int | None = None
     reach: int | None = None
     move_seconds: float | None = None
     last_seen_at: str | None = None
+    stop: Stop | None = None
+    # Stops are numbered, so that the arm's host misses none.
+    stop_count: int = 0
+    reset: ResetRequest | None = None
+    # The arm confirmed the last reset that its host took up.
+    reset_confirmed: bool = False
+    # The id of the last job that ended on the belt.
+    last_job: str | None = None
 
     @property
     def stopped(self) -> bool:
-        return self.stop_cause is not None
+        return self.stop is not None
+
+    @property
+    def starts_jobs(self) -> bool:
+        """Whether it loads its own belt, so that its jobs need no `start`."""
+        return not (self.setup.hardware or self.setup.require_check)
+
+    def starts(self, job: Job) -> bool:
+        """Whether the queued job starts with nobody asking, once it is its turn."""
+        # A job that was meant for another kind of arm must not succeed on a simulator.
+        return self.starts_jobs and job.driver == self.setup.driver and not job.suspect
 
     def resumes(self, job: Job) -> bool:
         """Whether the job goes on with nobody asking."""
-        return self.auto_resume and job.may_auto_resume and not self.stopped
+        unasked = job.phase is Phase.AWAITING_RECORD and job.requested is None
+        interrupted = job.phase is Phase.INTERRUPTED or unasked
+        return interrupted and self.setup.auto_resume and not self.stopped
 
-    def too_short_for(self, sample_count: int, longest_move: int) -> str | None:
-        if self.slots is not None and sample_count > self.slots:
-            return f"The batch has {sample_count} samples, and arm {self.name} {self.slots} slots."
-        if self.reach is not None and longest_move > self.reach:
-            return (
-                f"The plan turns {longest_move} samples in one move, "
-                f"and arm {self.name} reaches {self.reach}."
-            )
-        return None
+    def too_short_for(self, sample_count: int) -> str | None:
+        if self.slots is None or sample_count <= self.slots:
+            return None
+        return (
+            f"The batch has {sample_count} samples, "
+            f"but arm {self.name} has only {self.slots} slots."
+        )
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -147,13 +306,17 @@ class Scene:
     queue_position: int | None = None
 
 
+Role = Literal["viewer", "submitter", "operator"]
+
+
 @dataclass(frozen=True, kw_only=True)
 class Actor:
     """Who acts, and what they want the event log to say."""
 
     name: str
     note: str | None = None
-    viewer: bool = False
+    role: Role = "operator"
+    may_stop: bool = True
     # Let in by `assume_local_peers` alone.
     assumed_local: bool = False
 

@@ -1,8 +1,9 @@
 """Why a job or an arm waits, what to do next, and whether that takes a person."""
 
+from collections.abc import Sequence
 from typing import NamedTuple
 
-from beltsort.jobs.model import Arm, Job, ReasonCode, Scene, State
+from beltsort.jobs.model import Arm, Job, Phase, ReasonCode, Scene, State, Stop, Stretch
 
 
 class Wait(NamedTuple):
@@ -15,12 +16,15 @@ RESTARTED = "The service was restarted."
 RESTORED = "The store is from a backup, and the arm may have made any number of moves since."
 SHUT_DOWN = "The service was shut down."
 LINK_LOST = "The link to the arm was lost."
+CLOSE_THE_GAP = (
+    "Close the gap that a removed sample leaves, so that the samples lie from position 1 on."
+)
 
-STORE_OUTAGE = Wait(
+_UNCONFIRMED = "The arm has not confirmed the stop, so it may still be moving."
+_STORE_OUTAGE = Wait(
     ReasonCode.STORE_UNAVAILABLE,
     "The store can't be used, so the arm takes no new move. Check the disk or the database.",
 )
-
 _PAUSED_BECAUSE = {
     ReasonCode.BY_REQUEST: "Paused on request.",
     ReasonCode.ARM_STOPPED: "The arm was stopped.",
@@ -29,66 +33,120 @@ _PAUSED_BECAUSE = {
 
 
 def sentence(text: str) -> str:
-    """A driver's or library's words, fit to stand in a message."""
+    """Return a driver's or library's words, fit to stand in a message."""
     text = " ".join(text.replace("\0", " ").encode(errors="replace").decode().split())[:400]
     return text[:1].upper() + text[1:] + ("" if text.endswith((".", "?", "!")) else ".")
 
 
-def arm_wait(arm: Arm) -> Wait | None:
-    if arm.stopped:
-        unheard = ""
-        if not arm.online and arm.offline_cause:
-            # The state shows only the stop, which must not pass for the arm's own word.
-            unheard = f" It is also offline, and may not have halted. {arm.offline_cause}"
-        message = f"{arm.stop_cause}{unheard} Clear the gripper, then reset arm {arm.name}."
-        return Wait(ReasonCode.ARM_STOPPED, message, needs_person=True)
-    return None if arm.online else _offline(arm)
+def arm_wait(arm: Arm, store_down: bool = False) -> Wait | None:
+    return _with_warning(_arm_wait(arm) or (_STORE_OUTAGE if store_down else None), arm)
 
 
-def job_wait(scene: Scene) -> Wait | None:
+def job_wait(scene: Scene, store_down: bool = False) -> Wait | None:
+    job = scene.job
+    outage = store_down and not (job.state.final or job.in_doubt)
+    wait = _STORE_OUTAGE if outage else _job_wait(scene)
+    # Jobs that ended earlier have nothing to do with what the arm does now.
+    concerned = not job.state.final or job.id == scene.arm.last_job
+    return _with_warning(wait, scene.arm) if concerned else wait
+
+
+def failed_check(job: Job) -> str:
+    way_out = "start with a scan and replan" if job.phase is Phase.QUEUED else "resolve the job"
+    return (
+        f"The belt failed a check at {positions_in_words(job.suspect)}. "
+        f"Put that right and check it again, or {way_out}."
+    )
+
+
+def positions_in_words(stretches: Sequence[Stretch]) -> str:
+    words = [str(first) if first == last else f"{first} to {last}" for first, last in stretches[:8]]
+    single = len(stretches) == 1 and stretches[0][0] == stretches[0][1]
+    rest = " and more" if len(stretches) > len(words) else ""
+    return f"{'position' if single else 'positions'} {', '.join(words)}{rest}"
+
+
+def _with_warning(wait: Wait | None, arm: Arm) -> Wait | None:
+    if wait is None or arm.stop is None or arm.stop.confirmed:
+        return wait
+    return wait._replace(message=f"{_UNCONFIRMED} {wait.message}")
+
+
+def _arm_wait(arm: Arm) -> Wait | None:
+    if arm.stop is None:
+        return None if arm.online else _offline(arm)
+    offline = f" It is also offline. {arm.offline_cause}" if arm.offline_cause else ""
+    message = f"{_stop_in_words(arm.stop)}{offline} Clear the gripper, then reset arm {arm.name}."
+    return Wait(ReasonCode.ARM_STOPPED, message, needs_person=True)
+
+
+def _stop_in_words(stop: Stop) -> str:
+    words = stop.detail
+    if stop.note:
+        words += f' The note from {stop.actor} says: "{stop.note}".'
+    if stop.locked_by:
+        words += f" It is locked out by {' and '.join(stop.locked_by)}."
+    return words
+
+
+def _job_wait(scene: Scene) -> Wait | None:
     job, arm = scene.job, scene.arm
     match job.state:
         case State.QUEUED:
-            return arm_wait(arm) or _in_queue(scene)
+            return _arm_wait(arm) or _in_queue(scene)
+        case State.RUNNING if arm.stop and not arm.stop.confirmed:
+            return Wait(ReasonCode.ARM_STOPPED, "If it is, use the wired emergency stop.")
         case State.PAUSED:
             return _paused(job, arm)
         case State.NEEDS_ATTENTION:
-            return _in_doubt(job, arm) if job.in_doubt else _unsettled(job, arm)
+            return _in_doubt(job, arm) if job.in_doubt else _awaiting_record(job, arm)
         case State.CANCELLED:
-            belt = "The belt lies as shown." if job.certain else "The belt's order is not known."
-            return Wait(ReasonCode.BY_REQUEST, f"Cancelled on request. {belt}")
+            return Wait(ReasonCode.BY_REQUEST, f"Cancelled on request. {_belt_as_left(job)}")
         case State.FAILED:
-            message = f"{job.detail} Submit a smaller batch, or use another arm."
-            return Wait(ReasonCode.OUT_OF_REACH, message)
+            return Wait(ReasonCode.OUT_OF_REACH, f"{job.detail} Continue the job on another arm.")
     return None
+
+
+def _belt_as_left(job: Job) -> str:
+    if job.started_at is None:
+        return "It never started, so no sample was moved."
+    return "The belt lies as shown." if job.certain else "The belt's order is not known."
 
 
 def _offline(arm: Arm) -> Wait:
     if arm.offline_cause is None:
         return Wait(ReasonCode.ARM_OFFLINE, f"Connecting to arm {arm.name}. Wait a moment.")
     message = f"Arm {arm.name} is offline. {arm.offline_cause} It reconnects by itself once it can."
-    return Wait(ReasonCode.ARM_OFFLINE, message, needs_person=arm.hardware)
+    return Wait(ReasonCode.ARM_OFFLINE, message, needs_person=arm.setup.hardware)
 
 
 def _in_queue(scene: Scene) -> Wait:
-    name = scene.arm.name
-    if scene.arm.hardware and not scene.holder:
-        message = f"Put the batch on the belt of arm {name}, then start the job."
-        return Wait(ReasonCode.AWAITING_START, message, needs_person=True)
-    then = "Start it when the arm is idle." if scene.arm.hardware else "It starts by itself."
-    return Wait(ReasonCode.AWAITING_TURN, f"The job waits its turn on arm {name}. {then}")
+    job, arm = scene.job, scene.arm
+    if arm.starts(job) or scene.holder:
+        then = "It starts by itself." if arm.starts(job) else "Start it when the arm is idle."
+        return Wait(ReasonCode.AWAITING_TURN, f"The job waits its turn on arm {arm.name}. {then}")
+    if job.suspect:
+        message = failed_check(job)
+    else:
+        how = " with a scan of the whole belt" if arm.setup.require_check else ""
+        message = f"Put the batch on the belt of arm {arm.name}, then start the job{how}."
+    if job.driver != arm.setup.driver:
+        message = f"The arm's driver was changed from {job.driver} to {arm.setup.driver}. {message}"
+    return Wait(ReasonCode.AWAITING_START, message, needs_person=True)
 
 
 def _paused(job: Job, arm: Arm) -> Wait:
     cause = job.cause or ReasonCode.INTERRUPTED
     by_itself = arm.resumes(job)
-    if arm.stopped:
+    if job.suspect:
+        then = failed_check(job)
+    elif arm.stopped:
         then = f"Clear the gripper, reset arm {arm.name}, then resume the job."
     elif by_itself:
         then = "It goes on by itself once the arm is ready."
     else:
         then = "Resume the job to go on." if arm.online else "Resume it when the arm is back."
-    why = job.detail or (cause is ReasonCode.ARM_STOPPED and arm.stop_cause)
+    why = job.detail or (cause is ReasonCode.ARM_STOPPED and arm.stop and _stop_in_words(arm.stop))
     return Wait(cause, f"{why or _PAUSED_BECAUSE[cause]} {then}", not by_itself)
 
 
@@ -97,21 +155,26 @@ def _in_doubt(job: Job, arm: Arm) -> Wait:
     if arm.stopped:
         steps.append("clear the gripper, reset the arm")
     then = ", ".join([*steps, "look at the belt, then resolve the job"]).capitalize()
-    if job.restored:
-        message = f"{RESTORED} {then} with the order of the whole belt."
+    if job.phase is Phase.BELT_UNKNOWN:
+        message = f"{job.detail} {then} with the order of the whole belt."
     else:
         move = f"Move {job.moves_done + 1} (positions {job.next_a} to {job.next_b}) is in doubt."
         message = f"{move} {job.detail} {then}."
     return Wait(ReasonCode.MOVE_IN_DOUBT, message, needs_person=True)
 
 
-def _unsettled(job: Job, arm: Arm) -> Wait:
-    question = f"what became of move {job.moves_done + 1}"
+def _awaiting_record(job: Job, arm: Arm) -> Wait:
+    move = f"move {job.moves_done + 1}"
     if arm.online:
-        return Wait(ReasonCode.INTERRUPTED, f"{job.detail} Wait while the arm is asked {question}.")
+        until = f"has said what became of {move}" if arm.setup.keeps_record else "stands still"
+        return Wait(ReasonCode.INTERRUPTED, f"{job.detail} Wait until the arm {until}.")
     offline = _offline(arm)
-    by_itself = arm.resumes(job)
-    message = f"{offline.message} Then it is asked {question}."
+    by_itself = arm.resumes(job) and arm.setup.keeps_record
+    if arm.setup.keeps_record:
+        then = f"Then it is asked what became of {move}."
+    else:
+        then = f"It keeps no record of {move}, so someone must then look at the belt."
     if by_itself:
-        message += " The job goes on by itself, unless you pause it."
+        then += " The job goes on by itself, unless you pause it."
+    message = f"{offline.message} {then}"
     return Wait(ReasonCode.ARM_OFFLINE, message, offline.needs_person and not by_itself)

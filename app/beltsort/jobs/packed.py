@@ -11,8 +11,7 @@ from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 from itertools import accumulate
 
-from beltsort.formats.batch import Batch
-from beltsort.planning import Belt, Moves, Plan
+from beltsort.planning import Belt, Moves
 
 
 def pack(numbers: "array[int]") -> bytes:
@@ -45,6 +44,9 @@ class Texts:
         head.extend(accumulate(map(len, texts)))
         return pack(head) + "".join(texts).encode("ascii")
 
+    def __len__(self) -> int:
+        return len(self._ends) - 1
+
     def of(self, origin: int) -> str:
         start, ends = self._start, self._ends
         return self._blob[start + ends[origin - 1] : start + ends[origin]].decode()
@@ -52,15 +54,30 @@ class Texts:
 
 @dataclass(frozen=True)
 class PackedBatch:
+    """A job's samples as they were submitted."""
+
     # The origins in sorted order: all that planning anew needs to know of the heights.
     final_order: bytes
     heights: bytes
     ids: bytes | None
 
     @classmethod
-    def of(cls, batch: Batch, plan: Plan) -> "PackedBatch":
-        ids = None if batch.ids is None else Texts.pack(map(json.dumps, batch.ids))
-        return cls(pack(plan.order), Texts.pack(map(str, batch.heights)), ids)
+    def of(
+        cls, final_order: "array[int]", heights: Iterable[object], ids: Iterable[str | None] | None
+    ) -> "PackedBatch":
+        packed_ids = None if ids is None else Texts.pack(map(json.dumps, ids))
+        return cls(pack(final_order), Texts.pack(map(str, heights)), packed_ids)
+
+    @property
+    def sample_count(self) -> int:
+        return len(self.final_order) // 4
+
+    def ranks(self) -> "array[int]":
+        """Each sample's place in the sorted belt, indexed by origin."""
+        ranks = array("i", bytes(4 * (self.sample_count + 1)))
+        for rank, origin in enumerate(unpack(self.final_order), 1):
+            ranks[origin] = rank
+        return ranks
 
 
 @dataclass(frozen=True)
@@ -74,6 +91,19 @@ class PackedPlan:
     @classmethod
     def of(cls, origins: Sequence[int], moves: Moves, done: bytes = b"") -> "PackedPlan":
         return cls(len(done) // 8, pack(array("i", origins)), done + pack(moves.flat))
+
+    @property
+    def sample_count(self) -> int:
+        return len(self.belt) // 4
+
+    @property
+    def move_count(self) -> int:
+        return len(self.moves) // 8
+
+    def move(self, moves_done: int) -> tuple[int, int] | None:
+        """The move that follows that many, if there is one."""
+        ends = unpack(self.moves[8 * moves_done : 8 * moves_done + 8])
+        return (ends[0], ends[1]) if ends else None
 
     def all_moves(self) -> Moves:
         return Moves(unpack(self.moves))

@@ -1,0 +1,92 @@
+"""What a comparison of a reading with the belt does to a job."""
+
+from collections.abc import Iterable
+from dataclasses import dataclass, replace
+from typing import Any, Literal
+
+from beltsort.jobs.actions import refuse_in_state
+from beltsort.jobs.changes import Entry, entry
+from beltsort.jobs.lifecycle import Trigger, follow
+from beltsort.jobs.model import Actor, Checked, Job, Phase, Stretch
+
+# A job's row stays small: past this many stretches, the last one takes in all the rest.
+_MOST_STRETCHES = 100
+_MISMATCHES_IN_AN_EVENT = 20
+
+
+@dataclass(frozen=True, kw_only=True)
+class Comparison:
+    """How a reading agrees with the belt as it should lie."""
+
+    # The positions that were read, and those among them that differ.
+    read: Stretch
+    differing: tuple[Stretch, ...]
+    complete: bool
+    mismatch_count: int
+    # The first of them, in the shape of `schemas.Mismatch`.
+    mismatches: list[dict[str, Any]]
+    fits: Literal["done", "not_done"] | None = None
+    # The same for people.
+    summary: str
+
+    @property
+    def matches(self) -> bool:
+        return not self.differing
+
+
+def require_still(job: Job) -> None:
+    if job.may_be_moving:
+        raise refuse_in_state(
+            job, "checked", "The arm may be moving its samples. Wait until the job is at rest."
+        )
+
+
+def checked(job: Job, seen: Comparison, actor: Actor, now: str) -> tuple[Job, Entry]:
+    """Return the job after a check, and the event that tells of it."""
+    job = replace(
+        job,
+        suspect=stretches_of(sorted([*_outside(job.suspect, seen.read), *seen.differing])),
+        checked=Checked(
+            at=now,
+            actor=actor.name,
+            moves_done=job.moves_done,
+            matches=seen.matches,
+            complete=seen.complete,
+        ),
+    )
+    if job.phase is Phase.INTERRUPTED:
+        # Someone has their hands at the belt, so the job must not go on by itself.
+        job = follow(job, Trigger.PAUSE, job.cause, job.detail)
+    return job, entry(
+        "check_passed" if seen.matches else "check_failed",
+        job.arm,
+        job,
+        actor,
+        seen.summary,
+        moves_done=job.moves_done,
+        positions=seen.read,
+        complete=seen.complete,
+        fits=seen.fits,
+        mismatch_count=seen.mismatch_count,
+        mismatches=seen.mismatches[:_MISMATCHES_IN_AN_EVENT],
+    )
+
+
+def stretches_of(pieces: Iterable[Stretch]) -> tuple[Stretch, ...]:
+    """Join the pieces, which are in order, where they touch."""
+    joined: list[Stretch] = []
+    for first, last in pieces:
+        if joined and (first <= joined[-1][1] + 1 or len(joined) == _MOST_STRETCHES):
+            joined[-1] = joined[-1][0], max(last, joined[-1][1])
+        else:
+            joined.append((first, last))
+    return tuple(joined)
+
+
+def _outside(stretches: Iterable[Stretch], read: Stretch) -> list[Stretch]:
+    pieces = (
+        piece
+        for first, last in stretches
+        for piece in ((first, min(last, read[0] - 1)), (max(first, read[1] + 1), last))
+    )
+    return [(first, last) for first, last in pieces if first <= last]

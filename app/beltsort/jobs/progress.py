@@ -1,0 +1,99 @@
+"""Keep a job's counts and estimates in step with its plan."""
+
+from dataclasses import dataclass, replace
+
+from beltsort.jobs.model import Arm, Job
+from beltsort.jobs.packed import PackedPlan
+from beltsort.planning import Minimize, Moves, Strategy, Timing
+from beltsort.planning.timing import START
+
+
+@dataclass(frozen=True, kw_only=True)
+class Goal:
+    """What a plan is made for."""
+
+    strategy: Strategy | None = None
+    reach: int | None = None
+    minimize: Minimize | None = None
+    timing: Timing | None = None
+
+
+@dataclass(frozen=True, kw_only=True)
+class NewPlan:
+    """A plan for a job's belt, with what the job's row says of it."""
+
+    packed: PackedPlan
+    strategy: Strategy
+    reach: int | None
+    minimize: Minimize | None
+    seconds: float | None
+
+
+def shorter(*reaches: int | None) -> int | None:
+    return min((reach for reach in reaches if reach is not None), default=None)
+
+
+def goal_for_the_rest(job: Job, arm: Arm) -> Goal:
+    """It names no strategy, so that a belt that `selection` can't sort still gets a plan."""
+    return Goal(reach=shorter(job.reach, arm.reach), minimize=job.minimize, timing=arm.setup.timing)
+
+
+def with_plan(job: Job, plan: NewPlan) -> Job:
+    a, b = plan.packed.move(job.moves_done) or (None, None)
+    return replace(
+        job,
+        strategy=plan.strategy,
+        reach=plan.reach,
+        minimize=plan.minimize,
+        seconds_left=plan.seconds,
+        sample_count=plan.packed.sample_count,
+        moves_total=plan.packed.move_count,
+        next_a=a,
+        next_b=b,
+    )
+
+
+def planned_anew(job: Job, plan: NewPlan) -> Job:
+    return replace(with_plan(job, plan), revision=job.revision + 1)
+
+
+def after_move(job: Job, arm: Arm, plan: PackedPlan, seconds: float | None = None) -> Job:
+    """Return the job with one more move done, which took `seconds` if that was measured."""
+    done, timing = job.moves_done + 1, arm.setup.timing
+    a, b = plan.move(done) or (None, None)
+    left = None
+    if timing and job.seconds_left is not None and (made := job.next_move):
+        before = plan.move(done - 2) if done - 1 > plan.base else None
+        left = max(0, job.seconds_left - timing.seconds([made], before or START))
+    moving = job.moving_seconds
+    return replace(
+        job,
+        moves_done=done,
+        next_a=a,
+        next_b=b,
+        seconds_left=left,
+        moving_seconds=moving if seconds is None or moving is None else moving + seconds,
+    )
+
+
+def with_pace(job: Job, arm: Arm, seconds: float) -> Job:
+    """Return the job with `seconds` taken into the moving average of its moves."""
+    known = job.move_seconds or arm.move_seconds
+    return replace(job, move_seconds=seconds if known is None else known + (seconds - known) / 8)
+
+
+def estimate(moves: Moves, timing: Timing | None, pace: float | None = None) -> float | None:
+    if timing:
+        return round(timing.seconds(moves), 3)
+    return None if pace is None else round(pace * len(moves), 3)
+
+
+def eta_seconds(job: Job, arm: Arm) -> float | None:
+    if not job.moves_left:
+        return 0.0
+    if job.state.final:
+        return None
+    if job.seconds_left is not None and arm.setup.timing:
+        return round(job.seconds_left, 3)
+    pace = job.move_seconds or arm.move_seconds
+    return None if pace is None else round(pace * job.moves_left, 3)
