@@ -2,12 +2,20 @@
 
 from beltsort.errors import SetupError
 from beltsort.store.base import Claim, Store
-from beltsort.store.clock import now
 from beltsort.store.failures import StoreUnavailable
-from beltsort.store.reading import Reader
+from beltsort.store.reading import EventFilter, JobFilter, Reader
 from beltsort.store.writing import Writer
 
-__all__ = ["Claim", "Reader", "Store", "StoreUnavailable", "Writer", "now", "open_store"]
+__all__ = [
+    "Claim",
+    "EventFilter",
+    "JobFilter",
+    "Reader",
+    "Store",
+    "StoreUnavailable",
+    "Writer",
+    "open_store",
+]
 
 
 def open_store(url: str) -> Store:

@@ -46,12 +46,13 @@ def _mark_as_copy(file: Path, name: str) -> int:
     engine = engine_for(file)
     try:
         with engine.connect() as connection, transaction(connection, "BEGIN IMMEDIATE"):
-            if schema.known_revision(connection, name) is None:
+            revision = schema.known_revision(connection, name)
+            if revision is None:
                 raise SetupError(f"{name} is not a beltsort store")
-            on_belt = [state.value for state in HOLDING]
-            connection.execute(
-                update(t.jobs).where(t.jobs.c.state.in_(on_belt)), {"restored": True}
-            )
+            # The store of a running 1.0 service has no table for the mark.
+            on_belt = update(t.jobs).where(t.jobs.c.state.in_(HOLDING))
+            mark = on_belt if revision == "0001" else update(t.restore_mark)
+            connection.execute(mark, {"restored": True})
             return connection.scalar(select(func.count()).select_from(t.jobs)) or 0
     finally:
         engine.dispose()

@@ -4,10 +4,11 @@ import logging
 from abc import ABC, abstractmethod
 from collections.abc import Callable
 from contextlib import AbstractContextManager
-from typing import TypeVar
+from typing import NamedTuple, TypeVar
 
 from sqlalchemy import Connection, exc
 
+from beltsort.jobs.changes import Entry
 from beltsort.jobs.model import Arm
 from beltsort.store.changes import Changes
 from beltsort.store.reading import Reader
@@ -17,7 +18,18 @@ from beltsort.store.writing import Writer
 log = logging.getLogger(__name__)
 
 T = TypeVar("T")
-Begin = Callable[[], AbstractContextManager[Connection]]
+
+# The most transactions that may wait in each queue that requests fill.
+MOST_READS = 1000
+MOST_LONG_READS = 64
+MOST_WRITES = 200
+
+
+class Lane(NamedTuple):
+    """A queue of transactions, and how each begins."""
+
+    threads: Threads
+    begin: Callable[[], AbstractContextManager[Connection]]
 
 
 class Claim(ABC):
@@ -31,18 +43,24 @@ class Claim(ABC):
 
 
 class Store(ABC):
+    """Jobs, arms and events. Each kind of work has its own queue, so none starves another."""
+
     # Whether other hosts may use it too.
     shared: bool
     name: str
-    _reading: tuple[Threads, Begin]
-    _writing: tuple[Threads, Begin]
+    _reading: Lane
+    _long_reading: Lane
+    _writing: Lane
+    _urgent_writing: Lane
 
     def __init__(self) -> None:
         self.changes = Changes(poll_seconds=1.0 if self.shared else None)
+        # Each is called with every event that this host has stored.
+        self.listeners: list[Callable[[Entry], None]] = [_write_to_log]
 
-    async def read(self, query: Callable[[Reader], T]) -> T:
-        """Run `query` on one consistent snapshot."""
-        threads, begin = self._reading
+    async def read(self, query: Callable[[Reader], T], *, long: bool = False) -> T:
+        """Run `query` on one consistent snapshot. Lists and exports are `long`."""
+        threads, begin = self._long_reading if long else self._reading
 
         def work() -> T:
             with begin() as connection:
@@ -50,13 +68,16 @@ class Store(ABC):
 
         return await threads.run(work)
 
-    async def write(self, change: Callable[[Writer], T]) -> T:
-        """Returns once the change is durable. It may be run twice, so it has no side effects."""
-        return await self.commit(*self._writing, change)
+    async def write(self, change: Callable[[Writer], T], *, urgent: bool = False) -> T:
+        """Return once the change is durable. It may be run twice, so it has no side effects.
 
-    async def commit(self, threads: Threads, begin: Begin, change: Callable[[Writer], T]) -> T:
+        Stops and the runners' own writes are `urgent`, and are never turned away as `busy`.
+        """
+        return await self.commit(self._urgent_writing if urgent else self._writing, change)
+
+    async def commit(self, lane: Lane, change: Callable[[Writer], T]) -> T:
         def transact() -> tuple[T, Writer]:
-            with begin() as connection:
+            with lane.begin() as connection:
                 writer = Writer(connection)
                 result = change(writer)
                 self._tell_other_hosts(connection, writer.changed_arms)
@@ -69,15 +90,15 @@ class Store(ABC):
                 # Another host has just added the same arm or key. The second try sees it.
                 return transact()
 
-        return (await threads.run(work, then=lambda done: self._announce(done[1])))[0]
+        return (await lane.threads.run(work, then=lambda done: self._announce(done[1])))[0]
 
     @abstractmethod
     async def claim(self, arm: Arm) -> Claim | None:
-        """None if another host runs the arm."""
+        """Return None if another host runs the arm."""
 
     @abstractmethod
-    async def watch_other_hosts(self) -> None:
-        """Follow their changes and notice their deaths, until cancelled."""
+    async def listen(self) -> None:
+        """Pass other hosts' changes on to `changes`, until cancelled."""
 
     @abstractmethod
     def close(self) -> None: ...
@@ -88,13 +109,18 @@ class Store(ABC):
     def _announce(self, writer: Writer) -> None:
         for arm in writer.progressed_arms | writer.changed_arms:
             self.changes.publish(arm, wake=arm in writer.changed_arms)
-        for row in writer.logged:
-            alarming = row["event"] in ("stop", "needs_attention", "failed")
-            log.log(
-                logging.WARNING if alarming else logging.INFO,
-                "%s by %s%s",
-                row["event"],
-                row["actor"],
-                f" ({row['detail']})" if row["detail"] else "",
-                extra={"arm": row["arm"], "job": row["job"]},
-            )
+        for event in writer.logged:
+            for listener in self.listeners:
+                listener(event)
+
+
+def _write_to_log(event: Entry) -> None:
+    alarming = event.event in ("stop", "needs_attention", "failed", "check_failed", "reset_failed")
+    log.log(
+        logging.WARNING if alarming else logging.INFO,
+        "%s by %s%s",
+        event.event,
+        event.actor,
+        f" ({event.detail})" if event.detail else "",
+        extra={"arm": event.arm, "job": event.job},
+    )

@@ -4,8 +4,13 @@ import asyncio
 from collections import defaultdict
 from contextlib import suppress
 
+# Stands for an arm's name, and is signalled with every arm.
+ANY_ARM = ""
+
 
 class Changes:
+    """A stamp and a signal for each arm. They carry no content: whoever wakes reads the store."""
+
     def __init__(self, poll_seconds: float | None) -> None:
         # Where other hosts write too, their word may be lost, so nobody waits longer than this.
         self._poll_seconds = poll_seconds
@@ -25,8 +30,9 @@ class Changes:
 
     def publish(self, arm: str, *, wake: bool = True) -> None:
         self._stamps[arm] += 1
-        if wake and (signal := self._signals.pop(arm, None)):
-            signal.set()
+        for name in (arm, ANY_ARM) if wake else ():
+            if signal := self._signals.pop(name, None):
+                signal.set()
 
     def wake_all(self) -> None:
         for arm in list(self._signals):

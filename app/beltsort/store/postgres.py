@@ -10,7 +10,7 @@ import asyncio
 import logging
 import threading
 from collections.abc import Callable, Iterator
-from contextlib import contextmanager, suppress
+from contextlib import contextmanager
 
 import psycopg
 from sqlalchemy import Connection, Engine, NullPool, create_engine, event, exc, make_url, text
@@ -18,15 +18,14 @@ from sqlalchemy import Connection, Engine, NullPool, create_engine, event, exc, 
 from beltsort.errors import SetupError
 from beltsort.jobs.model import Arm
 from beltsort.store import schema
-from beltsort.store.base import Claim, Store, T
+from beltsort.store.base import MOST_LONG_READS, MOST_READS, MOST_WRITES, Claim, Lane, Store, T
 from beltsort.store.failures import StoreUnavailable, cause_of
+from beltsort.store.pooler import require_own_sessions
 from beltsort.store.threads import Threads
-from beltsort.store.writing import Writer
+from beltsort.store.writing import LOCKS, Writer
 
 log = logging.getLogger(__name__)
 
-# The first key of our advisory locks. The second is an arm's id, or 0 for migrations.
-_LOCKS = int.from_bytes(b"belt")
 _CHANNEL = "beltsort"
 _THREADS = 4
 _SILENCE_SECONDS = 6
@@ -39,12 +38,6 @@ _CONNECTION = {
     "keepalives_count": "3",
     "tcp_user_timeout": "5000",
 }
-_CLAIMED = text(
-    "SELECT objid::int FROM pg_locks WHERE locktype = 'advisory' AND granted AND objsubid = 2 "
-    f"AND classid = {_LOCKS} "
-    "AND database = (SELECT oid FROM pg_database WHERE datname = current_database())"
-)
-_HOST_GONE = "The host that ran the arm is gone."
 
 
 def _set_up_session(connection: psycopg.Connection[object], _: object) -> None:
@@ -60,6 +53,8 @@ def _set_up_session(connection: psycopg.Connection[object], _: object) -> None:
 
 
 class PostgresStore(Store):
+    """The store for any number of hosts."""
+
     shared = True
 
     def __init__(self, url: str) -> None:
@@ -70,23 +65,46 @@ class PostgresStore(Store):
             raise SetupError("database is not a URL like postgresql://USER@HOST/NAME") from None
         full = given.set(query=_CONNECTION | dict(given.query))
         self.name = given.set(drivername="postgresql", query={}).render_as_string()
-        self._pool = create_engine(full, pool_size=2 * _THREADS, pool_pre_ping=True)
+        self._pool = create_engine(full, pool_size=2 * _THREADS + 3, pool_pre_ping=True)
         self._sessions = create_engine(full, poolclass=NullPool)
         for engine in (self._pool, self._sessions):
             event.listen(engine, "connect", _set_up_session)
         try:
+            require_own_sessions(self.name, **self._sessions.dialect.create_connect_args(full)[1])
             with self._sessions.begin() as connection:
-                if (connection.dialect.server_version_info or ()) < (14,):
-                    raise SetupError(f"{self.name} is older than PostgreSQL 14; upgrade it")
-                connection.execute(text("SET idle_in_transaction_session_timeout = '60s'"))
-                connection.execute(text("SET lock_timeout = 0"))
-                connection.execute(text(f"SELECT pg_advisory_xact_lock({_LOCKS}, 0)"))
-                schema.upgrade(connection, self.name)
-        except exc.DBAPIError as error:
+                self._upgrade(connection)
+        except (exc.DBAPIError, psycopg.Error) as error:
             raise SetupError(f"can't open the store {self.name}: {cause_of(error)}") from None
         snapshots = self._pool.execution_options(isolation_level="REPEATABLE READ")
-        self._reading = Threads(_THREADS, "store-read"), snapshots.begin
-        self._writing = Threads(_THREADS, "store-write"), self._pool.begin
+        self._reading = Lane(Threads(_THREADS, "store-read", MOST_READS), snapshots.begin)
+        self._long_reading = Lane(Threads(1, "store-list", MOST_LONG_READS), snapshots.begin)
+        self._writing = Lane(Threads(2, "store-write", MOST_WRITES), self._pool.begin)
+        self._urgent_writing = Lane(Threads(_THREADS, "store-urgent"), self._pool.begin)
+
+    def _upgrade(self, connection: Connection) -> None:
+        if (connection.dialect.server_version_info or ()) < (14,):
+            raise SetupError(f"{self.name} is older than PostgreSQL 14; upgrade it")
+        connection.execute(text("SET idle_in_transaction_session_timeout = '60s'"))
+        connection.execute(text("SET lock_timeout = 0"))
+        connection.execute(text(f"SELECT pg_advisory_xact_lock({LOCKS}, 0)"))
+        if schema.known_revision(connection, self.name) not in (None, schema.REVISIONS[-1]):
+            self._take_every_arm(connection)
+        schema.upgrade(connection, self.name)
+
+    def _take_every_arm(self, connection: Connection) -> None:
+        """A host of an older release must not go on driving its arm from the upgraded tables."""
+        connection.execute(text(f"SET lock_timeout = '{_SILENCE_SECONDS + 2}s'"))
+        for id, name in connection.execute(text("SELECT id, name FROM arms")).all():
+            try:
+                connection.execute(text(f"SELECT pg_advisory_xact_lock({LOCKS}, {id})"))
+            except exc.OperationalError as error:
+                if not isinstance(error.orig, psycopg.errors.LockNotAvailable):
+                    raise
+                raise SetupError(
+                    f"{self.name} needs an upgrade, but a host of an older release still runs arm "
+                    f"{name}; stop every host, then start this one again"
+                ) from None
+        connection.execute(text("SET lock_timeout = 0"))
 
     async def claim(self, arm: Arm) -> Claim | None:
         claim = _SessionClaim(self, self._sessions)
@@ -98,14 +116,11 @@ class PostgresStore(Store):
                 claim.release()
         return claim if taken else None
 
-    async def watch_other_hosts(self) -> None:
+    async def listen(self) -> None:
         loop, done = asyncio.get_running_loop(), threading.Event()
         threading.Thread(target=self._listen, args=(loop, done), daemon=True).start()
         try:
-            while True:
-                with suppress(StoreUnavailable):
-                    await self.write(_mark_abandoned_arms)
-                await asyncio.sleep(1)
+            await loop.create_future()
         finally:
             done.set()
 
@@ -133,23 +148,14 @@ class PostgresStore(Store):
             connection.execute(text(f"SELECT pg_notify('{_CHANNEL}', :arm)"), {"arm": arm})
 
     def close(self) -> None:
-        for threads, _ in (self._reading, self._writing):
-            threads.close(seconds=1)
+        for lane in (self._reading, self._long_reading, self._writing, self._urgent_writing):
+            lane.threads.close(wait=False)
         self._pool.dispose()
 
 
-def _mark_abandoned_arms(writer: Writer) -> None:
-    def abandoned(arms: list[Arm]) -> list[Arm]:
-        claimed = set(writer.connection.scalars(_CLAIMED))
-        return [a for a in arms if a.id not in claimed and (a.online or not a.offline_cause)]
-
-    for arm in abandoned(writer.arms()):
-        # Asked again under the row's lock, since a runner may just have claimed it.
-        if abandoned([writer.lock_arm(arm.name)]):
-            writer.set_offline(arm.name, _HOST_GONE, _HOST_GONE)
-
-
 class _SessionClaim(Claim):
+    """A session of its own, which holds an arm's advisory lock."""
+
     def __init__(self, store: Store, sessions: Engine) -> None:
         self._store = store
         self._sessions = sessions
@@ -161,17 +167,15 @@ class _SessionClaim(Claim):
             self._session = self._sessions.connect()
             with self._begin() as session:
                 session.execute(text(f"SET idle_session_timeout = '{_SILENCE_SECONDS}s'"))
-                return bool(
-                    session.scalar(text(f"SELECT pg_try_advisory_lock({_LOCKS}, {arm.id})"))
-                )
+                return bool(session.scalar(text(f"SELECT pg_try_advisory_lock({LOCKS}, {arm.id})")))
 
         return await self._thread.run(lock)
 
     async def write(self, change: Callable[[Writer], T]) -> T:
-        return await self._store.commit(self._thread, self._begin, change)
+        return await self._store.commit(Lane(self._thread, self._begin), change)
 
     def release(self) -> None:
-        self._thread.close(seconds=0, last=self._end)
+        self._thread.close(wait=False, last=self._end)
 
     @contextmanager
     def _begin(self) -> Iterator[Connection]:

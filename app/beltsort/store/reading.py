@@ -1,31 +1,60 @@
 """Queries. Each runs inside one transaction, on one of the store's threads."""
 
+import json
 from collections.abc import Sequence
-from dataclasses import fields
-from itertools import pairwise
+from dataclasses import dataclass, fields
 from typing import Any, TypeVar
 
-from sqlalchemy import Connection, Row, Select, Table, bindparam, func, select
+from sqlalchemy import ColumnElement, Connection, Select, bindparam, func, select, tuple_
 
 from beltsort.errors import Refusal, quoted
-from beltsort.formats.packed import PackedBatch, PackedPlan
-from beltsort.jobs.model import HOLDING, Arm, Job, ReasonCode, Request, Scene, State
+from beltsort.jobs.model import HOLDING, Arm, Job, Phase, Scene, State
+from beltsort.jobs.packed import PackedBatch, PackedPlan
+from beltsort.jobs.sample_index import buckets_of
 from beltsort.store import tables as t
+from beltsort.store.rows import arm_of, job_of
 
 BlobsT = TypeVar("BlobsT", PackedBatch, PackedPlan)
 
 _on_arm = t.jobs.c.arm == bindparam("arm")
 _queued = _on_arm & (t.jobs.c.state == State.QUEUED.value)
 _holding = _on_arm & t.jobs.c.state.in_([state.value for state in HOLDING])
+_queue_order = (t.jobs.c.place, t.jobs.c.seq)
 
 ARM = select(t.arms).where(t.arms.c.name == bindparam("name"))
 JOB = select(t.jobs).where(t.jobs.c.id == bindparam("id"))
 HOLDER = select(t.jobs).where(_holding)
 _HOLDER_ID = select(t.jobs.c.id).where(_holding)
-_FIRST_QUEUED = select(t.jobs).where(_queued).order_by(t.jobs.c.seq).limit(1)
+_QUEUE = select(t.jobs.c.seq).where(_queued).order_by(*_queue_order)
+_FIRST_QUEUED = select(t.jobs).where(_queued).order_by(*_queue_order).limit(1)
+_FIRST_TO_START = _FIRST_QUEUED.where(
+    t.jobs.c.driver == bindparam("driver"), t.jobs.c.suspect.is_(None)
+)
 _QUEUED_COUNT = select(func.count()).where(_queued)
-_QUEUED_UP_TO = _QUEUED_COUNT.where(t.jobs.c.seq <= bindparam("last"))
-_QUEUED_BETWEEN = _QUEUED_UP_TO.where(t.jobs.c.seq > bindparam("after"))
+_QUEUE_POSITION = _QUEUED_COUNT.where(
+    tuple_(*_queue_order) <= tuple_(bindparam("place"), bindparam("seq"))
+)
+
+
+@dataclass(frozen=True, kw_only=True)
+class JobFilter:
+    """The jobs that a list is about. What is left out matches every job."""
+
+    states: Sequence[State] = ()
+    arm: str | None = None
+    label: str | None = None
+    part_of_label: str | None = None
+    sample: str | None = None
+    finished_before: str | None = None
+
+
+@dataclass(frozen=True, kw_only=True)
+class EventFilter:
+    """The events that a list is about. What is left out matches every event."""
+
+    job: str | None = None
+    arm: str | None = None
+    since: str | None = None
 
 
 def no_job(job_id: str) -> Refusal:
@@ -36,29 +65,26 @@ def no_arm(name: str) -> Refusal:
     return Refusal("not_found", f"There is no arm {quoted(name)}. GET /v1/arms lists them.")
 
 
-def _job_of(row: Row[Any]) -> Job:
-    values = row._asdict()
-    values["state"] = State(row.state)
-    values["cause"] = row.cause and ReasonCode(row.cause)
-    values["requested"] = row.requested and Request(row.requested)
-    return Job(**values)
-
-
 class Reader:
+    """The queries of one transaction."""
+
     def __init__(self, connection: Connection) -> None:
         self.connection = connection
+        self._on_sqlite = connection.dialect.name == "sqlite"
 
     def arms(self) -> list[Arm]:
-        rows = self.connection.execute(select(t.arms).order_by(t.arms.c.name))
-        return [Arm(**row._asdict()) for row in rows]
+        return list(map(arm_of, self.connection.execute(select(t.arms).order_by(t.arms.c.name))))
 
     def arm(self, name: str) -> Arm:
         return self._arm(ARM, name)
 
     def job(self, job_id: str) -> Job:
-        if job := self._job(JOB, id=job_id):
+        if job := self.find_job(job_id):
             return job
         raise no_job(job_id)
+
+    def find_job(self, job_id: str) -> Job | None:
+        return self._job(JOB, id=job_id)
 
     def holder(self, arm: str) -> Job | None:
         return self._job(HOLDER, arm=arm)
@@ -66,19 +92,49 @@ class Reader:
     def first_queued(self, arm: str) -> Job | None:
         return self._job(_FIRST_QUEUED, arm=arm)
 
+    def first_to_start(self, arm: Arm) -> Job | None:
+        """Return the first queued job for which `Arm.starts` can hold."""
+        return self._job(_FIRST_TO_START, arm=arm.name, driver=arm.setup.driver)
+
     def queued_count(self, arm: str) -> int:
         return self.connection.scalar(_QUEUED_COUNT, {"arm": arm}) or 0
 
-    def jobs(
-        self, *, before: int | None, limit: int, state: State | None = None,
-        arm: str | None = None, label: str | None = None,
-    ) -> list[Job]:  # fmt: skip
+    def successor(self, job: Job) -> Job | None:
+        """Return a job that continues this one, unless it ended without touching the belt."""
+        jobs = t.jobs.c
+        untouched = (
+            jobs.phase.in_((Phase.CANCELLED, Phase.FAILED))
+            & (jobs.moves_done == 0)
+            & (jobs.revision == 0)
+        )
+        return self._job(select(t.jobs).where(jobs.from_job == job.id, ~untouched).limit(1))
+
+    def jobs(self, wanted: JobFilter, *, before: int | None, limit: int) -> list[Job]:
         """Newest first."""
-        query = _matching(t.jobs, label=label, state=state and state.value, arm=arm)
+        jobs, query = t.jobs.c, select(t.jobs)
+        # SQLite can't know that a label or a sample is rarer than an arm or a state. Adding ""
+        # hides the indexes on those from it.
+        rare = wanted.label is not None or wanted.sample is not None
+        arm, state = (jobs.arm + "", jobs.state + "") if rare else (jobs.arm, jobs.state)
+        if wanted.states:
+            query = query.where(state.in_([each.value for each in wanted.states]))
+        if wanted.arm is not None:
+            query = query.where(arm == wanted.arm)
+        if wanted.label is not None:
+            query = query.where(jobs.label == wanted.label)
+        if wanted.part_of_label:
+            query = query.where(self._holds(jobs.folded_label, wanted.part_of_label.casefold()))
+        if wanted.sample is not None:
+            [(bucket, text)] = buckets_of([wanted.sample]).items()
+            index = t.sample_ids.c
+            having = select(index.job_seq).where(index.bucket == bucket)
+            query = query.where(jobs.seq.in_(having.where(self._holds(index.ids, text))))
+        if wanted.finished_before is not None:
+            query = query.where(jobs.finished_at < wanted.finished_before)
         if before is not None:
-            query = query.where(t.jobs.c.seq < before)
-        rows = self.connection.execute(query.order_by(t.jobs.c.seq.desc()).limit(limit))
-        return [_job_of(row) for row in rows]
+            query = query.where(jobs.seq < before)
+        rows = self.connection.execute(query.order_by(jobs.seq.desc()).limit(limit))
+        return list(map(job_of, rows))
 
     def job_counts(self) -> dict[tuple[str, str], int]:
         """By arm and state."""
@@ -94,8 +150,7 @@ class Reader:
         holders: dict[str, str | None] = {}
         positions: dict[int, int] = {}
         for name in arms:
-            queued = sorted(j.seq for j in jobs if j.arm == name and j.state is State.QUEUED)
-            if queued:
+            if queued := [job for job in jobs if job.arm == name and job.phase is Phase.QUEUED]:
                 holders[name] = self.connection.scalar(_HOLDER_ID, {"arm": name})
                 positions |= self._queue_positions(name, queued)
         return [
@@ -121,44 +176,54 @@ class Reader:
         )
         return list(self.connection.scalars(query.order_by(moves.number)))
 
-    def events(
-        self, *, after: int, limit: int, job: str | None = None, arm: str | None = None
-    ) -> list[dict[str, Any]]:
-        """Oldest first."""
-        query = _matching(t.events, job=job, arm=arm).where(t.events.c.seq > after)
-        rows = self.connection.execute(query.order_by(t.events.c.seq).limit(limit))
-        return [row._asdict() for row in rows]
+    def events(self, wanted: EventFilter, *, after: int, limit: int) -> list[dict[str, Any]]:
+        """Oldest first, in the shape of `schemas.Event`."""
+        events = t.events.c
+        query = select(events.seq.label("id"), *(c for c in events if c is not events.seq))
+        if wanted.job is not None:
+            query = query.where(events.job == wanted.job)
+        if wanted.arm is not None:
+            query = query.where(
+                (events.arm if wanted.job is None else events.arm + "") == wanted.arm
+            )
+        if wanted.since is not None:
+            query = query.where(events.at >= wanted.since)
+        query = query.where(events.seq > after).order_by(events.seq).limit(limit)
+        return [row._asdict() | {"data": row.data or {}} for row in self.connection.execute(query)]
+
+    def last_event_id(self) -> int:
+        return self.connection.scalar(select(func.max(t.events.c.seq))) or 0
 
     def key(self, key: str) -> tuple[str, Job | None] | None:
         """The fingerprint that came with an idempotency key, and its job unless that is deleted."""
-        row = self.connection.execute(select(t.idempotency_keys).filter_by(key=key)).first()
-        return None if row is None else (row.fingerprint, self._job(JOB, id=row.job))
+        # Release 1.0 kept the quotes of a key that came in quotes.
+        spellings = t.idempotency_keys.c.key.in_((key, json.dumps(key, ensure_ascii=False)))
+        query = (
+            select(t.idempotency_keys).where(spellings).order_by(t.idempotency_keys.c.key != key)
+        )
+        row = self.connection.execute(query).first()
+        return None if row is None else (row.fingerprint, self.find_job(row.job))
 
-    def _queue_positions(self, arm: str, seqs: list[int]) -> dict[int, int]:
-        def count(after: int, last: int) -> int:
-            return (
-                self.connection.scalar(_QUEUED_BETWEEN, {"arm": arm, "after": after, "last": last})
-                or 0
-            )
+    def _holds(self, column: ColumnElement[str], text: str) -> ColumnElement[bool]:
+        # SQLite's LIKE would ignore case.
+        return (func.instr if self._on_sqlite else func.strpos)(column, text) > 0
 
-        position = count(0, seqs[0])
-        # Mostly the jobs are neighbours in the queue, and one count places them all.
-        neighbours = len(seqs) == 1 or count(seqs[0], seqs[-1]) == len(seqs) - 1
-        positions = {seqs[0]: position}
-        for before, seq in pairwise(seqs):
-            position += 1 if neighbours else count(before, seq)
-            positions[seq] = position
-        return positions
+    def _queue_positions(self, arm: str, jobs: list[Job]) -> dict[int, int]:
+        if len(jobs) > 1:
+            queue = self.connection.scalars(_QUEUE, {"arm": arm})
+            return {seq: position for position, seq in enumerate(queue, 1)}
+        values = {"arm": arm, "place": jobs[0].place, "seq": jobs[0].seq}
+        return {jobs[0].seq: self.connection.scalar(_QUEUE_POSITION, values) or 0}
 
     def _arm(self, query: Select[Any], name: str) -> Arm:
         row = self.connection.execute(query, {"name": name}).first()
         if row is None:
             raise no_arm(name)
-        return Arm(**row._asdict())
+        return arm_of(row)
 
     def _job(self, query: Select[Any], **values: object) -> Job | None:
         row = self.connection.execute(query, values).first()
-        return None if row is None else _job_of(row)
+        return None if row is None else job_of(row)
 
     def _blobs(self, kind: type[BlobsT], job: Job) -> BlobsT:
         table = t.batches if kind is PackedBatch else t.plans
@@ -167,13 +232,3 @@ class Reader:
         if row is None:
             raise no_job(job.id)
         return kind(*row)
-
-
-def _matching(table: Table, **wanted: str | None) -> Select[Any]:
-    """The first filter is the narrowest. SQLite can't know, so the others are hidden from it."""
-    narrowest, query = next(iter(wanted)), select(table)
-    for name, value in wanted.items():
-        if value is not None:
-            indexed = name == narrowest or wanted[narrowest] is None
-            query = query.where((table.c[name] if indexed else table.c[name] + "") == value)
-    return query

@@ -1,7 +1,9 @@
 """A store in one file, which one process has to itself."""
 
 import os
+import secrets
 import sqlite3
+import threading
 from collections.abc import Callable, Iterator
 from contextlib import ExitStack, closing, contextmanager
 from pathlib import Path
@@ -12,8 +14,9 @@ from sqlalchemy import Connection, Engine, QueuePool, create_engine, exc
 from beltsort.errors import SetupError
 from beltsort.jobs.model import Arm
 from beltsort.store import schema
-from beltsort.store.base import Claim, Store, T
+from beltsort.store.base import MOST_LONG_READS, MOST_READS, MOST_WRITES, Claim, Lane, Store, T
 from beltsort.store.failures import cause_of
+from beltsort.store.store_file import StoreFile
 from beltsort.store.threads import Threads
 from beltsort.store.writing import Writer
 
@@ -40,7 +43,7 @@ def engine_for(file: Path) -> Engine:
             raise
         return connection
 
-    return create_engine("sqlite://", creator=connect, poolclass=QueuePool, pool_size=_READERS + 1)
+    return create_engine("sqlite://", creator=connect, poolclass=QueuePool, pool_size=_READERS + 2)
 
 
 @contextmanager
@@ -61,6 +64,8 @@ def transaction(connection: Connection, begin: str) -> Iterator[Connection]:
 
 
 class SqliteStore(Store):
+    """The store for one host."""
+
     shared = False
 
     def __init__(self, file: Path) -> None:
@@ -81,35 +86,55 @@ class SqliteStore(Store):
     def _open(self, file: Path, held: ExitStack) -> None:
         os.makedirs(file.parent, exist_ok=True)
         held.enter_context(FileLock(f"{file}.lock", blocking=False, thread_local=False))
+        # The file is closed after SQLite's own connections.
+        last = held.enter_context(ExitStack())
         self._engine = engine_for(file)
         held.callback(self._engine.dispose)
-        writer = held.enter_context(self._engine.connect())
-        schema.known_revision(writer, self.name)
-        writer.exec_driver_sql("PRAGMA journal_mode=WAL")
-        writer.exec_driver_sql("PRAGMA journal_size_limit=16777216")
-        writer.commit()
-        with transaction(writer, "BEGIN IMMEDIATE"):
-            schema.upgrade(writer, self.name)
-        # One thread writes, so writers queue in order and never spin on SQLite's lock.
-        self._writing = (
-            held.enter_context(closing(Threads(1, "store-write"))),
-            lambda: transaction(writer, "BEGIN IMMEDIATE"),
-        )
-        self._reading = (
-            held.enter_context(closing(Threads(_READERS, "store-read"))),
-            self._snapshot,
-        )
+        self._writer = held.enter_context(self._engine.connect())
+        schema.known_revision(self._writer, self.name)
+        # With foreign keys on, a migration that rebuilds the jobs table would delete the plans.
+        self._set("journal_mode=WAL", "journal_size_limit=16777216", "foreign_keys=OFF")
+        with transaction(self._writer, "BEGIN IMMEDIATE"):
+            schema.upgrade(self._writer, self.name)
+        opening = secrets.randbits(31)
+        self._set("foreign_keys=ON", f"user_version={opening}", "wal_checkpoint")
+        self._file = last.enter_context(closing(StoreFile(file, opening)))
+        # Writers queue here, and never spin on SQLite's lock.
+        self._turn = threading.Lock()
+
+        def threads(count: int, name: str, most: int | None = None) -> Threads:
+            return held.enter_context(closing(Threads(count, name, most)))
+
+        self._writing = Lane(threads(1, "store-write", MOST_WRITES), self._change)
+        self._urgent_writing = Lane(threads(1, "store-urgent"), self._change)
+        self._reading = Lane(threads(_READERS, "store-read", MOST_READS), self._snapshot)
+        self._long_reading = Lane(threads(1, "store-list", MOST_LONG_READS), self._snapshot)
+
+    def _set(self, *pragmas: str) -> None:
+        for pragma in pragmas:
+            self._writer.exec_driver_sql(f"PRAGMA {pragma}").close()
+        self._writer.commit()
+
+    @contextmanager
+    def _change(self) -> Iterator[Connection]:
+        with self._turn:
+            self._file.require_unchanged()
+            with transaction(self._writer, "BEGIN IMMEDIATE"):
+                yield self._writer
+            # What went into a file that has lost its name must not be acknowledged.
+            self._file.require_unchanged()
 
     @contextmanager
     def _snapshot(self) -> Iterator[Connection]:
+        self._file.require_unchanged()
         with self._engine.connect() as connection, transaction(connection, "BEGIN"):
             yield connection
 
     async def claim(self, arm: Arm) -> Claim:
         return _FileClaim(self)
 
-    async def watch_other_hosts(self) -> None:
-        """There are none."""
+    async def listen(self) -> None:
+        """There are no other hosts."""
 
     def _tell_other_hosts(self, connection: Connection, arms: set[str]) -> None:
         """There are none."""
@@ -125,7 +150,7 @@ class _FileClaim(Claim):
         self._store = store
 
     async def write(self, change: Callable[[Writer], T]) -> T:
-        return await self._store.write(change)
+        return await self._store.write(change, urgent=True)
 
     def release(self) -> None:
         """It ends with the process."""

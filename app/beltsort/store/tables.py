@@ -20,6 +20,7 @@ metadata = MetaData()
 
 # SQLite numbers rows by itself only in a column typed INTEGER.
 _Serial = BigInteger().with_variant(Integer, "sqlite")
+_Json = JSON(none_as_null=True)
 _holding = text("state IN ('running', 'paused', 'needs_attention')")
 
 
@@ -35,15 +36,16 @@ arms = Table(
     metadata,
     Column("id", Integer, primary_key=True),
     Column("name", Text, nullable=False, unique=True),
-    Column("driver", Text, nullable=False),
-    Column("hardware", Boolean, nullable=False),
-    Column("auto_resume", Boolean, nullable=False),
+    Column("setup", _Json, nullable=False),
+    Column("hosted", Boolean, nullable=False),
     Column("online", Boolean, nullable=False),
     Column("offline_cause", Text),
-    Column("stop_cause", Text),
-    Column("last_command", Integer, nullable=False),
-    Column("last_stop", Integer, nullable=False),
-    Column("last_confirmed", Integer, nullable=False),
+    Column("offline_since", Double),
+    Column("stop", _Json),
+    Column("stop_count", BigInteger, nullable=False),
+    Column("reset", _Json),
+    Column("reset_confirmed", Boolean, nullable=False),
+    Column("last_job", Text),
     Column("term", BigInteger, nullable=False),
     Column("slots", BigInteger),
     Column("reach", BigInteger),
@@ -57,16 +59,27 @@ jobs = Table(
     Column("seq", _Serial, primary_key=True),
     Column("id", Text, nullable=False, unique=True),
     Column("arm", Text, nullable=False),
+    Column("driver", Text, nullable=False),
     Column("label", Text),
+    # The databases differ in which letters they can compare without regard to case.
+    Column("folded_label", Text),
+    Column("metadata", _Json),
+    Column("from_job", Text),
+    Column("place", BigInteger, nullable=False),
     Column("strategy", Text, nullable=False),
-    Column("source", JSON(none_as_null=True)),
+    Column("reach", BigInteger),
+    Column("minimize", Text),
+    Column("source", _Json),
+    Column("phase", Text, nullable=False),
+    # It follows from the phase, and is here for queries.
     Column("state", Text, nullable=False),
     Column("cause", Text),
     Column("detail", Text),
     Column("requested", Text),
-    Column("may_auto_resume", Boolean, nullable=False),
+    # Marks a backup that release 1.0 made or described.
     Column("restored", Boolean, nullable=False),
-    Column("certain", Boolean, nullable=False),
+    Column("checked", _Json),
+    Column("suspect", _Json),
     Column("run", Text),
     Column("revision", Integer, nullable=False),
     Column("sample_count", Integer, nullable=False),
@@ -75,12 +88,16 @@ jobs = Table(
     Column("next_a", Integer),
     Column("next_b", Integer),
     Column("move_seconds", Double),
+    Column("moving_seconds", Double),
+    Column("seconds_left", Double),
     Column("created_at", Text, nullable=False),
     Column("started_at", Text),
     Column("finished_at", Text),
     Index("jobs_by_arm", "arm", "seq"),
     Index("jobs_by_arm_and_state", "arm", "state", "seq"),
     Index("jobs_by_label", "label", "seq"),
+    Index("jobs_by_predecessor", "from_job"),
+    Index("jobs_in_queue", "arm", "state", "place", "seq"),
     Index("jobs_by_state", "state", "seq"),
     Index("one_job_an_arm", "arm", unique=True, sqlite_where=_holding, postgresql_where=_holding),
     sqlite_autoincrement=True,
@@ -114,7 +131,19 @@ finished_moves = Table(
     sqlite_with_rowid=False,
 )
 
-# Events and keys outlive their job.
+# See `jobs.sample_index`.
+sample_ids = Table(
+    "sample_ids",
+    metadata,
+    Column("bucket", Integer, primary_key=True, autoincrement=False),
+    _of_job(),
+    Column("ids", Text, nullable=False),
+    Index("sample_ids_by_job", "job_seq"),
+    sqlite_with_rowid=False,
+)
+
+# Events and keys outlive their job. An event's `seq` is its id, and grows in the order of commits:
+# SQLite has one writer at a time, and on PostgreSQL a trigger gives it out as the commit is made.
 events = Table(
     "events",
     metadata,
@@ -126,6 +155,9 @@ events = Table(
     Column("actor", Text, nullable=False),
     Column("note", Text),
     Column("detail", Text),
+    Column("label", Text),
+    Column("data", _Json),
+    Index("events_by_time", "at"),
     Index("events_by_arm", "arm", "seq"),
     Index("events_by_job", "job", "seq"),
 )
@@ -140,3 +172,6 @@ idempotency_keys = Table(
 
 # One row, rewritten to learn whether the store takes writes.
 probe = Table("probe", metadata, Column("at", Text, nullable=False))
+
+# One row, which is set in a backup. The first host to open the store acts on it and clears it.
+restore_mark = Table("restore_mark", metadata, Column("restored", Boolean, nullable=False))

@@ -1,18 +1,15 @@
-"""Run the store's blocking work off the event loop.
-
-Every move makes this hop, and through `run_in_executor` it costs as much as the commit itself.
-"""
+"""Run the store's blocking work off the event loop, within limits of time and number."""
 
 import asyncio
-import threading
 import time
 from collections.abc import Callable
+from concurrent.futures import ThreadPoolExecutor
 from contextlib import suppress
-from queue import SimpleQueue
-from typing import Any, TypeVar
+from typing import TypeVar
 
 from sqlalchemy import exc
 
+from beltsort.errors import Refusal
 from beltsort.store.failures import StoreUnavailable, cause_of
 
 T = TypeVar("T")
@@ -23,69 +20,47 @@ _ANSWER_SECONDS = 30
 
 
 class Threads:
-    def __init__(self, count: int, name: str) -> None:
-        self._orders: SimpleQueue[Callable[[], None] | None] = SimpleQueue()
+    """One queue of work for the store. Past `most` pieces of work, it answers `busy`."""
+
+    def __init__(self, count: int, name: str, most: int | None = None) -> None:
+        self._executor = ThreadPoolExecutor(count, name)
+        self._most = most
+        self._taken = 0
         self._closed = False
-        self._threads = [
-            threading.Thread(target=self._serve, name=name, daemon=True) for _ in range(count)
-        ]
-        for thread in self._threads:
-            thread.start()
 
     async def run(self, work: Callable[[], T], then: Callable[[T], None] | None = None) -> T:
         """`then` gets the result on the loop, even if the caller has given up waiting."""
         if self._closed:
             raise StoreUnavailable("it is closed")
+        if self._taken == self._most:
+            raise Refusal("busy", "Too many requests wait for the store. Try again shortly.")
         loop, deadline = asyncio.get_running_loop(), time.monotonic() + _QUEUE_SECONDS
-        answer: asyncio.Future[T] = loop.create_future()
 
-        def succeed(result: T) -> None:
-            if not answer.done():
-                answer.set_result(result)
-            if then:
-                then(result)
-
-        def fail(error: BaseException) -> None:
-            if not answer.done():
-                answer.set_exception(error)
-
-        def attempt() -> None:
-            if answer.done():
-                return
-            outcome: tuple[Callable[[Any], None], object]
+        def attempt() -> T:
+            if time.monotonic() > deadline:
+                raise StoreUnavailable("it is too slow")
             try:
-                if time.monotonic() > deadline:
-                    raise StoreUnavailable("it is too slow")
-                outcome = succeed, work()
+                result = work()
             except (exc.DBAPIError, exc.TimeoutError, exc.PendingRollbackError) as error:
-                outcome = fail, StoreUnavailable(cause_of(error))
-            except Exception as error:
-                outcome = fail, error
-            # The loop may have closed.
-            with suppress(RuntimeError):
-                loop.call_soon_threadsafe(*outcome)
+                raise StoreUnavailable(cause_of(error)) from None
+            if then:
+                # The loop may have closed.
+                with suppress(RuntimeError):
+                    loop.call_soon_threadsafe(then, result)
+            return result
 
-        timer = loop.call_later(
-            _ANSWER_SECONDS, lambda: fail(StoreUnavailable("it does not answer"))
-        )
-        self._orders.put(attempt)
+        self._taken += 1
         try:
-            return await answer
+            async with asyncio.timeout(_ANSWER_SECONDS):
+                return await loop.run_in_executor(self._executor, attempt)
+        except TimeoutError:
+            raise StoreUnavailable("it does not answer") from None
         finally:
-            timer.cancel()
+            self._taken -= 1
 
-    def close(self, seconds: float | None = None, last: Callable[[], None] | None = None) -> None:
-        """End the threads after the queued work and `last`, waiting up to `seconds` for each."""
+    def close(self, *, wait: bool = True, last: Callable[[], None] | None = None) -> None:
+        """End the threads after the queued work and `last`."""
+        if last and not self._closed:
+            self._executor.submit(last)
         self._closed = True
-        if last:
-            self._orders.put(last)
-        for _ in self._threads:
-            self._orders.put(None)
-        for thread in self._threads:
-            thread.join(seconds)
-
-    def _serve(self) -> None:
-        while order := self._orders.get():
-            order()
-            # It may hold a large batch.
-            del order
+        self._executor.shutdown(wait=wait)

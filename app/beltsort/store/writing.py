@@ -1,17 +1,22 @@
 """Changes. Each transaction locks the arm's row first and its job's second, so none deadlocks."""
 
+import time
+from collections.abc import Mapping
 from dataclasses import replace
-from typing import Any
 
-from sqlalchemy import Connection, bindparam, delete, insert, update
+from sqlalchemy import Connection, bindparam, delete, func, insert, select, text, update
 
-from beltsort.formats.packed import PackedBatch, PackedPlan
-from beltsort.jobs import actions, outcomes
-from beltsort.jobs.model import SERVICE, Actor, Arm, Job, Request, State
-from beltsort.store import prepared
+from beltsort import clock
+from beltsort.jobs.changes import Change, Entry
+from beltsort.jobs.model import Arm, Job, Phase
+from beltsort.jobs.packed import PackedBatch, PackedPlan
 from beltsort.store import tables as t
-from beltsort.store.clock import now
 from beltsort.store.reading import ARM, HOLDER, JOB, Reader, no_job
+from beltsort.store.rows import arm_row, job_row
+
+# The first key of our advisory locks on PostgreSQL. The second is an arm's id, 0 for migrations, or
+# -1 for the order of events.
+LOCKS = int.from_bytes(b"belt")
 
 _LOCK_ARM = ARM.with_for_update()
 _LOCK_JOB = JOB.with_for_update()
@@ -19,22 +24,40 @@ _LOCK_HOLDER = HOLDER.with_for_update()
 _UPDATE_ARM = update(t.arms).where(t.arms.c.name == bindparam("of"))
 _UPDATE_JOB = update(t.jobs).where(t.jobs.c.seq == bindparam("of"))
 _ADVANCE = _UPDATE_JOB.where(
-    t.jobs.c.state == State.RUNNING.value,
+    t.jobs.c.phase == Phase.MOVING.value,
     t.jobs.c.requested.is_(None),
     t.jobs.c.run == bindparam("in_run"),
     t.jobs.c.moves_done == bindparam("after"),
 )
+_PROGRESS = ("moves_done", "next_a", "next_b", "seconds_left", "move_seconds", "moving_seconds")
 _FINISH_MOVE = insert(t.finished_moves)
 _LOG = insert(t.events)
+_CLAIMED = text(
+    "SELECT objid::int FROM pg_locks WHERE locktype = 'advisory' AND granted AND objsubid = 2 "
+    f"AND classid = {LOCKS} AND objid = :arm "
+    "AND database = (SELECT oid FROM pg_database WHERE datname = current_database())"
+)
 
 
 class Writer(Reader):
+    """The reads and writes of one transaction. It stores what `jobs` has decided."""
+
     def __init__(self, connection: Connection) -> None:
         super().__init__(connection)
         # The store announces these once the transaction is committed.
         self.changed_arms: set[str] = set()
         self.progressed_arms: set[str] = set()
-        self.logged: list[dict[str, Any]] = []
+        self.logged: list[Entry] = []
+
+    def clock(self) -> float:
+        """Seconds on the one clock that all hosts share."""
+        if self._on_sqlite:
+            return time.time()
+        return float(self.connection.scalar(text("SELECT extract(epoch FROM clock_timestamp())")))
+
+    def is_claimed(self, arm: Arm) -> bool:
+        """Whether any host holds the arm. Only a shared store can be asked."""
+        return self.connection.scalar(_CLAIMED, {"arm": arm.id}) is not None
 
     def lock_arm(self, name: str) -> Arm:
         return self._arm(_LOCK_ARM, name)
@@ -45,127 +68,97 @@ class Writer(Reader):
             return job
         raise no_job(job_id)
 
-    def lock_holder(self, arm: str) -> Job | None:
-        self.lock_arm(arm)
-        return self._job(_LOCK_HOLDER, arm=arm)
+    def lock_belt(self, name: str) -> tuple[Arm, Job | None]:
+        """Return the arm and the job on its belt."""
+        return self.lock_arm(name), self._job(_LOCK_HOLDER, arm=name)
 
-    def add_arm(self, arm: Arm) -> None:
-        """Make the arm known, if it isn't."""
-        if self.connection.execute(ARM, {"name": arm.name}).first() is None:
-            self.connection.execute(insert(t.arms), _columns(arm, without="id"))
-
-    def set_arm(self, name: str, **values: object) -> Arm:
-        self.connection.execute(_UPDATE_ARM, {"of": name, **values})
-        self.changed_arms.add(name)
-        return self.arm(name)
-
-    def note_seen(self, name: str, at: str | None) -> None:
-        """It always speaks to the database, and so serves as a heartbeat."""
-        seen = at or self.arm(name).last_seen_at
-        self.connection.execute(_UPDATE_ARM, {"of": name, "last_seen_at": seen})
-
-    def set_offline(self, name: str, cause: str | None, detail: str) -> Arm:
-        """The arm is out of touch. `detail` tells its job why."""
-        if job := self.lock_holder(name):
-            self.save(job, outcomes.lose_touch(job, detail))
-        return self.set_arm(name, online=False, offline_cause=cause)
-
-    def latch(self, name: str, cause: str, actor: Actor) -> Arm:
-        arm, job = self.lock_arm(name), self.lock_holder(name)
-        if not arm.stopped or actor is not SERVICE:
-            self.log("stop", name, job.id if job else None, actor, cause)
-        if job:
-            self.save(job, actions.stopped(job))
-        command = arm.last_command + 1
-        cause = arm.stop_cause or cause
-        return self.set_arm(name, stop_cause=cause, last_command=command, last_stop=command)
-
-    def unlatch(self, name: str, actor: Actor) -> tuple[Arm, bool]:
-        """The arm, and whether it was stopped."""
-        arm, job = self.lock_arm(name), self.lock_holder(name)
-        if not arm.stopped:
-            return arm, False
-        self.log("reset", name, job.id if job else None, actor)
-        return self.set_arm(name, stop_cause=None, last_command=arm.last_command + 1), True
-
-    def add_job(self, job: Job, batch: PackedBatch, plan: PackedPlan, actor: Actor) -> Job:
-        result = self.connection.execute(insert(t.jobs), _columns(job, without="seq"))
-        assert result.inserted_primary_key
-        job = replace(job, seq=result.inserted_primary_key[0])
-        self.connection.execute(insert(t.batches), {"job_seq": job.seq, **vars(batch)})
-        self.connection.execute(insert(t.plans), {"job_seq": job.seq, **vars(plan)})
-        self.log(job.state.value, job.arm, job.id, actor)
-        return job
-
-    def add_key(self, key: str, fingerprint: str, job: Job) -> None:
-        values = {"key": key, "fingerprint": fingerprint, "job": job.id}
-        self.connection.execute(insert(t.idempotency_keys), values)
-
-    def replace_plan(self, job: Job, plan: PackedPlan) -> None:
-        self.connection.execute(update(t.plans).where(t.plans.c.job_seq == job.seq), vars(plan))
-
-    def save(self, old: Job, new: Job, actor: Actor = SERVICE) -> Job:
-        """Store a locked job's change with all that follows from it: times, moves and events."""
-        if new == old and not actor.note:
-            return old
-        if new.moves_done > old.moves_done:
-            self._finish_move(new)
-        if new.state is not old.state:
-            new = replace(
-                new,
-                started_at=new.started_at or (now() if new.state is State.RUNNING else None),
-                finished_at=now() if new.state.final else None,
-            )
-            if old.state is State.RUNNING and new.move_seconds is not None:
-                self.set_arm(new.arm, move_seconds=new.move_seconds)
-        if new.state is not old.state or new.in_doubt != old.in_doubt:
-            detail = ": ".join(filter(None, (new.cause, new.detail))) or None
-            self.log(new.state.value, new.arm, new.id, actor, detail)
-        elif new.requested is not old.requested and new.requested not in (None, Request.STOP):
-            self.log(f"{new.requested}_requested", new.arm, new.id, actor)
-        elif actor.note:
-            self.log(new.state.value, new.arm, new.id, actor)
-        self.connection.execute(_UPDATE_JOB, {"of": new.seq, **_columns(new, without="seq")})
-        self.changed_arms.add(new.arm)
-        return new
+    def apply(self, change: Change) -> None:
+        """Store a change to an arm and a job that are locked."""
+        if arm := change.arm:
+            self.connection.execute(_UPDATE_ARM, {"of": arm.name, **arm_row(arm)})
+            self.changed_arms.add(arm.name)
+        if job := change.job:
+            self.connection.execute(_UPDATE_JOB, {"of": job.seq, **job_row(job)})
+            self.changed_arms.add(job.arm)
+            if change.plan:
+                of_job = t.plans.c.job_seq == job.seq
+                self.connection.execute(update(t.plans).where(of_job), vars(change.plan))
+            if change.finishes_move:
+                self._finish_move(job)
+        for event in change.events:
+            self._log(event)
 
     def advance(self, job: Job) -> bool:
-        """Record the move that made `job` what it is, unless anyone has touched the job since."""
-        values = {
-            "of": job.seq,
-            "in_run": job.run,
-            "after": job.moves_done - 1,
-            "moves_done": job.moves_done,
-            "next_a": job.next_a,
-            "next_b": job.next_b,
-            "move_seconds": job.move_seconds,
-        }
-        if not prepared.execute(self.connection, _ADVANCE, values):
+        """Store the move that made `job` what it is, unless anyone has touched the job since.
+
+        This is all that a move costs, as a rule: two small statements and a commit.
+        """
+        values = {name: getattr(job, name) for name in _PROGRESS}
+        values |= {"of": job.seq, "in_run": job.run, "after": job.moves_done - 1}
+        if not self.connection.execute(_ADVANCE, values).rowcount:
             return False
         self._finish_move(job)
         self.progressed_arms.add(job.arm)
         return True
 
-    def delete(self, job: Job, actor: Actor) -> None:
-        self.connection.execute(delete(t.jobs).where(t.jobs.c.seq == job.seq))
-        self.log("deleted", job.arm, job.id, actor)
+    def add_arm(self, arm: Arm) -> None:
+        """Make the arm known, if it isn't."""
+        if self.connection.execute(ARM, {"name": arm.name}).first() is None:
+            self.connection.execute(insert(t.arms), arm_row(arm))
 
-    def log(
-        self, event: str, arm: str, job: str | None, actor: Actor, detail: str | None = None
-    ) -> None:
-        row = {"at": now(), "event": event, "arm": arm, "job": job, "detail": detail}
-        row |= {"actor": actor.name, "note": actor.note}
-        self.connection.execute(_LOG, row)
-        self.logged.append(row)
-        self.changed_arms.add(arm)
+    def note_seen(self, name: str, at: str) -> None:
+        self.connection.execute(_UPDATE_ARM, {"of": name, "last_seen_at": at})
+
+    def add_job(
+        self, job: Job, batch: PackedBatch, plan: PackedPlan, id_buckets: Mapping[int, str]
+    ) -> Job:
+        result = self.connection.execute(insert(t.jobs), job_row(job))
+        assert result.inserted_primary_key
+        of_job = {"job_seq": result.inserted_primary_key[0]}
+        self.connection.execute(insert(t.batches), of_job | vars(batch))
+        self.connection.execute(insert(t.plans), of_job | vars(plan))
+        if id_buckets:
+            rows = [of_job | {"bucket": n, "ids": id_buckets[n]} for n in sorted(id_buckets)]
+            self.connection.execute(insert(t.sample_ids), rows)
+        return replace(job, seq=of_job["job_seq"])
+
+    def add_key(self, key: str, fingerprint: str, job: Job) -> None:
+        values = {"key": key, "fingerprint": fingerprint, "job": job.id}
+        self.connection.execute(insert(t.idempotency_keys), values)
+
+    def delete(self, job: Job) -> None:
+        self.connection.execute(delete(t.jobs).where(t.jobs.c.seq == job.seq))
+
+    def take_restore_mark(self) -> bool:
+        """Return True, once, if the store is marked as a backup."""
+        # The mark of release 1.0 is on the jobs.
+        on_jobs = select(t.jobs.c.seq).where(t.jobs.c.restored).limit(1)
+        marked = self.connection.scalar(select(t.restore_mark.c.restored).with_for_update())
+        if not (marked or self.connection.scalar(on_jobs)):
+            return False
+        self.connection.execute(update(t.restore_mark), {"restored": False})
+        self.connection.execute(update(t.jobs).where(t.jobs.c.restored), {"restored": False})
+        return True
+
+    def log_after_gap(self, event: Entry) -> None:
+        """Log the event with an id above any that this store, or a copy of it, has given out."""
+        # No lab logs a thousand events a second for its whole life.
+        seq = max(self.last_event_id() + 1, int(self.clock() * 1000))
+        if self._on_sqlite:
+            return self._log(event, seq=seq)
+        self.connection.execute(
+            select(func.setval(func.pg_get_serial_sequence("events", "seq"), seq))
+        )
+        return self._log(event)
 
     def probe(self) -> None:
-        self.connection.execute(update(t.probe), {"at": now()})
+        self.connection.execute(update(t.probe), {"at": clock.now()})
+
+    def _log(self, event: Entry, **columns: object) -> None:
+        self.connection.execute(_LOG, vars(event) | {"at": clock.now()} | columns)
+        self.logged.append(event)
+        self.changed_arms.add(event.arm)
 
     def _finish_move(self, job: Job) -> None:
-        values = {"job_seq": job.seq, "number": job.moves_done, "finished_at": now()}
-        prepared.execute(self.connection, _FINISH_MOVE, values)
-
-
-def _columns(record: Arm | Job, without: str) -> dict[str, Any]:
-    return {name: value for name, value in vars(record).items() if name != without}
+        values = {"job_seq": job.seq, "number": job.moves_done, "finished_at": clock.now()}
+        self.connection.execute(_FINISH_MOVE, values)

@@ -1,0 +1,62 @@
+"""Turn the model's jobs and arms into rows, and back."""
+
+from dataclasses import asdict
+from typing import Any
+
+from sqlalchemy import Row
+
+from beltsort.jobs.model import (
+    Arm,
+    ArmSetup,
+    Checked,
+    Job,
+    Phase,
+    ReasonCode,
+    Request,
+    ResetRequest,
+    Stop,
+    StopCause,
+)
+from beltsort.planning import Timing
+
+
+def job_of(row: Row[Any]) -> Job:
+    values = row._asdict()
+    for only_for_queries in ("state", "folded_label", "restored"):
+        del values[only_for_queries]
+    values["phase"] = Phase(row.phase)
+    values["cause"] = row.cause and ReasonCode(row.cause)
+    values["requested"] = row.requested and Request(row.requested)
+    values["checked"] = row.checked and Checked(**row.checked)
+    values["suspect"] = tuple(map(tuple, row.suspect or ()))
+    return Job(**values)
+
+
+def job_row(job: Job) -> dict[str, Any]:
+    row = vars(job) | {
+        "state": job.state,
+        "folded_label": job.label and job.label.casefold(),
+        "restored": False,
+        "checked": job.checked and vars(job.checked),
+        "suspect": job.suspect or None,
+    }
+    del row["seq"]
+    return row
+
+
+def arm_of(row: Row[Any]) -> Arm:
+    values = row._asdict()
+    timing = row.setup["timing"]
+    values["setup"] = ArmSetup(**row.setup | {"timing": timing and Timing(**timing)})
+    if stop := row.stop:
+        typed = {"cause": StopCause(stop["cause"]), "locked_by": tuple(stop["locked_by"])}
+        values["stop"] = Stop(**stop | typed)
+    if reset := row.reset:
+        values["reset"] = ResetRequest(**reset | {"overrides": tuple(reset["overrides"])})
+    return Arm(**values)
+
+
+def arm_row(arm: Arm) -> dict[str, Any]:
+    row = asdict(arm)
+    del row["id"]
+    return row
