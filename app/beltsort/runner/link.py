@@ -1,105 +1,251 @@
-"""A driver with time limits, whose every failure is one of the interface's three."""
+"""Keep an arm's driver connected, and halt the arm while the latch holds."""
 
 import asyncio
 import logging
-from collections.abc import Awaitable, Callable, Coroutine
+from collections.abc import Awaitable, Callable
+from contextlib import suppress
+from dataclasses import replace
 from typing import Any, TypeVar
 
-from beltsort.drivers import ArmInfo, ArmOffline, Condition, Driver, MoveInDoubt, NotStarted
-from beltsort.store import now
+from beltsort import clock
+from beltsort.drivers import ArmInfo, ArmOffline, Condition, Driver, NotStarted
+from beltsort.jobs.hosting import LinkState
+from beltsort.jobs.latch import Latch
+from beltsort.jobs.model import SERVICE, Actor, StopCause
+from beltsort.jobs.reasons import sentence
+from beltsort.jobs.stops import StopOrder
+from beltsort.runner.supervision import end, set_within
 
 T = TypeVar("T")
 
 _ANSWER_SECONDS = 30
-_HALT_SECONDS = 10
+_POLL_SECONDS = 1.0
+_BACK_OFF = (0.1, 0.25, 0.5, 1.0, 2.0, 3.0)
+# How long a try at connecting may go on once a reset waits for the link.
+_GRACE_SECONDS = 1
 
 
 class Link:
-    def __init__(self, driver: Driver[Any], on_move: Callable[[float], None]) -> None:
-        self.driver = driver
-        # Takes the seconds of each finished move.
-        self.on_move = on_move
-        self.log = logging.LoggerAdapter(logging.getLogger("beltsort.runner"), {"arm": driver.name})
-        # None while the link is closed.
-        self.info: ArmInfo | None = None
-        self.last_seen_at: str | None = None
-        # Held for every call but a halt, since a driver takes one at a time.
-        self.turn = asyncio.Lock()
-        self._halting: asyncio.Task[bool] | None = None
+    """The way to one arm. It knows nothing of the store or of jobs, so a stop needs neither."""
 
-    async def open(self) -> ArmInfo:
-        self.info = await self._ask(self.driver.open())
-        return self.info
+    def __init__(self, driver: Driver[Any], on_change: Callable[[], None]) -> None:
+        self.driver = driver
+        self.latch = Latch()
+        self.log = logging.LoggerAdapter(logging.getLogger("beltsort.runner"), {"arm": driver.name})
+        self.state = LinkState()
+        # Counts the connections that were made.
+        self.session = 0
+        # Held for every call but a halt, since a driver takes one call at a time.
+        self.turn = asyncio.Lock()
+        self._on_change = on_change
+        self._heard_at = 0.0
+        # Set while a try at connecting is under way.
+        self._connecting: asyncio.Timeout | None = None
+        self._halting: asyncio.Task[None] | None = None
+        # Set when the try to halt the arm that is under way has ended, well or not.
+        self._halt_tried = asyncio.Event()
+        self._wake = asyncio.Event()
+
+    async def keep(self) -> None:
+        """Connect, watch and reconnect, until cancelled."""
+        failures = 0
+        try:
+            while True:
+                async with self.turn:
+                    await self._connect()
+                if self.state.online:
+                    failures = 0
+                    await self._watch()
+                    async with self.turn:
+                        await self._close()
+                await self._rest(_BACK_OFF[min(failures, len(_BACK_OFF) - 1)])
+                failures += 1
+        finally:
+            self.state = LinkState()
+            await self._close()
+
+    def trip(self) -> None:
+        """Latch and halt at once. `describe` must follow."""
+        self.latch.trip()
+        self.halt()
+
+    def describe(
+        self, cause: StopCause, detail: str, actor: Actor = SERVICE, *, lock: bool = False,
+        arrived: float | None = None,
+    ) -> None:  # fmt: skip
+        uptime = clock.uptime() if arrived is None else arrived
+        self.latch.describe(
+            StopOrder(
+                cause=cause, detail=detail, actor=actor, lock=lock, at=clock.now(), uptime=uptime
+            )
+        )
+        self._on_change()
+
+    def stop(self, cause: StopCause, detail: str) -> None:
+        """Stop the arm on the service's own account, unless it is stopped already."""
+        if not self.latch.holds:
+            self.trip()
+            self.describe(cause, detail)
+
+    def halt(self) -> None:
+        """Send the halt now if the port may be open, and otherwise open it for that."""
+        if not self.state.online:
+            self._wake.set()
+        if (self.state.online or self._connecting) and (not self._halting or self._halting.done()):
+            self._halting = asyncio.create_task(self._halt())
+
+    async def halt_confirmed(self, seconds: float) -> bool:
+        if not self.latch.confirmed:
+            tried = self._halt_tried
+            self.halt()
+            await set_within(tried, seconds)
+        return self.latch.confirmed
 
     async def poll(self) -> Condition:
-        return await self._ask(self.driver.poll())
+        """Ask how the arm stands, and latch if it has halted. The caller holds the turn."""
+        condition = await self._ask(self.driver.poll())
+        self.heard()
+        if condition.halted is not None:
+            self.stop(StopCause.ARM_HALTED, sentence(condition.halted))
+        return condition
 
-    async def reset(self) -> None:
+    def make_way(self) -> None:
+        """Have a try at reconnecting give up the turn soon."""
+        if self._connecting and self.state.offline_cause and not self._connecting.expired():
+            soon = asyncio.get_running_loop().time() + _GRACE_SECONDS
+            self._connecting.reschedule(min(soon, self._connecting.when() or soon))
+
+    async def reset(self, still_allowed: Callable[[], bool]) -> bool:
+        """Return True if the arm confirmed it, and False if it is out of reach.
+
+        The caller holds the turn. If the arm may still be halted, it raises `NotStarted` or
+        `ArmOffline`.
+        """
         await self._end_halting()
-        await self._ask(self.driver.reset(), may_refuse=True)
+        if not still_allowed():
+            raise NotStarted("the reset came too late, and was dropped")
+        self.driver.still_allowed, self.latch.confirmed = still_allowed, False
+        if self.state.online:
+            await self._ask(self.driver.reset(), may_refuse=True)
+            self.heard()
+            return True
+        await self._close()
+        with suppress(ArmOffline, NotStarted):
+            await self._ask(self.driver.reset_unreachable(), may_refuse=True)
+        await self._close()
+        self._wake.set()
+        return False
 
-    async def perform(self, call: Awaitable[T], what: str) -> T:
-        """Await a call during which the arm may move."""
-        seconds = self.driver.options.move_timeout_seconds
-        limit = asyncio.timeout(seconds)
+    def heard(self) -> None:
+        self._heard_at = clock.uptime()
+        self.state = replace(self.state, last_seen_at=clock.now())
+
+    def drop(self, error: ArmOffline) -> None:
+        """A call has found the arm out of reach. The link is closed and opened anew."""
+        cause = sentence(str(error))
+        if self.state.online:
+            self._wake.set()
+        if cause != self.state.offline_cause:
+            self.log.warning("offline: %s", cause)
+            self.state = replace(self.state, online=False, offline_cause=cause)
+            self._on_change()
+
+    def blame_driver(self, error: Exception) -> str:
+        self.log.error("the driver failed", exc_info=error)
+        return f"the driver failed: {error!r}"
+
+    async def _connect(self) -> None:
+        stops_heard = self.latch.stops_heard
+        self._wake.clear()
+        self._connecting = asyncio.timeout(None)
         try:
-            async with limit:
-                result = await call
-        except (ArmOffline, NotStarted, MoveInDoubt):
-            raise
-        except Exception as error:
-            if limit.expired():
-                raise MoveInDoubt(f"{what} took more than {seconds:g} s") from None
-            raise MoveInDoubt(self._blame_driver(error)) from error
-        self.last_seen_at = now()
-        return result
-
-    def halt(self) -> "asyncio.Task[bool]":
-        """The task tells whether the arm confirmed. It goes on when nobody waits for it."""
-        if self._halting is None or self._halting.done():
-            self._halting = asyncio.create_task(self._halt())
-        return self._halting
-
-    async def halted_within(self, seconds: float) -> bool:
-        halting = self.halt()
-        await asyncio.wait([halting], timeout=seconds)
-        return halting.done() and not halting.cancelled() and halting.result()
-
-    async def require_halt(self) -> None:
-        if not await self.halted_within(_HALT_SECONDS):
-            raise ArmOffline("it does not confirm the stop")
-
-    async def close(self) -> None:
-        self.info = None
-        await self._end_halting()
-        try:
-            await self._ask(self.driver.close(), seen=False)
+            info = await self._ask(self._open(), limit=self._connecting)
         except ArmOffline as error:
-            self.log.warning("closing the link failed: %s", error)
+            self._connecting = None
+            self.drop(error)
+            await self._close()
+            if self.latch.stops_heard == stops_heard:
+                self._end_try_to_halt()
+            return
+        finally:
+            self._connecting = None
+        self.session += 1
+        self.state = LinkState(
+            online=True,
+            slots=info.slots,
+            reach=info.reach,
+            move_seconds=info.move_seconds,
+            last_seen_at=clock.now(),
+        )
+        self.log.info("online: %s", info.description or type(self.driver).__name__)
+        self._on_change()
 
-    async def _halt(self) -> bool:
-        if self.info is None:
-            return False
+    async def _open(self) -> ArmInfo:
+        info = await self._ask(
+            self.driver.open_halted() if self.latch.holds else self.driver.open()
+        )
+        if self.latch.holds:
+            # A halt that came while the port was opening may have found it closed.
+            await self._end_halting()
+            await self._halt()
+        await self.poll()
+        return info
+
+    async def _watch(self) -> None:
+        """Return once the arm is out of reach."""
+        while self.state.online:
+            await self._rest(_POLL_SECONDS)
+            # An arm that is at work is heard from anyway.
+            if self.turn.locked() or clock.uptime() - self._heard_at < _POLL_SECONDS / 2:
+                continue
+            async with self.turn:
+                if self.state.online and self.latch.holds and not self.latch.confirmed:
+                    self.halt()
+                try:
+                    if self.state.online:
+                        await self.poll()
+                except ArmOffline as error:
+                    self.drop(error)
+
+    async def _halt(self) -> None:
         try:
             await self._ask(self.driver.halt())
         except ArmOffline as error:
             self.log.warning("the stop is unconfirmed: %s", error)
-            return False
-        return True
+        else:
+            self.latch.confirmed = True
+            self.heard()
+            self._on_change()
+        self._end_try_to_halt()
+
+    def _end_try_to_halt(self) -> None:
+        self._halt_tried.set()
+        self._halt_tried = asyncio.Event()
 
     async def _end_halting(self) -> None:
-        if halting := self._halting:
+        while self._halting and not self._halting.done():
             # Its command must still go out, if it has yet to.
             await asyncio.sleep(0)
-            halting.cancel()
-            await asyncio.wait([halting])
+            await end(self._halting)
+
+    async def _close(self) -> None:
+        await self._end_halting()
+        try:
+            await self._ask(self.driver.close())
+        except ArmOffline as error:
+            self.log.warning("closing the link failed: %s", error)
+
+    async def _rest(self, seconds: float) -> None:
+        await set_within(self._wake, seconds)
+        self._wake.clear()
 
     async def _ask(
-        self, call: Coroutine[Any, Any, T], *, may_refuse: bool = False, seen: bool = True
+        self, call: Awaitable[T], *, may_refuse: bool = False, limit: asyncio.Timeout | None = None
     ) -> T:
+        """Await a call that causes no motion. However it fails, the arm counts as offline."""
         try:
-            async with asyncio.timeout(_ANSWER_SECONDS):
-                result = await call
+            async with limit or asyncio.timeout(_ANSWER_SECONDS):
+                return await call
         except ArmOffline:
             raise
         except TimeoutError as error:
@@ -107,11 +253,4 @@ class Link:
         except Exception as error:
             if may_refuse and isinstance(error, NotStarted):
                 raise
-            raise ArmOffline(self._blame_driver(error)) from error
-        if seen:
-            self.last_seen_at = now()
-        return result
-
-    def _blame_driver(self, error: Exception) -> str:
-        self.log.error("the driver failed", exc_info=error)
-        return f"the driver failed: {error!r}"
+            raise ArmOffline(self.blame_driver(error)) from error

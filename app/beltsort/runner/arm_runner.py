@@ -1,0 +1,195 @@
+"""Hold this host's claim on an arm, and keep the arm's other tasks going."""
+
+import asyncio
+from collections.abc import Callable
+from functools import partial
+from typing import Any
+
+from beltsort import clock
+from beltsort.drivers import Driver, DriverOptions
+from beltsort.jobs import hosting
+from beltsort.jobs.model import Arm, ArmSetup
+from beltsort.jobs.reasons import RESTARTED, SHUT_DOWN
+from beltsort.runner.job_runner import JobRunner, Planner
+from beltsort.runner.link import Link
+from beltsort.runner.stop_keeper import StopKeeper
+from beltsort.runner.supervision import end, set_within, supervise
+from beltsort.store import Claim, Store, StoreUnavailable, Writer
+
+_HEARTBEAT_SECONDS = 1.0
+_RETRY_SECONDS = 0.5
+_LAST_STOP_SECONDS = 3
+_TAKEN_OVER = "A host has taken the arm over."
+
+
+class ArmRunner:
+    """Everything that one host does for one of its arms.
+
+    A *term* lasts from taking the arm over until another host has had it. Within a term the claim
+    may come and go with the store, while the link stays open so that a stop still gets through.
+    """
+
+    def __init__(
+        self, driver: Driver[Any], kind: str, store: Store, planner: Planner,
+        on_move: Callable[[float], None],
+    ) -> None:  # fmt: skip
+        self.name = driver.name
+        self.link = Link(driver, partial(store.changes.publish, self.name))
+        self.stops = StopKeeper(self.link, store)
+        # None between terms.
+        self.jobs: JobRunner | None = None
+        self.store_down = False
+        # Set once the store shows what the first try to reach the arm has found.
+        self.tried = asyncio.Event()
+        self._setup = _setup_of(driver, kind)
+        self._store = store
+        self._new_jobs = partial(
+            JobRunner, link=self.link, stops=self.stops, store=store, planner=planner,
+            on_move=on_move, settled=self.tried,
+        )  # fmt: skip
+        self._linking: asyncio.Task[None] | None = None
+        self._leaving = asyncio.Event()
+        self._told_of_rival = False
+
+    @property
+    def leading(self) -> bool:
+        """This host ran the arm when it last heard from the store."""
+        return self.jobs is not None
+
+    def register(self, writer: Writer) -> None:
+        writer.add_arm(Arm(name=self.name, setup=self._setup))
+
+    def leave(self) -> None:
+        """Have `run` finish the move in flight, pause the job and return."""
+        self._leaving.set()
+        if self.jobs:
+            self.jobs.leaving = True
+        self._store.changes.publish(self.name)
+
+    async def run(self) -> None:
+        keeping = supervise(f"keeping the stop of arm {self.name}", self.stops.keep)
+        try:
+            while not self._leaving.is_set():
+                try:
+                    await self._lead()
+                except StoreUnavailable as error:
+                    self._note_store(down=error)
+                self.tried.set()
+                await set_within(self._leaving, _RETRY_SECONDS)
+            if not await self.stops.stored_within(_LAST_STOP_SECONDS):
+                self.link.log.error("a stop is not stored, and won't outlast this process")
+        finally:
+            await self._end_term()
+            await end(keeping)
+
+    async def _lead(self) -> None:
+        arm = await self._store.write(lambda writer: writer.arm(self.name), urgent=True)
+        claim = await self._store.claim(arm)
+        if claim is None:
+            return await self._stand_by(arm)
+        heartbeat = supervise(f"the heartbeat of arm {self.name}", partial(self._beat, claim))
+        try:
+            jobs = await self._take_up(claim)
+            self._note_store(down=None)
+            await jobs.run(claim)
+            await end(heartbeat)
+            await self._end_term()
+            await claim.write(self._let_go)
+        finally:
+            await end(heartbeat)
+            claim.release()
+        return None
+
+    async def _stand_by(self, arm: Arm) -> None:
+        if arm.term == self.stops.term:
+            raise StoreUnavailable("this host's last session has yet to let go of the arm")
+        self._note_store(down=None)
+        if not self._told_of_rival:
+            self._told_of_rival = True
+            self.link.log.warning("another host runs an arm of this name; standing by")
+        await self._end_term()
+
+    async def _take_up(self, claim: Claim) -> JobRunner:
+        def same_term(writer: Writer) -> bool:
+            term = writer.lock_belt(self.name)[0].term
+            # A full disk shows only in a write. On a shared store the probe's row would be a lock
+            # that all arms wait for.
+            if not self._store.shared:
+                writer.probe()
+            return term == self.stops.term
+
+        def take_over(writer: Writer) -> Arm:
+            arm, job = writer.lock_belt(self.name)
+            why = _TAKEN_OVER if self._store.shared else RESTARTED
+            writer.apply(hosting.take_over(arm, job, self._setup, why, writer.clock(), clock.now()))
+            return writer.arm(self.name)
+
+        if self.jobs is not None and await claim.write(same_term):
+            return self.jobs
+        # Another host may have had the arm meanwhile, which outdates all that this one saw.
+        await self._end_term()
+        arm = await claim.write(take_over)
+        if not self.link.latch.holds:
+            self.link.latch.read(arm)
+        self.jobs, self.stops.term, self._told_of_rival = self._new_jobs(arm), arm.term, False
+        self.jobs.leaving = self._leaving.is_set()
+        self._linking = supervise(f"the link to arm {self.name}", self.link.keep)
+        self._store.changes.publish(self.name)
+        return self.jobs
+
+    async def _end_term(self) -> None:
+        self.jobs = self.stops.term = None
+        await end(self._linking)
+
+    def _let_go(self, writer: Writer) -> None:
+        arm, job = writer.lock_belt(self.name)
+        writer.apply(hosting.lose_host(arm, job, SHUT_DOWN, writer.clock(), clock.now()))
+
+    async def _beat(self, claim: Claim) -> None:
+        """A shared store takes the arm from a host that is silent, in a long move too."""
+
+        def beat(writer: Writer, link: hosting.LinkState) -> Arm:
+            arm = writer.lock_arm(self.name)
+            if self.stops.term is not None:
+                writer.apply(hosting.note_link(arm, link, writer.clock()))
+            if self._store.shared and link.last_seen_at:
+                writer.note_seen(self.name, link.last_seen_at)
+            return arm
+
+        while True:
+            await asyncio.sleep(_HEARTBEAT_SECONDS)
+            asked_at = clock.uptime()
+            try:
+                arm = await claim.write(partial(beat, link=self.link.state))
+            except StoreUnavailable as error:
+                self._note_store(down=error)
+            else:
+                self._note_store(down=None)
+                if self.jobs:
+                    self.jobs.extend_permit(asked_at, arm)
+
+    def _note_store(self, down: StoreUnavailable | None) -> None:
+        if self.store_down != (down is not None):
+            self.store_down = down is not None
+            self._store.changes.publish(self.name)
+            if down:
+                self.link.log.error("the store can't be used: %s", down.cause)
+            else:
+                self.link.log.info("the store is back")
+
+
+def _setup_of(driver: Driver[Any], kind: str) -> ArmSetup:
+    # A driver written for release 1.0 may have an option of its own under one of the newer names.
+    fields, shared = type(driver.options).model_fields, DriverOptions.model_fields
+    planning = {
+        name: getattr(driver.options, name)
+        for name in ("require_check", "minimize", "timing")
+        if fields[name].annotation == shared[name].annotation
+    }
+    return ArmSetup(
+        driver=kind,
+        hardware=driver.hardware,
+        keeps_record=driver.keeps_record,
+        auto_resume=driver.options.auto_resume,
+        **planning,
+    )

@@ -1,0 +1,215 @@
+"""Take the job on an arm's belt from step to step."""
+
+import asyncio
+from collections.abc import Awaitable, Callable
+from dataclasses import dataclass, replace
+
+from beltsort import clock
+from beltsort.drivers import ArmOffline
+from beltsort.errors import Refusal
+from beltsort.jobs import findings, hosting, steps
+from beltsort.jobs.changes import Change, entry, job_change
+from beltsort.jobs.findings import Finding, Memory, Outcome
+from beltsort.jobs.latch import Permit
+from beltsort.jobs.lifecycle import Trigger, follow
+from beltsort.jobs.model import SERVICE, Arm, Job, Phase, ReasonCode
+from beltsort.jobs.packed import PackedBatch, PackedPlan
+from beltsort.jobs.progress import Goal, NewPlan, goal_for_the_rest, planned_anew
+from beltsort.jobs.steps import Situation, Step
+from beltsort.runner.calls import perform
+from beltsort.runner.link import Link
+from beltsort.runner.stop_keeper import StopKeeper
+from beltsort.store import Claim, Store, Writer
+
+# Plans the rest of a job, after that many moves.
+Planner = Callable[[PackedBatch, PackedPlan, int, Goal], Awaitable[NewPlan]]
+Decision = Callable[[Job, Arm], Change]
+
+_HALT_SECONDS = 10
+_STORE_STOP_SECONDS = 3
+
+
+@dataclass(frozen=True)
+class OnBelt:
+    """The job on the belt as it was last read, with its plan."""
+
+    job: Job
+    plan: PackedPlan
+    longest_move: int
+
+
+class JobRunner:
+    """Runs an arm's jobs for one term of this host.
+
+    It asks `jobs.steps` what to do, does it, and stores what `jobs.findings` makes of the outcome.
+    Each step begins only after the commit that records the one before.
+    """
+
+    def __init__(
+        self, arm: Arm, link: Link, stops: StopKeeper, store: Store, planner: Planner,
+        on_move: Callable[[float], None], settled: asyncio.Event,
+    ) -> None:  # fmt: skip
+        self.arm = arm
+        self.on_belt: OnBelt | None = None
+        self.leaving = False
+        # Set once the store shows the first try to reach the arm, and what came of it for the job.
+        self._settled = settled
+        self._link = link
+        self._stops = stops
+        self._changes = store.changes
+        self._planner = planner
+        self._on_move = on_move
+        self._memory = Memory()
+        # The session of the link in which the job was last compared with the arm's record.
+        self._compared_in: int | None = None
+        self._permit: Permit | None = None
+        self._extended_at = 0.0
+        self._news = asyncio.Event()
+
+    async def run(self, claim: Claim) -> None:
+        """Return once the service is leaving and the job is at rest."""
+        await self._store(claim, _becomes(lambda job, arm: steps.after_outage(job)))
+        while True:
+            step = self._next_step()
+            if step is not Step.ASK_RECORD and (self.arm.online or self.arm.offline_cause):
+                self._settled.set()
+            match step:
+                case Step.WAIT if self.leaving:
+                    return
+                case Step.WAIT:
+                    await self._changes.wait(self._news)
+                    await self._store(claim)
+                case Step.RENEW:
+                    await self._store(claim)
+                case Step.WIND_UP:
+                    await self._wind_up(claim)
+                case Step.PLAN_ANEW:
+                    await self._plan_anew(claim)
+                case _:
+                    if finding := await self._call_arm(step):
+                        await self._store_finding(claim, finding)
+
+    def extend_permit(self, asked_at: float, arm: Arm) -> None:
+        """The claim still held and `arm` was read, some time after `asked_at`."""
+        if not arm.stopped and arm.stop_count == self.arm.stop_count:
+            self._extended_at = asked_at
+
+    def _situation(self) -> Situation:
+        link = self._link
+        return Situation(
+            online=link.state.online,
+            stopped=link.latch.holds,
+            leaving=self.leaving,
+            permitted=link.latch.allows(self._permit, clock.uptime()),
+            reconnected=self._compared_in != link.session,
+            longest_move=self.on_belt.longest_move if self.on_belt else 0,
+        )
+
+    def _next_step(self) -> Step:
+        if self.on_belt is None:
+            return Step.WAIT
+        return steps.next_step(self.on_belt.job, self.arm, self._situation())
+
+    def _still_permitted(self) -> bool:
+        permit = self._permit
+        extended = permit and replace(permit, asked_at=max(permit.asked_at, self._extended_at))
+        return self._link.latch.allows(extended, clock.uptime())
+
+    async def _call_arm(self, step: Step) -> Finding | None:
+        assert self.on_belt is not None
+        link, job = self._link, self.on_belt.job
+        async with link.turn:
+            if self._next_step() is not step:
+                return None
+            report = await perform(link, step, job, self.on_belt.plan, self._still_permitted)
+            finding = findings.interpret(job, report, self._memory)
+            self._memory = finding.memory
+            if step is Step.ASK_RECORD:
+                self._compared_in = link.session
+            if report.seconds is not None:
+                self._on_move(report.seconds)
+            if finding.halt:
+                link.stop(finding.halt, finding.detail)
+                if not await link.halt_confirmed(_HALT_SECONDS):
+                    link.drop(ArmOffline("it does not confirm the stop"))
+                    finding = finding.unconfirmed()
+        if not link.latch.all_stored:
+            # The log reads best with the stop ahead of what it did to the job.
+            await self._stops.stored_within(_STORE_STOP_SECONDS)
+        return finding
+
+    async def _store_finding(self, claim: Claim, finding: Finding) -> None:
+        assert self.on_belt is not None
+        on_belt, plan = self.on_belt, self.on_belt.plan
+        report = finding.report
+        if report.step is Step.MOVE and report.outcome is Outcome.DONE:
+            after = findings.apply(finding, on_belt.job, self.arm, plan)
+            permit = self._link.latch.permit(clock.uptime())
+            # A stored stop, pause or cancel marks the job, which makes this fail.
+            if after.phase is Phase.MOVING and await claim.write(lambda w: w.advance(after)):
+                self.on_belt, self._permit = replace(on_belt, job=after), permit
+                return
+        await self._store(claim, _becomes(lambda job, arm: findings.apply(finding, job, arm, plan)))
+
+    async def _wind_up(self, claim: Claim) -> None:
+        situation = self._situation()
+        await self._store(claim, _becomes(lambda job, arm: steps.wind_up(job, arm, situation)))
+
+    async def _plan_anew(self, claim: Claim) -> None:
+        assert self.on_belt is not None
+        known, goal = self.on_belt.job, goal_for_the_rest(self.on_belt.job, self.arm)
+        batch = await claim.write(lambda writer: writer.batch(known))
+        try:
+            plan = await self._planner(batch, self.on_belt.plan, known.moves_done, goal)
+        except Refusal as refusal:
+            if refusal.code != "out_of_reach":
+                await asyncio.sleep(1)
+                return None
+            why = refusal.detail
+            failing = _becomes(
+                lambda job, arm: follow(job, Trigger.FAIL, ReasonCode.OUT_OF_REACH, why)
+            )
+            return await self._store(claim, failing)
+
+        def replanned(job: Job, arm: Arm) -> Change:
+            why = f"The arm reaches only {goal.reach} samples, so the rest was planned anew."
+            event = entry("replanned", arm.name, job, SERVICE, why, reach=goal.reach)
+            change = job_change(arm, job, planned_anew(job, plan), clock.now(), SERVICE, event)
+            return replace(change, plan=plan.packed)
+
+        return await self._store(claim, replanned)
+
+    async def _store(self, claim: Claim, decide: Decision | None = None) -> None:
+        """Store the link's state and a decision on the job, and read both as they then stand."""
+        name, known, situation = self.arm.name, self.on_belt, self._situation()
+        link, permit = self._link.state, self._link.latch.permit(clock.uptime())
+        self._news = self._changes.signal(name)
+
+        def commit(writer: Writer) -> tuple[Arm, OnBelt | None]:
+            arm, job = writer.lock_belt(name)
+
+            def store(change: Change) -> None:
+                nonlocal arm, job
+                writer.apply(change)
+                arm, job = change.arm or arm, change.job or job
+
+            store(hosting.note_link(arm, link, writer.clock()))
+            if job and decide:
+                store(decide(job, arm))
+            if job is None or job.state.final:
+                job = writer.first_to_start(arm) if steps.may_start_a_job(arm, situation) else None
+                if job is None:
+                    return arm, None
+                store(job_change(arm, job, follow(job, Trigger.START), clock.now()))
+            if known and (known.job.id, known.job.revision) == (job.id, job.revision):
+                return arm, replace(known, job=job)
+            plan = writer.plan(job)
+            return arm, OnBelt(job, plan, plan.all_moves()[job.moves_done :].longest)
+
+        self._permit = None
+        self.arm, self.on_belt = await claim.write(commit)
+        self._permit = permit
+
+
+def _becomes(decide: Callable[[Job, Arm], Job]) -> Decision:
+    return lambda job, arm: job_change(arm, job, decide(job, arm), clock.now())
