@@ -19,8 +19,8 @@ from pydantic_settings import (
 )
 
 from beltsort.errors import SetupError
+from beltsort.jobs.model import Role
 
-Role = Literal["viewer", "operator"]
 NAME = re.compile(r"[A-Za-z0-9][A-Za-z0-9_.-]{0,63}")
 NAME_RULE = "up to 64 letters, digits, '_', '.' and '-', starting with a letter or digit"
 # The event log uses these for actors that have no token.
@@ -41,6 +41,8 @@ class Token(BaseModel):
 
     role: Role
     sha256: str
+    # Lets a viewer or a submitter stop an arm.
+    may_stop: bool = False
 
     @field_validator("sha256")
     @classmethod

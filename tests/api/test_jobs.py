@@ -179,19 +179,28 @@ def test_an_etag_tells_two_doubts_about_one_move_apart(lab):
     refused(answer, 412, "stale")
 
 
-def test_a_belt_that_the_arm_could_not_sort_leaves_the_job_as_it_was(lab):
+def test_any_belt_that_a_person_saw_is_planned_within_the_reach(lab):
     lab.until(job := lab.submit([2, 1, 3, 4], arm="cramped"), "needs_attention")
-    assert lab.act(job, "resolve", 422, move=1, belt=[4, 3, 1, 2])["code"] == "out_of_reach"
-    assert lab.act(job, "resolve", move=1, belt=[3, 1, 2, 4])["state"] == "paused"
+    status = lab.act(job, "resolve", move=1, belt=[4, 3, 1, 2])
+    assert (status["state"], status["strategy"], status["reach"]) == ("paused", "fewest_moves", 3)
     lab.act(job, "pause", note="again")
     assert lab.get(f"/v1/jobs/{job}/events")["items"][-1]["note"] == "again"
+    lab.post("/v1/arms/cramped/reset")
+    lab.act(job, "resume")
+    finish(lab, job)
+    assert arms_belt(lab, "cramped") == [2, 1, 3, 4]
 
 
-def test_a_plan_that_the_arm_is_too_short_for_is_refused(lab):
-    for heights, words in [([1] * 6, "5 slots"), ([4, 3, 2, 1], "reaches 3")]:
-        response = lab.http.post("/v1/jobs", json={"heights": heights, "arm": "short"})
-        refused(response, 422, "out_of_reach", words)
-    finish(lab, lab.submit([3, 2, 1, 4, 5], arm="short"))
+def test_too_few_slots_and_an_exact_plan_beyond_the_reach_are_refused(lab):
+    for body, words in [
+        ({"heights": [1] * 6}, "only 5 slots"),
+        ({"heights": [4, 3, 2, 1], "strategy": "selection"}, "Leave the strategy out"),
+    ]:
+        for route in ("/v1/jobs", "/v1/plans"):
+            refused(lab.http.post(route, json=body | {"arm": "short"}), 422, "out_of_reach", words)
+    for heights, strategy in [([3, 2, 1, 4, 5], "selection"), ([4, 3, 2, 1], "fewest_moves")]:
+        assert finish(lab, lab.submit(heights, arm="short"))["strategy"] == strategy
+        assert arms_belt(lab, "short") == sorted_origins(heights)
     refused(lab.http.post("/v1/jobs", json={"heights": [1]}), 422, "invalid_input", "quick")
 
 

@@ -100,7 +100,7 @@ def test_hosts_migrate_once_and_each_answers_for_every_arm(postgres, hosts):
     assert "is gone" in right.until_arm("sim", "offline")["reason"]["message"]
     answer = right.post("/v1/arms/sim/stop")
     assert (answer["confirmed"], answer["stored"]) == (False, True)
-    assert "may not have halted" in right.get("/v1/arms/sim")["reason"]["message"]
+    assert "may still be moving" in right.get("/v1/arms/sim")["reason"]["message"]
 
 
 def test_a_second_host_takes_over_at_the_exact_move(postgres, hosts, bench):

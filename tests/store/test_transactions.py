@@ -4,12 +4,12 @@ from dataclasses import replace
 from functools import partial
 
 import pytest
+from beltsort.formats.packed import PackedBatch, PackedPlan
+from beltsort.jobs.outcomes import at_move
 
 from beltsort.formats.batch import Batch
-from beltsort.formats.packed import PackedBatch, PackedPlan
 from beltsort.jobs.lifecycle import Trigger, follow
 from beltsort.jobs.model import SERVICE, Arm, Job, Request
-from beltsort.jobs.outcomes import at_move
 from beltsort.planning import plan
 from beltsort.store import StoreUnavailable, Writer, now, open_store
 from tests.support.belts import EXAMPLE

@@ -2,6 +2,7 @@
 
 import hashlib
 import hmac
+import re
 from functools import lru_cache
 from ipaddress import IPv6Address, ip_address
 from urllib.parse import urlsplit
@@ -14,7 +15,7 @@ from starlette.types import ASGIApp, Receive, Scope, Send
 from beltsort.api.problems import problem_response
 from beltsort.config import Settings
 from beltsort.errors import Refusal
-from beltsort.jobs.model import Actor
+from beltsort.jobs.model import Actor, Role
 
 _OPEN_PATHS = ("/", "/health", "/ready", "/docs", "/openapi.json")
 _OPEN_FOLDERS = ("/dashboard/", "/docs/")
@@ -24,12 +25,18 @@ _FORWARDING = frozenset(
     b"x-forwarded-server x-forwarded-prefix x-real-ip x-client-ip true-client-ip "
     b"cf-connecting-ip".split()
 )
+_SUBMITTING = re.compile(r"/v1/jobs(/[^/]+/cancel)?")
+_STOPPING = re.compile(r"/v1/arms/[^/]+/stop")
+# Each role may do all that those before it may.
+_ROLES: tuple[Role, ...] = ("viewer", "submitter", "operator")
 
 
-def role_needed(method: str, path: str) -> str | None:
+def role_needed(method: str, path: str) -> Role | None:
     if method in ("GET", "HEAD"):
         return None if path in _OPEN_PATHS or path.startswith(_OPEN_FOLDERS) else "viewer"
-    return "viewer" if method == "POST" and path in _PLANNING_PATHS else "operator"
+    if method == "POST" and path in _PLANNING_PATHS:
+        return "viewer"
+    return "submitter" if method == "POST" and _SUBMITTING.fullmatch(path) else "operator"
 
 
 class Access:
@@ -100,12 +107,16 @@ class Access:
         names = [name for name in tokens if hmac.compare_digest(digest, tokens[name].sha256)]
         if not names:
             raise Refusal("unauthorized", "The token is not known. Check it, or ask for a new one.")
-        viewer = tokens[names[0]].role == "viewer"
-        if viewer and needed == "operator":
-            raise Refusal(
-                "forbidden", f"{names[0]} is a viewer, and this needs an operator's token."
-            )
-        return Actor(name=names[0], viewer=viewer)
+        name, token = names[0], tokens[names[0]]
+        stopping = (
+            token.may_stop and scope["method"] == "POST" and _STOPPING.fullmatch(scope["path"])
+        )
+        if _ROLES.index(token.role) < _ROLES.index(needed) and not stopping:
+            whose = "an operator's" if needed == "operator" else "a submitter's or an operator's"
+            raise Refusal("forbidden", f"{name} is a {token.role}, and this needs {whose} token.")
+        return Actor(
+            name=name, role=token.role, may_stop=token.may_stop or token.role == "operator"
+        )
 
 
 class Cors(CORSMiddleware):

@@ -56,6 +56,6 @@ def create_app(service: Service, settings: Settings) -> ASGIApp:
             allow_origins=settings.cors_origins,
             allow_methods=["GET", "POST", "DELETE"],
             allow_headers=["Authorization", "Idempotency-Key", "If-Match", "If-None-Match"],
-            expose_headers=["ETag", "Location", "Retry-After", "Moves-Done"],
+            expose_headers=["ETag", "Location", "Retry-After", "Moves-Done", "Belt-Certain"],
         )
     return Timing(app, service.metrics.requests)

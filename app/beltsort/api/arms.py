@@ -4,39 +4,62 @@ import asyncio
 
 from fastapi import Request
 
-from beltsort.api.documenting import refusals, router_for, takes_note
-from beltsort.api.requests import Cursor, Limit, actor_of, actor_with_note, service_of
+from beltsort.api.documenting import json_content, refusals, router_for, takes
+from beltsort.api.requests import Cursor, Limit, actor_of, only_filters, service_of, short_body
 from beltsort.errors import Refusal
-from beltsort.schemas import ArmAnswer, ArmStatus, Page
+from beltsort.formats.json_requests import read_reset, read_stop
+from beltsort.jobs.model import Actor
+from beltsort.schemas import ArmAnswer, ArmStatus, Page, ResetRequest, StopRequest
 
 router = router_for("arms")
 
-_NOTE_SECONDS = 0.05
+_STOP_BODY = json_content(StopRequest, lock_out={"note": "Hands in the gripper", "lock": True})
+_RESET_BODY = json_content(ResetRequest, note={"note": "Checked the gripper"})
 
 
-@router.post("/v1/arms/{name}/stop", openapi_extra=takes_note() | refusals("store_unavailable"))
+@router.post(
+    "/v1/arms/{name}/stop",
+    openapi_extra=takes(_STOP_BODY, required=False) | refusals("store_unavailable"),
+)
 async def stop_arm(request: Request, name: str) -> ArmAnswer:
     """Halt the arm at once, and keep it halted until `reset`, across restarts too.
 
     Not even a bad note holds it up. It is no substitute for a wired emergency stop.
     """
-    try:
-        async with asyncio.timeout(_NOTE_SECONDS):
-            actor = await actor_with_note(request)
-    except TimeoutError:
-        actor = actor_of(request, "(The note came too late.)")
-    except Refusal as refusal:
-        actor = actor_of(request, f"(The note was refused. {refusal.detail[:150]})")
-    return await service_of(request).arms.stop(name, actor)
+
+    async def details(seconds: float) -> tuple[Actor, bool]:
+        note: str | None
+        try:
+            async with asyncio.timeout(seconds):
+                note, lock = read_stop(await short_body(request))
+        except TimeoutError:
+            note, lock = "(The note came too late.)", False
+        except Refusal as refusal:
+            note, lock = f"(The note was refused. {refusal.detail[:150]})", False
+        actor = actor_of(request, note)
+        # A lock-out by a token that can't reset could only ever be forced.
+        return actor, lock and actor.role == "operator"
+
+    return await service_of(request).stops.stop(name, details)
 
 
-@router.post("/v1/arms/{name}/reset", openapi_extra=takes_note("store_unavailable"))
+@router.post(
+    "/v1/arms/{name}/reset",
+    openapi_extra=takes(
+        _RESET_BODY, "wrong_state", "locked_out", "store_unavailable", required=False
+    ),
+)
 async def reset_arm(request: Request, name: str) -> ArmAnswer:
-    """Release the stop. Nothing moves, but the gripper may let go, so clear it first."""
-    return await service_of(request).arms.reset(name, await actor_with_note(request))
+    """Release the stops that came before. The gripper may let go, so clear it first."""
+
+    async def details() -> tuple[Actor, bool]:
+        note, force = read_reset(await short_body(request))
+        return actor_of(request, note), force
+
+    return await service_of(request).stops.reset(name, details())
 
 
-@router.get("/v1/arms")
+@router.get("/v1/arms", dependencies=[only_filters()])
 async def list_arms(request: Request, cursor: Cursor = None, limit: Limit = 100) -> Page[ArmStatus]:
     """Each arm with its job's whole status, so that one poll feeds a wall display."""
     arms = sorted(await service_of(request).arms.all(), key=lambda arm: arm.name)

@@ -1,6 +1,7 @@
 """Submit, poll, control and delete jobs."""
 
 import math
+import re
 from collections.abc import Awaitable, Callable
 from typing import Annotated
 
@@ -16,25 +17,15 @@ from beltsort.api.documenting import (
     takes_note,
 )
 from beltsort.api.plans import BatchQuery
-from beltsort.api.requests import (
-    Cursor,
-    Filter,
-    IfMatch,
-    Limit,
-    actor_of,
-    actor_with_note,
-    body_of,
-    service_of,
-)
-from beltsort.errors import invalid, quoted
+from beltsort.api.requests import MAX_WAIT, IfMatch, actor_of, actor_with_note, body_of, service_of
+from beltsort.errors import invalid
 from beltsort.jobs.lifecycle import Trigger
-from beltsort.jobs.model import Scene, State
-from beltsort.schemas import JobStatus, Page, Resolution
-from beltsort.service.status import Rendered, names_etag
+from beltsort.jobs.model import Scene
+from beltsort.schemas import CheckResult, JobStatus, Reading, Resolution, StartRequest
+from beltsort.views.status import Rendered, names_etag
 
 router = router_for("jobs")
 
-_MAX_WAIT = 300
 _ACTION_REFUSALS = ("wrong_state", "stale", "store_unavailable")
 _ETAG = {"ETag": header("For `If-None-Match` and `If-Match`.")}
 _POLL_PARAMETERS = [
@@ -43,12 +34,17 @@ _POLL_PARAMETERS = [
         "name": "wait",
         "in": "query",
         "description": "Seconds to wait for the job to be final or to need a person.",
-        "schema": {"type": "number", "minimum": 0, "maximum": _MAX_WAIT},
+        "schema": {"type": "number", "minimum": 0, "maximum": MAX_WAIT},
+    },
+    {
+        "name": "until",
+        "in": "query",
+        "description": "With `final`, wait on while the job needs a person.",
+        "schema": {"type": "string", "enum": ["final"]},
     },
     {"name": "If-None-Match", "in": "header", "schema": {"type": "string"}},
 ]
 _ACTIONS = {
-    Trigger.START: "Say that this batch is on the belt now. The arm homes if it must, and moves.",
     Trigger.PAUSE: "Let the move in flight finish, and start no other.",
     Trigger.RESUME: "Go on with a paused job. The arm homes if it must.",
     Trigger.CANCEL: "Let the move in flight finish, and end the job.",
@@ -65,13 +61,16 @@ _ACTIONS = {
 async def get_job(request: Request) -> Response:
     """A job's status. Its size does not grow with the belt."""
     polling, job_id = service_of(request).polling, request.path_params["id"]
-    if request.scope["query_string"] and "wait" in request.query_params:
-        status = await polling.wait(job_id, _seconds(request.query_params["wait"]))
+    if request.scope["query_string"]:
+        seconds, until = request.query_params.get("wait", "0"), request.query_params.get("until")
+        if until not in (None, "final"):
+            raise invalid("until can only be final.")
+        status = await polling.wait(job_id, _seconds(seconds), until_final=until == "final")
     else:
         status = await polling.status(job_id)
-    known = request.headers.get("if-none-match")
-    if known and names_etag(known, status.etag):
-        return Response(status_code=304, headers={"ETag": status.etag})
+    known = request.headers.getlist("if-none-match")
+    if known and names_etag(", ".join(known), status.etag):
+        return Response(status_code=304, headers=_headers(status))
     return _response(status)
 
 
@@ -81,7 +80,13 @@ async def get_job(request: Request) -> Response:
     response_model=JobStatus,
     responses={202: {"headers": _ETAG | {"Location": header("Where to poll the job.")}}},
     openapi_extra=takes_batch(
-        "deleted", "key_reused", "out_of_reach", "queue_full", "store_unavailable"
+        "not_found",
+        "wrong_state",
+        "deleted",
+        "key_reused",
+        "out_of_reach",
+        "queue_full",
+        "store_unavailable",
     ),
 )
 async def submit_job(
@@ -95,30 +100,40 @@ async def submit_job(
     """Plan a batch and queue it for an arm. Once this has answered, the job survives any crash."""
     async with body_of(request) as body:
         upload = query.upload(request, body)
-        scene = await service_of(request).batches.submit(upload, idempotency_key, actor_of(request))
+        key = idempotency_key and _unquoted(idempotency_key)
+        scene = await service_of(request).submissions.submit(upload, key, actor_of(request))
     response = _answer(request, scene, 202)
     response.headers["Location"] = f"/v1/jobs/{scene.job.id}"
     return response
 
 
-@router.get("/v1/jobs", openapi_extra=refusals("store_unavailable"))
-async def list_jobs(
-    request: Request,
-    state: State | None = None,
-    arm: Filter = None,
-    label: Filter = None,
-    cursor: Cursor = None,
-    limit: Limit = 100,
-) -> Page[JobStatus]:
-    """Statuses, newest first."""
-    # A misspelt filter must not hand a script every job. jQuery adds `_` against caches.
-    if unknown := set(request.query_params) - {"state", "arm", "label", "cursor", "limit", "_"}:
-        raise invalid(f"{quoted(min(unknown))} is not a filter. Use state, arm or label.")
-    return await service_of(request).records.jobs(cursor, limit, state, arm, label)
+@router.post(
+    "/v1/jobs/{id}/start",
+    response_model=JobStatus,
+    openapi_extra=takes(
+        json_content(
+            StartRequest,
+            note={"note": "Tray 7 is on"},
+            scanned={"ids": ["S-01", "S-02"]},
+            any_order={"ids": ["S-02", "S-01"], "replan": True},
+        ),
+        *("belt_mismatch", "check_required", "ambiguous_reading", "out_of_reach"),
+        *_ACTION_REFUSALS,
+        required=False,
+    ),
+)
+async def start_job(request: Request, id: str, if_match: IfMatch) -> Response:
+    """Say that this batch is on the belt now. The arm homes if it must, and moves.
+
+    With a reading that does not match, nothing moves. Repeating it while the job runs does no harm.
+    """
+    async with body_of(request) as body:
+        scene = await service_of(request).readings.start(id, body, actor_of(request), if_match)
+    return _answer(request, scene)
 
 
 def _action_route(action: Trigger) -> Callable[..., Awaitable[Response]]:
-    async def act(request: Request, id: str, if_match: IfMatch = None) -> Response:
+    async def act(request: Request, id: str, if_match: IfMatch) -> Response:
         actor = await actor_with_note(request)
         return _answer(request, await service_of(request).control.act(id, action, actor, if_match))
 
@@ -144,22 +159,59 @@ for _action, _description in _ACTIONS.items():
             done={"move": 3, "outcome": "done"},
             not_done={"move": 3, "outcome": "not_done"},
             belt={"move": 3, "belt": [1, 4, 2, 6, 3], "removed": [5]},
+            scanned={"move": 3, "ids": ["S-02", "S-01"], "removed_ids": ["S-03"]},
         ),
-        "out_of_reach",
+        "ambiguous_reading",
         *_ACTION_REFUSALS,
     ),
 )
-async def resolve_job(request: Request, id: str, if_match: IfMatch = None) -> Response:
-    """Say how the belt lies. With `belt`, the rest is planned anew. The job is then paused."""
+async def resolve_job(request: Request, id: str, if_match: IfMatch) -> Response:
+    """Say how the belt lies. The job is then paused. Given a whole belt, it is planned anew."""
     async with body_of(request) as body:
-        scene = await service_of(request).control.resolve(id, body, actor_of(request), if_match)
+        scene = await service_of(request).readings.resolve(id, body, actor_of(request), if_match)
     return _answer(request, scene)
 
 
+@router.post(
+    "/v1/jobs/{id}/check",
+    openapi_extra=takes(
+        json_content(
+            Reading,
+            ids={"ids": ["S-02", "S-01"], "from": 4},
+            heights={"heights": [12.4, 9.1], "tolerance": 0.2},
+        ),
+        *_ACTION_REFUSALS,
+    ),
+)
+async def check_job(request: Request, id: str, if_match: IfMatch) -> CheckResult:
+    """Compare a reading with the belt as it should lie. It resolves nothing.
+
+    After a failed check the job can't start or resume until those positions pass one.
+    """
+    async with body_of(request) as body:
+        found = await service_of(request).readings.check(id, body, actor_of(request), if_match)
+    return CheckResult.model_validate(vars(found) | {"matches": found.matches})
+
+
+@router.post(
+    "/v1/jobs/{id}/promote", response_model=JobStatus, openapi_extra=takes_note(*_ACTION_REFUSALS)
+)
+async def promote_job(request: Request, id: str, if_match: IfMatch) -> Response:
+    """Move a queued job to the front of its arm's queue."""
+    actor = await actor_with_note(request)
+    return _answer(request, await service_of(request).control.promote(id, actor, if_match))
+
+
 @router.delete("/v1/jobs/{id}", status_code=204, openapi_extra=takes_note(*_ACTION_REFUSALS))
-async def delete_job(request: Request, id: str, if_match: IfMatch = None) -> None:
+async def delete_job(request: Request, id: str, if_match: IfMatch) -> None:
     """Remove a final job. Its events stay."""
     await service_of(request).control.delete(id, await actor_with_note(request), if_match)
+
+
+def _unquoted(key: str) -> str:
+    """The header's draft standard puts the key in quotes, and most clients don't."""
+    quoted = re.fullmatch(r'"((?:[^"\\]|\\["\\])+)"', key)
+    return re.sub(r"\\(.)", r"\1", quoted[1]) if quoted else key
 
 
 def _seconds(text: str) -> float:
@@ -167,8 +219,8 @@ def _seconds(text: str) -> float:
         seconds = float(text)
     except ValueError:
         seconds = math.nan
-    if not 0 <= seconds <= _MAX_WAIT:
-        raise invalid(f"wait must be a number of seconds from 0 to {_MAX_WAIT}.")
+    if not 0 <= seconds <= MAX_WAIT:
+        raise invalid(f"wait must be a number of seconds from 0 to {MAX_WAIT}.")
     return seconds
 
 
@@ -177,5 +229,8 @@ def _answer(request: Request, scene: Scene, code: int = 200) -> Response:
 
 
 def _response(status: Rendered, code: int = 200) -> Response:
-    headers = {"ETag": status.etag, "Cache-Control": "no-cache"}
-    return Response(status.body, code, headers, "application/json")
+    return Response(status.body, code, _headers(status), "application/json")
+
+
+def _headers(status: Rendered) -> dict[str, str]:
+    return {"ETag": status.etag, "Cache-Control": "no-cache"}

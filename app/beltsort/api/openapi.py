@@ -8,7 +8,17 @@ from beltsort.api.access import role_needed
 from beltsort.api.documenting import Schema, header, reference
 from beltsort.api.problems import MEDIA_TYPE, problem_of
 from beltsort.errors import STATUS_OF, Refusal
-from beltsort.schemas import BatchRequest, Inversions, Note, Problem, Resolution
+from beltsort.schemas import (
+    BatchRequest,
+    Inversions,
+    Note,
+    Problem,
+    Reading,
+    ResetRequest,
+    Resolution,
+    StartRequest,
+    StopRequest,
+)
 
 _MEANINGS = {
     "unauthorized": "The token is missing or not known.",
@@ -17,18 +27,32 @@ _MEANINGS = {
     "not_found": "There is no such job or arm.",
     "upload_stalled": "The body stopped coming for 30 seconds.",
     "wrong_state": "It is not possible now.",
+    "belt_mismatch": "The reading does not match the job's belt, so nothing moved.",
+    "check_required": "This arm starts a job only with a reading of the whole belt.",
+    "locked_out": "Another token has locked the arm out.",
+    "ambiguous_reading": "Ids repeat or are missing, so the scan can be read in several ways.",
     "deleted": "The job of this Idempotency-Key was deleted.",
-    "stale": "The job has changed since that ETag or cursor.",
+    "stale": "The job or the store has changed since that ETag, cursor or id.",
     "too_large": "Over 1,000,000 samples, or over 64 MiB.",
     "invalid_input": "A field, parameter or row is wrong.",
     "ambiguous_sheet": "The sheet can be read in several ways, and an option settles it.",
     "key_reused": "This Idempotency-Key came with another batch.",
-    "out_of_reach": "The arm is too short for the plan.",
+    "out_of_reach": "The arm has too few slots, or the plan asked for is beyond its reach.",
     "queue_full": "The arm has 10,000 unfinished jobs.",
     "busy": "Too many large batches are in work, or a worker process died.",
     "store_unavailable": "The store can't be used.",
 }
-_BY_HAND = (BatchRequest, Inversions, Note, Problem, Resolution)
+_BY_HAND = (
+    BatchRequest,
+    Inversions,
+    Note,
+    Problem,
+    Reading,
+    ResetRequest,
+    Resolution,
+    StartRequest,
+    StopRequest,
+)
 
 
 def complete(app: FastAPI) -> Schema:

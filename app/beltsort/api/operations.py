@@ -30,7 +30,7 @@ async def get_ready(request: Request) -> Ready:
 async def get_caller(request: Request) -> Caller:
     """Whose token this is, so that a page can show what it may do."""
     actor = actor_of(request)
-    return Caller(name=actor.name, role="viewer" if actor.viewer else "operator")
+    return Caller(name=actor.name, role=actor.role, may_stop=actor.may_stop)
 
 
 @router.get("/metrics", response_class=PlainTextResponse)

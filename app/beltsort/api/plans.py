@@ -5,16 +5,15 @@ from typing import Annotated
 
 from fastapi import Query, Request, Response
 from fastapi.responses import PlainTextResponse
-from pydantic import BaseModel, ConfigDict
+from pydantic import BaseModel, ConfigDict, Field
 
 from beltsort.api.documenting import TEXT, json_content, router_for, takes, takes_batch
 from beltsort.api.requests import body_of, service_of
 from beltsort.errors import invalid
 from beltsort.formats import scenarios
 from beltsort.formats.upload import Upload, glued
-from beltsort.planning import Strategy
+from beltsort.planning import Minimize, Strategy
 from beltsort.schemas import Arrivals, Inversions, Plan
-from beltsort.service import tasks
 
 router = router_for("plans")
 
@@ -24,6 +23,11 @@ class BatchQuery(BaseModel):
     model_config = ConfigDict(extra="forbid", use_attribute_docstrings=True)
 
     strategy: Strategy | None = None
+    reach: int | None = Field(default=None, ge=2, lt=2**31)
+    """No move turns more samples."""
+    minimize: Minimize | None = None
+    metadata: str | None = None
+    """A JSON object of your own."""
     label: str | None = None
     arm: str | None = None
     sheet: str | None = None
@@ -46,7 +50,7 @@ class BatchQuery(BaseModel):
     def upload(self, request: Request, body: bytes) -> Upload:
         content_type = request.headers.get("content-type", "")
         options = self.model_dump(include=set(BatchQuery.model_fields), exclude_none=True)
-        return Upload(body, content_type, options)
+        return Upload(body, content_type, {name: str(value) for name, value in options.items()})
 
 
 class PlanQuery(BatchQuery):
@@ -54,12 +58,12 @@ class PlanQuery(BatchQuery):
     """Add `heights` to the answer, to check what was read."""
 
 
-@router.post("/v1/plans", response_model=Plan, openapi_extra=takes_batch())
+@router.post("/v1/plans", response_model=Plan, openapi_extra=takes_batch("out_of_reach"))
 async def create_plan(request: Request, query: Annotated[PlanQuery, Query()]) -> Response:
-    """The moves that sort a batch. A job for the same batch makes exactly these."""
+    """The moves that sort a batch. A job for the same batch and arm makes exactly these."""
     async with body_of(request) as body:
         upload = query.upload(request, body)
-        plan = await service_of(request).batches.preview(upload, query.with_heights)
+        plan = await service_of(request).plans.preview(upload, query.with_heights)
     return Response(plan, media_type="application/json")
 
 
@@ -71,7 +75,7 @@ async def create_plan(request: Request, query: Annotated[PlanQuery, Query()]) ->
 async def recover_arrivals(request: Request) -> Response:
     """The order that has this inversion table."""
     async with body_of(request) as body:
-        ranks = await service_of(request).batches.solve(tasks.arrivals, body)
+        ranks = await service_of(request).plans.arrivals(body)
     return Response(ranks, media_type="application/json")
 
 
@@ -100,6 +104,6 @@ async def _solve(request: Request, solver: Callable[[bytes], bytes]) -> Response
         upload = Upload(body, request.headers.get("content-type", ""))
         if upload.may_be_glued:
             raise glued("text/plain")
-        if upload.media_type == "multipart/form-data":
+        if upload.is_form:
             raise invalid("Send the text itself, with --data-binary @FILE, not as a form.")
-        return PlainTextResponse(await service_of(request).batches.solve(solver, body))
+        return PlainTextResponse(await service_of(request).plans.solve(solver, body))

@@ -55,7 +55,7 @@ def answer_errors_as_problems(app: FastAPI) -> None:
     @app.exception_handler(RequestValidationError)
     async def invalid(request: Request, error: RequestValidationError) -> Response:
         fault = error.errors()[0]
-        place = f"The {fault['loc'][0]} parameter {quoted(str(fault['loc'][-1]))}"
+        place = f"The {fault['loc'][0]} parameter {quoted(str(fault['loc'][:2][-1]))}"
         unknown = fault["type"] == "extra_forbidden"
         what = "is not known here" if unknown else f"is wrong. {fault['msg']}"
         return problem_response(Refusal("invalid_input", f"{place} {what}. See /docs."))

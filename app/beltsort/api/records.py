@@ -1,28 +1,56 @@
-"""A job's belt and moves, and the event log, in pages of JSON or whole as CSV."""
+"""Jobs, a job's belt and moves, and the event log, in pages of JSON or whole as CSV."""
 
 import asyncio
 from collections.abc import AsyncIterator
+from datetime import datetime
 from typing import Annotated, Any, Literal
 
 from fastapi import Depends, Query, Request, Response
 from fastapi.responses import StreamingResponse
 
 from beltsort.api.documenting import TEXT, header, refusals, router_for
-from beltsort.api.requests import Cursor, Filter, Limit, service_of
+from beltsort.api.jobs import router as jobs_router
+from beltsort.api.requests import (
+    MAX_WAIT,
+    Cursor,
+    Filter,
+    Limit,
+    only_filters,
+    service_of,
+    stored_time,
+)
 from beltsort.formats.export import csv_text
-from beltsort.schemas import BeltPage, Event, MoveRecord, Page
-from beltsort.service.paging import Rows
+from beltsort.jobs.model import State
+from beltsort.schemas import BatchRequest, BeltPage, Event, JobStatus, MoveRecord, Page
+from beltsort.store import EventFilter, JobFilter
+from beltsort.views.paging import PIECE, Rows, cursor_numbers
 
 router = router_for("records")
 
 _OR_CSV: dict[int | str, dict[str, Any]] = {200: {"content": {"text/csv": TEXT}}}
-_MOVES_DONE = {"Moves-Done": header("With CSV: the number of moves after which the belt lay so.")}
-_STORED = refusals("store_unavailable")
+_BELT_HEADERS = {
+    "Moves-Done": header("With CSV: the number of moves after which the belt lay so."),
+    "Belt-Certain": header(
+        "With CSV: `false` if the order is not certain. The file's name says so too."
+    ),
+}
+_STORED = refusals("busy", "store_unavailable")
+_AS_FILE = ("format", "escape")
+
+After = Annotated[
+    int, Query(ge=0, lt=2**63, description="Only the events after the one with this id.")
+]
 
 
 class View:
+    """How a list is asked for: a page of JSON, or all of it as CSV."""
+
     def __init__(self, cursor: str | None, limit: int, csv: bool, escape: bool) -> None:
         self.cursor, self.limit, self.csv, self._escape = cursor, limit, csv, escape
+
+    def after(self, id: int = 0) -> int:
+        """An event's cursor is its id."""
+        return id if self.cursor is None or self.csv else max(id, cursor_numbers(self.cursor, 1)[0])
 
     def download(self, rows: Rows, name: str) -> Response:
         headers = {"Content-Disposition": f'attachment; filename="{name}.csv"'}
@@ -52,10 +80,54 @@ async def _view(
 Viewed = Annotated[View, Depends(_view)]
 
 
+@jobs_router.get(
+    "/v1/jobs",
+    response_model=Page[JobStatus],
+    responses=_OR_CSV,
+    dependencies=[
+        only_filters("state", "arm", "label", "q", "sample", "finished_before", *_AS_FILE)
+    ],
+    openapi_extra=_STORED,
+)
+async def list_jobs(
+    request: Request,
+    view: Viewed,
+    state: Annotated[
+        list[State] | None, Query(description="It may be given several times.")
+    ] = None,
+    arm: Filter = None,
+    label: Filter = None,
+    q: Annotated[Filter, Query(description="A part of the label, in any case.")] = None,
+    sample: Annotated[Filter, Query(description="The exact id of one of its samples.")] = None,
+    finished_before: datetime | None = None,
+) -> Page[JobStatus] | Response:
+    """Statuses, newest first."""
+    records = service_of(request).records
+    wanted = JobFilter(
+        states=state or (),
+        arm=arm,
+        label=label,
+        part_of_label=q,
+        sample=sample,
+        finished_before=stored_time(finished_before),
+    )
+    if view.csv:
+        return view.download(await records.all_jobs(wanted), "jobs")
+    return await records.jobs(wanted, view.cursor, view.limit)
+
+
+@router.get("/v1/jobs/{id}/batch", response_model=BatchRequest, openapi_extra=_STORED)
+async def get_batch(request: Request, id: str) -> Response:
+    """The samples as they were submitted, in a form that can be posted again."""
+    pieces = await service_of(request).belts.as_submitted(id)
+    return StreamingResponse(pieces, media_type="application/json")
+
+
 @router.get(
     "/v1/jobs/{id}/belt",
+    dependencies=[only_filters(*_AS_FILE)],
     response_model=BeltPage,
-    responses={200: _OR_CSV[200] | {"headers": _MOVES_DONE}},
+    responses={200: _OR_CSV[200] | {"headers": _BELT_HEADERS}},
     openapi_extra=refusals("stale", "busy", "store_unavailable"),
 )
 async def get_belt(request: Request, id: str, view: Viewed) -> Response:
@@ -65,14 +137,18 @@ async def get_belt(request: Request, id: str, view: Viewed) -> Response:
         paged = view.cursor is not None or "limit" in request.query_params
         pieces = await belts.page(id, view.cursor, view.limit if paged else None)
         return StreamingResponse(pieces, media_type="application/json")
-    moves_done, rows = await belts.whole(id)
-    response = view.download(rows, f"{id}-belt")
-    response.headers["Moves-Done"] = str(moves_done)
+    moves_done, certain, rows = await belts.whole(id)
+    response = view.download(rows, f"{id}-belt" if certain else f"{id}-belt-NOT-CERTAIN")
+    response.headers.update({"Moves-Done": str(moves_done), "Belt-Certain": str(certain).lower()})
     return response
 
 
 @router.get(
-    "/v1/jobs/{id}/moves", response_model=Page[MoveRecord], responses=_OR_CSV, openapi_extra=_STORED
+    "/v1/jobs/{id}/moves",
+    response_model=Page[MoveRecord],
+    responses=_OR_CSV,
+    dependencies=[only_filters(*_AS_FILE)],
+    openapi_extra=_STORED,
 )
 async def list_moves(request: Request, id: str, view: Viewed) -> Page[MoveRecord] | Response:
     """A job's moves, those still to do as well."""
@@ -83,20 +159,48 @@ async def list_moves(request: Request, id: str, view: Viewed) -> Page[MoveRecord
 
 
 @router.get(
-    "/v1/jobs/{id}/events", response_model=Page[Event], responses=_OR_CSV, openapi_extra=_STORED
+    "/v1/jobs/{id}/events",
+    response_model=Page[Event],
+    responses=_OR_CSV,
+    dependencies=[only_filters("after", *_AS_FILE)],
+    openapi_extra=refusals("stale", "busy", "store_unavailable"),
 )
-async def list_job_events(request: Request, id: str, view: Viewed) -> Page[Event] | Response:
+async def list_job_events(
+    request: Request, id: str, view: Viewed, after: After = 0
+) -> Page[Event] | Response:
     """A job's events, oldest first. They outlive the job."""
-    records = service_of(request).records
-    if view.csv:
-        return view.download(await records.all_events(id, None), f"{id}-events")
-    return await records.events(view.cursor, view.limit, id, None)
+    events = service_of(request).events
+    page = await events.of_job(id, view.after(after), PIECE if view.csv else view.limit)
+    return (
+        view.download(events.rows(EventFilter(job=id), page), f"{id}-events") if view.csv else page
+    )
 
 
-@router.get("/v1/events", response_model=Page[Event], responses=_OR_CSV, openapi_extra=_STORED)
-async def list_events(request: Request, view: Viewed, arm: Filter = None) -> Page[Event] | Response:
-    """Each change of a job's state, each stop and each reset, oldest first."""
-    records = service_of(request).records
-    if view.csv:
-        return view.download(await records.all_events(None, arm), "events")
-    return await records.events(view.cursor, view.limit, None, arm)
+@router.get(
+    "/v1/events",
+    response_model=Page[Event],
+    responses=_OR_CSV,
+    dependencies=[only_filters("after", "arm", "job", "since", "wait", *_AS_FILE)],
+    openapi_extra=refusals("stale", "busy", "store_unavailable"),
+)
+async def list_events(
+    request: Request,
+    view: Viewed,
+    after: After = 0,
+    arm: Filter = None,
+    job: Filter = None,
+    since: Annotated[
+        datetime | None, Query(description="Only the events from this time on.")
+    ] = None,
+    wait: Annotated[
+        float,
+        Query(ge=0, le=MAX_WAIT, description="Seconds to wait for an event if there is none."),
+    ] = 0,
+) -> Page[Event] | Response:
+    """What happened to jobs and arms, oldest first. Keep the last `id`, and pass it as `after`."""
+    events, wanted = (
+        service_of(request).events,
+        EventFilter(job=job, arm=arm, since=stored_time(since)),
+    )
+    page = await events.wait(wanted, view.after(after), PIECE if view.csv else view.limit, wait)
+    return view.download(events.rows(wanted, page), "events") if view.csv else page

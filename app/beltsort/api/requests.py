@@ -8,12 +8,14 @@ import asyncio
 from collections.abc import AsyncIterator
 from contextlib import asynccontextmanager
 from dataclasses import dataclass, replace
-from typing import Annotated
+from datetime import UTC, datetime
+from typing import Annotated, Any
 
-from fastapi import Header, Query, Request
+from fastapi import Depends, Header, Query, Request
 from starlette.requests import ClientDisconnect
 
-from beltsort.errors import Refusal, invalid
+from beltsort import clock
+from beltsort.errors import Refusal, invalid, quoted
 from beltsort.formats.batch import MAX_BYTES
 from beltsort.formats.json_requests import read_note
 from beltsort.jobs.model import Actor
@@ -23,7 +25,7 @@ NO_NUL = r"^[^\x00]*$"
 Filter = Annotated[str | None, Query(max_length=200, pattern=NO_NUL)]
 Cursor = Annotated[str | None, Query(description="The `next_cursor` of the page before.")]
 Limit = Annotated[int, Query(ge=1, le=1000)]
-IfMatch = Annotated[str | None, Header(description="Act only if the job still has this ETag.")]
+MAX_WAIT = 300
 
 _NOTE_BYTES = 16 * 1024
 # Bodies up to this size are always taken, however busy the service is.
@@ -49,10 +51,52 @@ def actor_of(request: Request, note: str | None = None) -> Actor:
 
 
 async def actor_with_note(request: Request) -> Actor:
+    return actor_of(request, read_note(await short_body(request)))
+
+
+async def short_body(request: Request) -> bytes:
     async with body_of(request, _NOTE_BYTES) as body:
         if len(body) > _NOTE_BYTES:
             raise invalid("note is too long. Shorten it to 200 characters.")
-        return actor_of(request, read_note(body))
+        return body
+
+
+async def _if_match(
+    request: Request,
+    if_match: Annotated[
+        str | None, Header(description="Act only if the job still has this ETag.")
+    ] = None,
+) -> str | None:
+    """A header that comes on several lines means the same as one list."""
+    return None if if_match is None else ", ".join(request.headers.getlist("if-match"))
+
+
+IfMatch = Annotated[str | None, Depends(_if_match)]
+
+
+def stored_time(moment: datetime | None) -> str | None:
+    """A time with no offset is in UTC, like every time here."""
+    if moment is None:
+        return None
+    try:
+        return clock.text(moment if moment.tzinfo else moment.replace(tzinfo=UTC))
+    except OverflowError:
+        raise invalid("The time is outside the years 1 to 9999.") from None
+
+
+def only_filters(*known: str) -> Any:
+    """A list's dependency. A misspelt filter must not hand a script everything."""
+
+    async def refuse_others(request: Request) -> None:
+        given = [name for name, _ in request.query_params.multi_items()]
+        # jQuery adds `_` against caches.
+        if unknown := set(given) - {*known, "cursor", "limit", "_"}:
+            use = ", ".join((*known, "cursor", "limit"))
+            raise invalid(f"{quoted(min(unknown))} is not a filter here. Use {use}.")
+        if repeated := {name for name in known if name != "state" and given.count(name) > 1}:
+            raise invalid(f"{min(repeated)} is given more than once. Keep one.")
+
+    return Depends(refuse_others)
 
 
 @asynccontextmanager

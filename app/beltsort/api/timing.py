@@ -1,5 +1,6 @@
 """Time each request by its route."""
 
+import asyncio
 import time
 
 from prometheus_client import Histogram
@@ -24,6 +25,10 @@ class Timing:
 
         try:
             await self._app(scope, receive, sending)
+        except asyncio.CancelledError:
+            # The client has left. This is nginx's number for that.
+            status = 499
+            raise
         finally:
             # Templates and known methods only, so that callers can't make up labels.
             method = scope["method"] if scope["method"] in _METHODS else "other"

@@ -50,8 +50,8 @@ def plan(
     if draw and count > drawing.MOST_SAMPLES:
         raise invalid(f"--draw shows up to {drawing.MOST_SAMPLES} samples, and here are {count:,}.")
     batches.say_what_was_read(count, batch.source)
-    planned = planning.plan(batch.heights, wish.strategy)
-    batches.say_if_replaced(wish.strategy, planned.strategy)
+    planned = planning.plan(batch.heights, wish.options.strategy)
+    batches.say_if_replaced(wish.options.strategy, planned.strategy)
     if as_json:
         show_json(plan_json(batch, planned, None, with_heights).decode())
         return

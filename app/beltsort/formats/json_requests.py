@@ -1,50 +1,43 @@
-"""The JSON bodies: a batch, an inversion table, a note and a resolution."""
+"""The JSON bodies: a batch, an inversion table, a note, a stop and a reset."""
 
 import math
-from array import array
-from dataclasses import dataclass
 from decimal import Decimal
 from typing import Any
 
-from beltsort.errors import invalid
-from beltsort.formats.batch import Batch, Height
+from beltsort.errors import Refusal, invalid
+from beltsort.formats.batch import MAX_TEXT, Batch, Height
+from beltsort.formats.batch_options import BATCH_OPTIONS
 from beltsort.formats.json_text import (
     check_fields,
     describe,
+    flag_field,
     list_field,
     read_object,
     text_field,
-    whole_number,
 )
 
-BATCH_OPTIONS = ("strategy", "label", "arm")
+_FORMS = ("heights", "samples", "from_job")
 _NUMBERS = frozenset((int, float, Decimal))
 
 
-@dataclass(frozen=True)
-class Resolution:
-    move: int
-    note: str | None
-    # Either `done`, or `belt` with `removed`.
-    done: bool | None = None
-    belt: "array[int] | None" = None
-    removed: "array[int] | None" = None
-
-
-def read_batch(data: bytes) -> tuple[Batch, dict[str, str | None]]:
-    """The samples, and the strategy, label and arm that came with them."""
-    body = read_object(data, ("heights", "samples", *BATCH_OPTIONS), '{"heights": [3, 1, 2]}')
-    options = {name: text_field(body.get(name), name) for name in BATCH_OPTIONS}
-    if ("heights" in body) == ("samples" in body):
-        raise invalid('Give exactly one of heights and samples, as in {"heights": [3, 1, 2]}')
-    name = "heights" if "heights" in body else "samples"
+def read_batch(data: bytes) -> tuple[Batch | str, dict[str, Any]]:
+    """Return the samples or the id of the job to continue, and the options that came with them."""
+    body = read_object(data, (*_FORMS, *BATCH_OPTIONS), '{"heights": [3, 1, 2]}')
+    options = {name: body.pop(name) for name in BATCH_OPTIONS if name in body}
+    if len(body) != 1:
+        raise invalid(
+            'Give exactly one of heights and samples, as in {"heights": [3, 1, 2]}, or from_job.'
+        )
+    [name] = body
+    if name == "from_job":
+        return text_field(body[name], name) or "", options
     items = list_field(body[name], name)
     if not items:
         raise invalid(f"{name} is empty. Give at least one sample.")
     if name == "heights":
-        return Batch(_heights(items, "heights[{}]")), options
+        return Batch(checked_heights(items, "heights[{}]")), options
     ids = [_id_of(sample, index) for index, sample in enumerate(items)]
-    heights = _heights([sample["height"] for sample in items], "samples[{}].height")
+    heights = checked_heights([sample["height"] for sample in items], "samples[{}].height")
     return Batch(heights, ids if any(id is not None for id in ids) else None), options
 
 
@@ -69,25 +62,28 @@ def read_note(data: bytes) -> str | None:
     return text_field(read_object(data, ("note",), '{"note": "Checked"}').get("note"), "note")
 
 
-def read_resolution(data: bytes) -> Resolution:
-    example = '{"move": 3, "outcome": "done"}'
-    body = read_object(data, ("move", "outcome", "belt", "removed", "note"), example)
-    if "move" not in body:
-        raise invalid(f"move is missing. Name the current move's number, as in {example}")
-    move, note = whole_number(body["move"], "move", 1), text_field(body.get("note"), "note")
-    if ("outcome" in body) == ("belt" in body) or ("outcome" in body and "removed" in body):
-        raise invalid("Give either outcome, or belt with the removed samples.")
-    if "belt" in body:
-        belt, removed = (_origins(body.get(name, []), name) for name in ("belt", "removed"))
-        if not belt:
-            raise invalid("belt is empty. If every sample is off the belt, cancel the job.")
-        return Resolution(move, note, belt=belt, removed=removed)
-    if body["outcome"] not in ("done", "not_done"):
-        raise invalid(f"outcome is {describe(body['outcome'])}. Use done or not_done.")
-    return Resolution(move, note, done=body["outcome"] == "done")
+def read_reset(data: bytes) -> tuple[str | None, bool]:
+    """Return the note, and whether the reset is forced."""
+    body = read_object(data if data.strip() else b"{}", ("note", "force"), '{"force": true}')
+    return text_field(body.get("note"), "note"), flag_field(body, "force")
 
 
-def _heights(values: list[Any], place: str) -> list[Height]:
+def read_stop(data: bytes) -> tuple[str | None, bool]:
+    """Return the note, and whether the arm is locked out. A stop is never refused.
+
+    What is wrong with the body becomes the note, and a bad note does not undo the lock.
+    """
+    lock = False
+    try:
+        body = read_object(data if data.strip() else b"{}", None, '{"lock": true}')
+        lock = bool(body.get("lock"))
+        check_fields(body, ("note", "lock"), "")
+        return text_field(body.get("note"), "note"), lock
+    except Refusal as refusal:
+        return f"(The note was refused. {refusal.detail})"[:MAX_TEXT], lock
+
+
+def checked_heights(values: list[Any], place: str) -> list[Height]:
     for index, value in enumerate(values):
         if type(value) not in _NUMBERS or not 0 < value < math.inf:
             raise invalid(
@@ -103,8 +99,3 @@ def _id_of(sample: object, index: int) -> str | None:
     if len(sample) > 1 + ("id" in sample):
         check_fields(sample, ("id", "height"), f"In samples[{index}], ")
     return text_field(sample.get("id"), f"samples[{index}].id")
-
-
-def _origins(value: object, name: str) -> "array[int]":
-    items = enumerate(list_field(value, name))
-    return array("i", (whole_number(origin, f"{name}[{index}]", 1) for index, origin in items))

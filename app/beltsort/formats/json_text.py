@@ -18,8 +18,8 @@ def too_many_samples() -> Refusal:
     return Refusal("too_large", f"A belt holds at most {MAX_SAMPLES:,} samples. Split the batch.")
 
 
-def read_object(data: bytes, fields: Collection[str], example: str) -> dict[str, Any]:
-    """Fields that are null are left out."""
+def read_object(data: bytes, fields: Collection[str] | None, example: str) -> dict[str, Any]:
+    """Fields that are null are left out. Any that are not among `fields` are refused."""
     try:
         text = data.decode(json.detect_encoding(data))
         _check_size(text)
@@ -37,7 +37,7 @@ def read_object(data: bytes, fields: Collection[str], example: str) -> dict[str,
         raise invalid(f"The JSON is nested too deeply. Send an object such as {example}") from None
     if not isinstance(value, dict):
         raise invalid(f"The JSON is {describe(value)}. Send an object such as {example}")
-    check_fields(value, fields, "")
+    check_fields(value, value if fields is None else fields, "")
     return {name: field for name, field in value.items() if field is not None}
 
 
@@ -57,6 +57,13 @@ def text_field(value: object, place: str) -> str | None:
         raise invalid(f"{place} has {len(value)} characters. Shorten it to {MAX_TEXT}.")
     if _UNSTORABLE.search(value):
         raise invalid(f"{place} holds a NUL or half a surrogate pair. Remove it.")
+    return value
+
+
+def flag_field(body: dict[str, Any], name: str) -> bool:
+    value = body.get(name, False)
+    if not isinstance(value, bool):
+        raise invalid(f"{name} is {describe(value)}. It must be true or false.")
     return value
 
 

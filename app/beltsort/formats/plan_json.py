@@ -9,16 +9,13 @@ from beltsort.planning import Plan
 _CHUNK = 20_000
 
 
-def plan_json(
-    batch: Batch, plan: Plan, move_seconds: float | None, with_heights: bool = False
-) -> bytes:
+def plan_json(batch: Batch, plan: Plan, seconds: float | None, with_heights: bool = False) -> bytes:
     ids = batch.ids and [batch.ids[origin - 1] for origin in plan.order]
-    seconds = None if move_seconds is None else round(len(plan.moves) * move_seconds, 3)
     positions = b"null" if plan.positions is None else numbers_json(plan.positions)
     heights = f',"heights":[{",".join(map(str, batch.heights))}]' if with_heights else ""
     return (
         b'{"strategy":%b,"sample_count":%d,"positions":%b,"moves":%b,"order":%b,"ids":%b,'
-        b'"lower_bound":%b,"estimated_seconds":%b,"source":%b%b}'
+        b'"lower_bound":%b,"reach":%b,"minimize":%b,"estimated_seconds":%b,"source":%b%b}'
     ) % (
         _json(plan.strategy),
         len(batch.heights),
@@ -27,6 +24,8 @@ def plan_json(
         numbers_json(plan.order),
         _json(ids),
         _json(plan.lower_bound),
+        _json(plan.reach),
+        _json(plan.minimize),
         _json(seconds),
         _json(batch.source),
         heights.encode(),

@@ -4,14 +4,13 @@ import json
 import re
 from collections.abc import Mapping
 from dataclasses import dataclass, field, fields
-from typing import cast, get_args
 
 from beltsort.errors import invalid, quoted
 from beltsort.formats.batch import Batch, SheetOptions
-from beltsort.formats.json_requests import BATCH_OPTIONS, read_batch
+from beltsort.formats.batch_options import BATCH_OPTIONS, BatchOptions, batch_options
+from beltsort.formats.json_requests import read_batch
 from beltsort.formats.json_text import text_field
 from beltsort.formats.sheets import is_workbook, read_sheet
-from beltsort.planning import Strategy
 
 SHEET_OPTIONS = tuple(option.name for option in fields(SheetOptions))
 
@@ -23,6 +22,8 @@ _BRACKETED_TITLE = re.compile(r'[{\[][^][{}",:\n]+[]}]\s*\S')
 
 @dataclass(frozen=True)
 class Upload:
+    """A body or a file, not yet read."""
+
     data: bytes
     content_type: str = ""
     # From the query or the command line: any of BATCH_OPTIONS and SHEET_OPTIONS.
@@ -31,6 +32,10 @@ class Upload:
     @property
     def media_type(self) -> str:
         return self.content_type.partition(";")[0].strip().lower()
+
+    @property
+    def is_form(self) -> bool:
+        return self.media_type == "multipart/form-data"
 
     @property
     def may_be_glued(self) -> bool:
@@ -42,10 +47,18 @@ class Upload:
 
 @dataclass(frozen=True)
 class Submission:
+    """An upload that has samples."""
+
     batch: Batch
-    strategy: Strategy
-    label: str | None
-    arm: str | None
+    options: BatchOptions
+
+
+@dataclass(frozen=True)
+class Continuation:
+    """An upload that asks for the belt of an earlier job."""
+
+    from_job: str
+    options: BatchOptions
 
 
 def glued(content_type: str) -> Exception:
@@ -57,7 +70,7 @@ def glued(content_type: str) -> Exception:
 
 def unwrapped(upload: Upload) -> Upload:
     """A form's field `file`, or else the upload itself."""
-    if upload.media_type != "multipart/form-data":
+    if not upload.is_form:
         return upload
     from beltsort.formats.form import file_field
 
@@ -65,9 +78,16 @@ def unwrapped(upload: Upload) -> Upload:
 
 
 def read_upload(upload: Upload) -> Submission:
+    submission = read_job_upload(upload)
+    if isinstance(submission, Continuation):
+        raise invalid("from_job is for submitting a job. To see a plan, send the samples.")
+    return submission
+
+
+def read_job_upload(upload: Upload) -> Submission | Continuation:
     upload = unwrapped(upload)
-    given = {name: text_field(value, name) for name, value in upload.options.items()}
-    for_sheet = {name: given.pop(name) for name in SHEET_OPTIONS if name in given}
+    given = dict(upload.options)
+    for_sheet = {name: text_field(given.pop(name), name) for name in SHEET_OPTIONS if name in given}
     if unknown := set(given).difference(BATCH_OPTIONS):
         known = ", ".join(BATCH_OPTIONS + SHEET_OPTIONS)
         raise invalid(f"{quoted(min(unknown))} is not an option. Use {known}.")
@@ -77,20 +97,13 @@ def read_upload(upload: Upload) -> Submission:
     if not _is_json(upload):
         if upload.may_be_glued:
             raise glued("text/csv")
-        batch = read_sheet(upload.data, SheetOptions(**for_sheet))
-    elif for_sheet:
+        options = batch_options(given, {})
+        return Submission(read_sheet(upload.data, SheetOptions(**for_sheet)), options)
+    if for_sheet:
         raise invalid(f"{min(for_sheet)} is an option for sheets, and this is JSON. Leave it out.")
-    else:
-        batch, in_body = read_batch(upload.data)
-        for name, value in in_body.items():
-            if value is not None and given.setdefault(name, value) != value:
-                raise invalid(f"{name} is given twice, in the JSON and beside it. Keep one.")
-
-    strategy = given.get("strategy", "selection")
-    if strategy not in get_args(Strategy):
-        choices = " or ".join(get_args(Strategy))
-        raise invalid(f"strategy is {quoted(str(strategy))}. Use {choices}.")
-    return Submission(batch, cast(Strategy, strategy), given.get("label"), given.get("arm"))
+    batch, in_json = read_batch(upload.data)
+    options = batch_options(given, in_json)
+    return Continuation(batch, options) if isinstance(batch, str) else Submission(batch, options)
 
 
 def _is_json(upload: Upload) -> bool:

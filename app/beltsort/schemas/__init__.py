@@ -1,6 +1,13 @@
 """The API's models, shared by the service and the client."""
 
-from beltsort.schemas.arms import ArmAnswer, ArmStatus
+from beltsort.schemas.arms import (
+    ArmAnswer,
+    ArmStatus,
+    ArmTiming,
+    ResetRequest,
+    Stopped,
+    StopRequest,
+)
 from beltsort.schemas.common import Caller, Choice, Health, Model, Note, Page, Problem, Ready
 from beltsort.schemas.jobs import (
     BeltPage,
@@ -10,6 +17,7 @@ from beltsort.schemas.jobs import (
     MoveRecord,
     Progress,
     Reason,
+    RemovedSample,
     Resolution,
 )
 from beltsort.schemas.plans import (
@@ -21,20 +29,25 @@ from beltsort.schemas.plans import (
     SkippedRow,
     Source,
 )
+from beltsort.schemas.readings import Checked, CheckResult, Mismatch, Reading, StartRequest
 
 __all__ = [
     "ArmAnswer",
     "ArmStatus",
+    "ArmTiming",
     "Arrivals",
     "BatchRequest",
     "BeltPage",
     "BeltSample",
     "Caller",
+    "CheckResult",
+    "Checked",
     "Choice",
     "Event",
     "Health",
     "Inversions",
     "JobStatus",
+    "Mismatch",
     "Model",
     "MoveRecord",
     "Note",
@@ -42,10 +55,16 @@ __all__ = [
     "Plan",
     "Problem",
     "Progress",
+    "Reading",
     "Ready",
     "Reason",
+    "RemovedSample",
+    "ResetRequest",
     "Resolution",
     "Sample",
     "SkippedRow",
     "Source",
+    "StartRequest",
+    "StopRequest",
+    "Stopped",
 ]

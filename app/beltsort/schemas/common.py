@@ -58,7 +58,9 @@ class Problem(Model):
 class Caller(Model):
     name: str
     """The token's name, or `local`."""
-    role: Literal["viewer", "operator"]
+    role: Literal["viewer", "submitter", "operator"]
+    may_stop: bool | None = None
+    """The caller may stop an arm. An operator always may."""
 
 
 class Health(Model):

@@ -1,7 +1,7 @@
 """Jobs, their belts, moves and events."""
 
 from datetime import datetime
-from typing import Annotated, Literal
+from typing import Annotated, Any, Literal
 
 from pydantic import ConfigDict, Field
 
@@ -9,6 +9,7 @@ from beltsort.jobs.model import ReasonCode, State
 from beltsort.planning import Strategy
 from beltsort.schemas.common import Model, Note
 from beltsort.schemas.plans import Height, Source
+from beltsort.schemas.readings import Checked, Scans
 
 Origin = Annotated[int, Field(ge=1)]
 
@@ -81,23 +82,35 @@ class JobStatus(Model):
     actions: list[Literal["start", "pause", "resume", "resolve", "cancel"]]
     """What would be accepted now."""
     queue_position: int | None
-    """1 for the oldest job queued on the arm."""
+    """1 for the job at the front of the arm's queue."""
     progress: Progress
     plan_revision: int
-    """Grows when `resolve` has the rest planned anew, which outdates the belt and the moves."""
+    """Grows when the rest is planned anew, which outdates the belt and the moves."""
     restored: bool
-    """It comes from a backup and the arm may have gone on since, so `resolve` needs `belt`."""
+    """It comes from a backup or another kind of arm, so `resolve` needs the whole belt."""
     created_at: datetime
     started_at: datetime | None
     finished_at: datetime | None
+    reach: int | None = None
+    """The reach that it was planned for."""
+    minimize: str | None = None
+    """What the search kept small: `moves` or `seconds`. Null for `selection`."""
+    more_actions: list[str] = Field(default=[])
+    """What else would be accepted now: `check`, `start_with_reading`, `promote` or `continue`."""
+    certain: bool | None = None
+    """As in the belt."""
+    checked: Checked | None = None
+    failed_positions: list[tuple[int, int]] = Field(default=[])
+    """The stretches that failed a check. They hold up `start` and `resume` until they pass one."""
+    metadata: dict[str, Any] | None = None
+    from_job: str | None = None
+    """The job that this one continues."""
+    moving_seconds: float | None = None
+    """The measured time of its finished moves. Null for a job of release 1.0."""
 
 
 class Resolution(Note):
-    """What a person saw: either `outcome`, or `belt` with `removed`."""
-
-    model_config = ConfigDict(
-        json_schema_extra={"oneOf": [{"required": ["outcome"]}, {"required": ["belt"]}]}
-    )
+    """What a person saw: `outcome`, or `belt` with `removed`, or `ids` with `removed_ids`."""
 
     move: int = Field(ge=1)
     """The current move's number."""
@@ -105,7 +118,11 @@ class Resolution(Note):
     belt: list[Origin] | None = None
     """The origins as they now lie, from position 1 with no gaps."""
     removed: list[Origin] | None = None
-    """The origins taken off the belt."""
+    """The origins taken off the belt. The gaps that they leave must be closed."""
+    ids: Scans | None = None
+    """The ids as they now lie, from position 1 with no gaps."""
+    removed_ids: Scans | None = None
+    """The ids taken off the belt. The gaps that they leave must be closed."""
 
 
 class BeltSample(Model):
@@ -115,13 +132,21 @@ class BeltSample(Model):
     height: Height
 
 
+class RemovedSample(Model):
+    origin: int
+    id: str | None
+    height: Height
+
+
 class BeltPage(Model):
     moves_done: int
     certain: bool
-    """False while the move after `moves_done` is in flight or in doubt."""
+    """False while the move after `moves_done` is in flight or in doubt, or after a failed check."""
     samples: list[BeltSample]
     next_cursor: str | None
     """Later pages show the belt as it lay for the first."""
+    removed: list[RemovedSample] | None = None
+    """The samples that were taken off, with their gaps closed. Only the first page has them."""
 
 
 class MoveRecord(Model):
@@ -134,11 +159,16 @@ class MoveRecord(Model):
 class Event(Model):
     at: datetime
     event: str
-    """The job's new state, or `pause_requested`, `cancel_requested`, `resolved`, `deleted`,
-    `stop` or `reset`."""
+    """A job's new state, or a word such as `resolved`, `check_failed` or `stop`."""
     job: str | None
     arm: str
     actor: str
     """The token's name, `local` or `service`."""
     note: str | None
     detail: str | None
+    id: int | None = None
+    """Grows in the order in which events become visible. Only a 1.0 service gives none."""
+    label: str | None = None
+    """The job's."""
+    data: dict[str, Any] = Field(default={})
+    """Facts for programs, such as a `cause` code, `removed` samples and the job's `metadata`."""

@@ -1,10 +1,10 @@
 """Batches, plans and arrival orders."""
 
-from typing import Annotated
+from typing import Annotated, Any
 
 from pydantic import ConfigDict, Field, WithJsonSchema
 
-from beltsort.planning import Strategy
+from beltsort.planning import Minimize, Strategy
 from beltsort.schemas.common import Body, Model, Text
 
 Height = Annotated[int | float, WithJsonSchema({"type": "number", "exclusiveMinimum": 0})]
@@ -17,16 +17,20 @@ class Sample(Body):
 
 
 class BatchRequest(Body):
-    """Exactly one of `heights` and `samples`, in belt order."""
-
-    model_config = ConfigDict(
-        json_schema_extra={"oneOf": [{"required": ["heights"]}, {"required": ["samples"]}]}
-    )
+    """Exactly one of `heights` and `samples`, in belt order, or `from_job`."""
 
     heights: Annotated[list[Height], Field(min_length=1, max_length=1_000_000)] | None = None
     samples: Annotated[list[Sample], Field(min_length=1, max_length=1_000_000)] | None = None
+    from_job: Text | None = None
+    """For a job: continue this cancelled or failed job's belt as it lies."""
     strategy: Strategy | None = None
-    """`selection` unless given."""
+    """Unless given, `selection` where that fits the reach, and a searched plan where it doesn't."""
+    reach: int | None = Field(default=None, ge=2, lt=2**31)
+    """No move turns more samples. With an arm, the smaller of this and the arm's reach holds."""
+    minimize: Minimize | None = None
+    """`seconds` needs an arm with a `timing`, and is otherwise planned as `moves`."""
+    metadata: dict[str, Any] | None = None
+    """Up to 4 KiB of your own, given back in the job's status and events."""
     label: Text | None = None
     arm: Text | None = None
     """A job needs it only where there are several."""
@@ -94,6 +98,10 @@ class Plan(Model):
     source: Source | None
     heights: list[Height] | None = None
     """As they were read, by origin. Comes with `with_heights`."""
+    reach: int | None = None
+    """The reach that it was planned for."""
+    minimize: str | None = None
+    """What the search kept small: `moves` or `seconds`. Null for `selection`."""
 
 
 class Inversions(Body):

@@ -1,1 +1,1 @@
-"""Submit, act, resolve and read. The worker process imports this too, so keep it empty."""
+"""The things that a user can ask for, one module each. `service` puts them together."""

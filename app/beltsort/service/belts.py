@@ -8,12 +8,14 @@ from dataclasses import dataclass
 from decimal import Decimal
 
 from beltsort.errors import Refusal
-from beltsort.formats.packed import PackedBatch, PackedPlan, Texts
-from beltsort.jobs.model import Job, State
-from beltsort.service.paging import PIECE, Rows, cursor_numbers
-from beltsort.service.tasks import LIGHT_SAMPLES
-from beltsort.service.workers import Workers
+from beltsort.jobs.model import Job
+from beltsort.jobs.packed import PackedBatch, PackedPlan
+from beltsort.jobs.readings import Samples
 from beltsort.store import Reader, Store
+from beltsort.views.paging import PIECE, Rows, cursor_numbers
+from beltsort.work.workers import Workers
+
+_QUICK_MOVES = 500
 
 
 @dataclass(frozen=True)
@@ -21,18 +23,25 @@ class _Layout:
     job: Job
     moves_done: int
     origins: "array[int]"
-    heights: Texts
-    ids: Texts | None
+    batch: Samples
+
+    @property
+    def certain(self) -> bool:
+        return self.job.certain and self.moves_done == self.job.moves_done
 
     def samples(self, after: int, count: int) -> Iterator[tuple[int, int, str, str]]:
         """Position, origin, and the id and height as JSON."""
         for position, origin in enumerate(self.origins[after : after + count], after + 1):
-            yield (
-                position,
-                origin,
-                self.ids.of(origin) if self.ids else "null",
-                self.heights.of(origin),
-            )
+            yield position, origin, self.batch.id_text(origin), self.batch.heights.of(origin)
+
+    def removed_json(self) -> str:
+        if len(self.origins) == self.batch.count:
+            return ""
+        return ",".join(
+            f'{{"origin":{origin},"id":{self.batch.id_text(origin)},'
+            f'"height":{self.batch.heights.of(origin)}}}'
+            for origin in sorted(set(range(1, self.batch.count + 1)).difference(self.origins))
+        )
 
 
 class Belts:
@@ -52,14 +61,13 @@ class Belts:
         end = count if limit is None else min(count, after + limit)
         head = {
             "moves_done": belt.moves_done,
-            "certain": job.certain
-            and job.state is not State.RUNNING
-            and belt.moves_done == job.moves_done,
+            "certain": belt.certain,
             "next_cursor": f"{job.revision}.{belt.moves_done}.{end}" if end < count else None,
         }
 
         async def pieces() -> AsyncIterator[str]:
-            yield json.dumps(head, separators=(",", ":")).removesuffix("}") + ',"samples":['
+            yield json.dumps(head, separators=(",", ":")).removesuffix("}")
+            yield ',"removed":' + ("null" if after else f"[{belt.removed_json()}]") + ',"samples":['
             for start in range(after, end, PIECE):
                 yield "," * (start > after) + ",".join(
                     f'{{"position":{position},"origin":{origin},"id":{id},"height":{height}}}'
@@ -70,8 +78,8 @@ class Belts:
 
         return pieces()
 
-    async def whole(self, job_id: str) -> tuple[int, Rows]:
-        """The moves done, and the belt after them."""
+    async def whole(self, job_id: str) -> tuple[int, bool, Rows]:
+        """The moves done, whether the order is certain, and the belt after those moves."""
         belt = await self._lay_out(job_id, None, None)
 
         async def rows() -> Rows:
@@ -80,20 +88,41 @@ class Belts:
                 samples = belt.samples(after, PIECE)
                 yield [(p, o, json.loads(id), Decimal(height)) for p, o, id, height in samples]
 
-        return belt.moves_done, rows()
+        return belt.moves_done, belt.certain, rows()
+
+    async def as_submitted(self, job_id: str) -> AsyncIterator[str]:
+        """A `schemas.BatchRequest` with the job's samples, label and metadata."""
+
+        def read(reader: Reader) -> tuple[Job, PackedBatch]:
+            return (job := reader.job(job_id)), reader.batch(job)
+
+        job, batch = await self._store.read(read, long=True)
+        samples = Samples(batch)
+        options = {"label": job.label, "metadata": job.metadata}
+
+        async def pieces() -> AsyncIterator[str]:
+            yield '{"samples":['
+            for start in range(1, samples.count + 1, PIECE):
+                yield "," * (start > 1) + ",".join(
+                    f'{{"id":{samples.id_text(origin)},"height":{samples.heights.of(origin)}}}'
+                    for origin in range(start, min(start + PIECE, samples.count + 1))
+                )
+                await asyncio.sleep(0)
+            yield "]," + json.dumps(options, separators=(",", ":")).removeprefix("{")
+
+        return pieces()
 
     async def _lay_out(self, job_id: str, revision: int | None, moves_done: int | None) -> _Layout:
         def read(reader: Reader) -> tuple[Job, PackedBatch, PackedPlan]:
             job = reader.job(job_id)
             return job, reader.batch(job), reader.plan(job)
 
-        job, batch, plan = await self._store.read(read)
+        job, batch, plan = await self._store.read(read, long=True)
         done = job.moves_done if moves_done is None else moves_done
         if revision not in (None, job.revision) or not plan.base <= done <= job.moves_done:
             raise Refusal("stale", "The job was planned anew since. Start again without cursor.")
         key = (job.id, job.revision, done)
         if self._laid_out is None or self._laid_out[0] != key:
-            heavy = done - plan.base > LIGHT_SAMPLES
-            self._laid_out = key, await self._workers.run(plan.belt_after, done, heavy=heavy)
-        ids = None if batch.ids is None else Texts(batch.ids)
-        return _Layout(job, done, self._laid_out[1], Texts(batch.heights), ids)
+            quick = done - plan.base <= _QUICK_MOVES
+            self._laid_out = key, await self._workers.bulk.run(plan.belt_after, done, quick=quick)
+        return _Layout(job, done, self._laid_out[1], Samples(batch))

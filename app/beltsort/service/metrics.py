@@ -1,21 +1,31 @@
 """Figures for Prometheus."""
 
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterable, Iterator, Mapping
 from contextlib import suppress
 
-from prometheus_client import CollectorRegistry, Histogram, ProcessCollector, generate_latest
+from prometheus_client import (
+    CollectorRegistry,
+    Counter,
+    Histogram,
+    ProcessCollector,
+    generate_latest,
+)
 from prometheus_client.core import CounterMetricFamily, GaugeMetricFamily, Metric
 
-from beltsort.jobs.model import State
-from beltsort.runner.arm import Runner
+from beltsort.errors import Refusal
+from beltsort.jobs.changes import Entry
+from beltsort.jobs.model import State, StopCause
+from beltsort.runner.arm_runner import ArmRunner
 from beltsort.schemas import ArmStatus
-from beltsort.store import Reader, Store, StoreUnavailable
+from beltsort.store import Reader, Store
 
 _ARM_STATES = ("stopped", "offline", "busy", "idle")
 
 
 class Metrics:
-    def __init__(self) -> None:
+    """This host's own counts, and the present state of all jobs and arms."""
+
+    def __init__(self, arms: Iterable[str]) -> None:
         self._registry = CollectorRegistry()
         ProcessCollector(registry=self._registry)
         self.moves = Histogram(
@@ -32,24 +42,39 @@ class Metrics:
             buckets=(0.001, 0.005, 0.025, 0.1, 0.5, 2.5, 10, 60),
             registry=self._registry,
         )
+        self._stops = Counter(
+            "beltsort_stops",
+            "Stops that this host stored.",
+            ["arm", "cause"],
+            registry=self._registry,
+        )
+        for arm in arms:
+            for cause in StopCause:
+                self._stops.labels(arm, cause.value)
         self._present: list[Metric] = []
         self._registry.register(self)
+
+    def count(self, event: Entry) -> None:
+        if event.event == "stop":
+            self._stops.labels(event.arm, event.data["cause"]).inc()
 
     def collect(self) -> list[Metric]:
         return self._present
 
     async def text(
-        self, store: Store, arms: list[ArmStatus], runners: Mapping[str, Runner]
+        self, store: Store, arms: list[ArmStatus], runners: Mapping[str, ArmRunner]
     ) -> bytes:
         counts = None
-        with suppress(StoreUnavailable):
+        with suppress(Refusal):
             counts = await store.read(Reader.job_counts)
         self._present = list(_families(counts, arms, runners))
         return generate_latest(self._registry)
 
 
 def _families(
-    counts: dict[tuple[str, str], int] | None, arms: list[ArmStatus], runners: Mapping[str, Runner]
+    counts: dict[tuple[str, str], int] | None,
+    arms: list[ArmStatus],
+    runners: Mapping[str, ArmRunner],
 ) -> Iterator[Metric]:
     up = counts is not None and not any(runner.store_down for runner in runners.values())
     yield GaugeMetricFamily("beltsort_store_up", "Whether the store can be used.", value=up)

@@ -1,12 +1,11 @@
 """Answer polls for a job's status, from memory where that is sure to be right."""
 
 import asyncio
-import time
 
 from beltsort.jobs.model import Scene
 from beltsort.service.arms import Arms
-from beltsort.service.status import Rendered, render
 from beltsort.store import Store
+from beltsort.views.status import Rendered, render
 
 _CACHED_JOBS = 1024
 # With many waiting polls, each looks less often, so that together they stay a small load.
@@ -14,6 +13,8 @@ _REST_SECONDS_A_WAITER = 0.002
 
 
 class Polling:
+    """Keeps rendered statuses where one process sees every change, and parks the long polls."""
+
     def __init__(self, store: Store, arms: Arms) -> None:
         self._store = store
         self._changes = store.changes
@@ -43,20 +44,22 @@ class Polling:
             self._cache[job_id] = stamps.get(rendered.arm, 0), rendered
             return rendered
 
-    async def wait(self, job_id: str, seconds: float) -> Rendered:
-        """The status once the job is final or needs a person, or after `seconds`."""
-        deadline = time.monotonic() + seconds
+    async def wait(self, job_id: str, seconds: float, *, until_final: bool = False) -> Rendered:
+        """Return the status once the job is final or needs a person, or after `seconds`."""
+        loop = asyncio.get_running_loop()
+        deadline = loop.time() + seconds
         arm = (await self.status(job_id)).arm
         self._waiters += 1
         try:
             while True:
                 signal = self._changes.signal(arm)
                 rendered = await self.status(job_id)
-                left = deadline - time.monotonic()
-                if rendered.at_rest or left <= 0 or self._closing:
+                left = deadline - loop.time()
+                at_rest = rendered.final or (rendered.needs_person and not until_final)
+                if at_rest or left <= 0 or self._closing:
                     return rendered
                 await asyncio.sleep(min(left, (self._waiters - 1) * _REST_SECONDS_A_WAITER))
-                await self._changes.wait(signal, max(0, deadline - time.monotonic()))
+                await self._changes.wait(signal, max(0, deadline - loop.time()))
         finally:
             self._waiters -= 1
 

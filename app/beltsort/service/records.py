@@ -1,40 +1,50 @@
-"""Read what is stored: jobs, their moves, and events. Each comes in pages or whole."""
+"""List jobs and their moves, in pages or whole."""
 
 from itertools import zip_longest
 
-from beltsort.jobs.model import Job, Scene, State
+from beltsort.jobs.model import Job, Scene
 from beltsort.planning import Moves
-from beltsort.schemas import Event, JobStatus, MoveRecord, Page
+from beltsort.schemas import JobStatus, MoveRecord, Page
 from beltsort.service.arms import Arms
-from beltsort.service.paging import PIECE, Rows, cursor_numbers
-from beltsort.service.status import job_status
-from beltsort.store import Reader, Store
-from beltsort.store.reading import no_job
+from beltsort.store import JobFilter, Reader, Store
+from beltsort.views.paging import PIECE, Rows, cursor_numbers
+from beltsort.views.status import job_status
+
+_JOB_COLUMNS = (
+    "id", "label", "arm", "state", "reason", "strategy", "sample_count", "moves_done",
+    "moves_total", "moving_seconds", "from_job", "created_at", "started_at", "finished_at",
+)  # fmt: skip
 
 
 class Records:
+    """Reads the store in its queue for long reads, so that no list holds up a status."""
+
     def __init__(self, store: Store, arms: Arms) -> None:
         self._store = store
         self._arms = arms
 
-    async def jobs(
-        self,
-        cursor: str | None,
-        limit: int,
-        state: State | None,
-        arm: str | None,
-        label: str | None,
-    ) -> Page[JobStatus]:
+    async def jobs(self, wanted: JobFilter, cursor: str | None, limit: int) -> Page[JobStatus]:
         before = None if cursor is None else cursor_numbers(cursor, 1)[0]
 
         def read(reader: Reader) -> Page[JobStatus]:
-            jobs = reader.jobs(before=before, limit=limit + 1, state=state, arm=arm, label=label)
+            jobs = reader.jobs(wanted, before=before, limit=limit + 1)
             return Page[JobStatus](
                 items=[self._status(scene) for scene in reader.scenes(jobs[:limit])],
                 next_cursor=str(jobs[limit - 1].seq) if len(jobs) > limit else None,
             )
 
-        return await self._store.read(read)
+        return await self._store.read(read, long=True)
+
+    async def all_jobs(self, wanted: JobFilter) -> Rows:
+        async def rows(page: Page[JobStatus]) -> Rows:
+            yield [_JOB_COLUMNS]
+            while True:
+                yield [_job_row(status) for status in page.items]
+                if page.next_cursor is None:
+                    return
+                page = await self.jobs(wanted, page.next_cursor, 100)
+
+        return rows(await self.jobs(wanted, None, 100))
 
     async def moves(self, job_id: str, cursor: str | None, limit: int) -> Page[MoveRecord]:
         after = 0 if cursor is None else cursor_numbers(cursor, 1)[0]
@@ -57,32 +67,6 @@ class Records:
 
         return rows()
 
-    async def events(
-        self, cursor: str | None, limit: int, job: str | None, arm: str | None
-    ) -> Page[Event]:
-        after = 0 if cursor is None else cursor_numbers(cursor, 1)[0]
-        rows = await self._store.read(
-            lambda reader: reader.events(after=after, limit=limit + 1, job=job, arm=arm)
-        )
-        # Every job has events, even a deleted one.
-        if job is not None and not rows and not after:
-            raise no_job(job)
-        more = str(rows[limit - 1]["seq"]) if len(rows) > limit else None
-        return Page[Event].model_validate({"items": rows[:limit], "next_cursor": more})
-
-    async def all_events(self, job: str | None, arm: str | None) -> Rows:
-        first = await self.events(None, PIECE, job, arm)
-
-        async def rows(page: Page[Event]) -> Rows:
-            yield [tuple(Event.model_fields)]
-            while True:
-                yield [tuple(event.model_dump(mode="json").values()) for event in page.items]
-                if page.next_cursor is None:
-                    return
-                page = await self.events(page.next_cursor, PIECE, job, arm)
-
-        return rows(first)
-
     def _status(self, scene: Scene) -> JobStatus:
         return job_status(scene, self._arms.store_down(scene.job.arm))
 
@@ -91,7 +75,7 @@ class Records:
             job = reader.job(job_id)
             return job, reader.plan(job).all_moves()
 
-        return await self._store.read(read)
+        return await self._store.read(read, long=True)
 
     async def _move_rows(
         self, job: Job, moves: Moves, after: int, count: int
@@ -101,3 +85,9 @@ class Records:
             times = await self._store.read(lambda reader: reader.finish_times(job, after, last))
         pairs = zip_longest(moves[after : after + count], times)
         return [(number, *move, at) for number, (move, at) in enumerate(pairs, after + 1)]
+
+
+def _job_row(status: JobStatus) -> tuple[object, ...]:
+    fields = status.model_dump(mode="json")
+    fields |= fields["progress"] | {"reason": status.reason and status.reason.code}
+    return tuple(fields[column] for column in _JOB_COLUMNS)

@@ -2,57 +2,84 @@
 
 import asyncio
 from collections.abc import Mapping
+from contextlib import suppress
+from functools import partial
 from typing import Any
 
 from beltsort.drivers import Driver
-from beltsort.jobs.reasons import RESTARTED
-from beltsort.runner.arm import Runner
+from beltsort.runner import absent_hosts
+from beltsort.runner.arm_runner import ArmRunner
+from beltsort.runner.supervision import end, supervise
 from beltsort.service.arms import Arms
-from beltsort.service.batches import Batches
 from beltsort.service.belts import Belts
 from beltsort.service.control import Control
+from beltsort.service.events import Events
 from beltsort.service.metrics import Metrics
+from beltsort.service.plans import Plans
 from beltsort.service.polling import Polling
+from beltsort.service.readings import Readings
 from beltsort.service.records import Records
-from beltsort.service.workers import Workers
+from beltsort.service.stops import Stops
+from beltsort.service.submit import Submissions
 from beltsort.store import Store, StoreUnavailable, Writer
+from beltsort.work.workers import Workers
 
 _FIRST_TRY_SECONDS = 1
 _READY_SECONDS = 3
-_RETIRED = "It is no longer in the configuration."
 
 
 class Service:
+    """One host: a runner for each of its arms, and a part for each thing that users ask for."""
+
     def __init__(self, store: Store, drivers: Mapping[str, tuple[str, Driver[Any]]]) -> None:
         """`drivers` gives each arm's kind of driver, and the driver."""
         self._store = store
-        self._workers = Workers()
-        self.metrics = Metrics()
+        self._workers = workers = Workers()
+        self.metrics = Metrics(drivers)
+        store.listeners.append(self.metrics.count)
+        self.control = Control(store)
+        self.readings = Readings(store, self.control, workers)
         self._runners = {
-            name: Runner(driver, kind, store, self.metrics.moves.labels(name).observe)
+            name: ArmRunner(
+                driver,
+                kind,
+                store,
+                self.readings.plan_rest,
+                self.metrics.moves.labels(name).observe,
+            )
             for name, (kind, driver) in drivers.items()
         }
         self.arms = Arms(store, self._runners)
-        self.batches = Batches(store, self.arms, self._workers)
-        self.control = Control(store, self._workers)
+        self.stops = Stops(store, self.arms, self._runners)
+        self.plans = Plans(self.arms, workers)
+        self.submissions = Submissions(store, self.arms, workers)
         self.polling = Polling(store, self.arms)
         self.records = Records(store, self.arms)
-        self.belts = Belts(store, self._workers)
+        self.belts = Belts(store, workers)
+        self.events = Events(store)
         self._running: list[asyncio.Task[None]] = []
-        self._watching: asyncio.Task[None] | None = None
+        self._background: list[asyncio.Task[None]] = []
 
     async def start(self) -> None:
-        runners = self._runners.values()
+        store, runners = self._store, self._runners.values()
         for runner in runners:
-            await runner.register()
-        if not self._store.shared:
-            await self._store.write(self._retire_other_arms)
-        self._running = [asyncio.create_task(runner.run()) for runner in runners]
+            await store.write(runner.register)
+        await store.write(absent_hosts.take_up_backup)
+        if not store.shared:
+            await store.write(lambda writer: absent_hosts.retire_other_arms(writer, self._runners))
+        self._running = [supervise(f"running arm {each.name}", each.run) for each in runners]
         # Arms that answer at once are online, and their jobs settled, for the first request.
-        if tries := [asyncio.create_task(runner.tried.wait()) for runner in runners]:
-            for unfinished in (await asyncio.wait(tries, timeout=_FIRST_TRY_SECONDS))[1]:
-                unfinished.cancel()
-        self._watching = asyncio.create_task(self._store.watch_other_hosts())
+        with suppress(TimeoutError):
+            async with asyncio.timeout(_FIRST_TRY_SECONDS):
+                for runner in runners:
+                    await runner.tried.wait()
+        if store.shared:
+            self._background += [
+                supervise("listening to other hosts", store.listen),
+                supervise(
+                    "watching for lost hosts", partial(absent_hosts.watch_for_lost_hosts, store)
+                ),
+            ]
         await self.arms.all()
 
     async def wind_down(self) -> None:
@@ -61,13 +88,11 @@ class Service:
             runner.leave()
         if self._running:
             await asyncio.wait(self._running)
+        self.events.closing = True
         self.polling.answer_all()
 
     async def close(self) -> None:
-        tasks = [*self._running, *filter(None, [self._watching])]
-        for task in tasks:
-            task.cancel()
-        await asyncio.gather(*tasks, return_exceptions=True)
+        await end(*self._running, *self._background)
         self._workers.close()
 
     async def check_store(self) -> None:
@@ -79,8 +104,3 @@ class Service:
 
     async def metrics_text(self) -> bytes:
         return await self.metrics.text(self._store, await self.arms.all(), self._runners)
-
-    def _retire_other_arms(self, writer: Writer) -> None:
-        for arm in writer.arms():
-            if arm.name not in self._runners and arm.offline_cause != _RETIRED:
-                writer.set_offline(arm.name, _RETIRED, RESTARTED)

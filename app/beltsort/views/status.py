@@ -1,12 +1,13 @@
 """A job's and an arm's status, as users see them."""
 
 import hashlib
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 from beltsort.errors import Refusal
-from beltsort.jobs.actions import possible_actions
-from beltsort.jobs.model import Arm, Request, Scene
-from beltsort.jobs.reasons import STORE_OUTAGE, Wait, arm_wait, job_wait
+from beltsort.jobs.actions import more_actions, possible_actions
+from beltsort.jobs.model import Arm, Phase, Request, Scene
+from beltsort.jobs.progress import eta_seconds
+from beltsort.jobs.reasons import Wait, arm_wait, job_wait
 from beltsort.schemas import ArmStatus, JobStatus
 
 # A stop shows on the arm.
@@ -20,21 +21,26 @@ class Rendered:
     arm: str
     body: bytes
     etag: str
-    # Final, or waiting for a person: what a long poll waits for.
-    at_rest: bool
+    final: bool
+    needs_person: bool
+
+
+@dataclass(frozen=True, kw_only=True)
+class ArmView:
+    """An arm with the jobs that its status shows."""
+
+    arm: Arm
+    job: Scene | None
+    next_job: Scene | None
+    last_job: Scene | None
+    queued: int
 
 
 def job_status(scene: Scene, store_down: bool = False) -> JobStatus:
     job = scene.job
     outage = store_down and not job.state.final
-    wait = STORE_OUTAGE if outage and not job.in_doubt else job_wait(scene)
-    pace = job.move_seconds or scene.arm.move_seconds
+    wait = job_wait(scene, store_down)
     move = None if job.state.final else job.next_move
-    eta = None
-    if not job.moves_left:
-        eta = 0.0
-    elif pace is not None and not job.state.final:
-        eta = round(pace * job.moves_left, 3)
     percent = round(100 * job.moves_done / job.moves_total, 1) if job.moves_total else 100.0
     progress = {
         "moves_done": job.moves_done,
@@ -42,15 +48,22 @@ def job_status(scene: Scene, store_down: bool = False) -> JobStatus:
         "percent": min(percent, 99.9) if job.moves_left else percent,
         "current_move_number": move and job.moves_done + 1,
         "current_move": move,
-        "eta_seconds": eta,
+        "eta_seconds": eta_seconds(job, scene.arm),
     }
     return JobStatus.model_validate(
         vars(job)
         | {
+            "state": job.state,
             "reason": _reason(wait),
             "needs_person": wait is not None and wait.needs_person,
             "requested": _SHOWN_AS[job.requested],
             "actions": [] if outage else [action.value for action in possible_actions(scene)],
+            "more_actions": [] if store_down else more_actions(scene),
+            "restored": job.phase in (Phase.FROM_BACKUP, Phase.BELT_UNKNOWN),
+            "certain": job.certain,
+            "checked": job.checked and vars(job.checked),
+            "failed_positions": job.suspect,
+            "moving_seconds": job.moving_seconds and round(job.moving_seconds, 3),
             "queue_position": scene.queue_position,
             "progress": progress,
             "plan_revision": job.revision,
@@ -64,18 +77,28 @@ def render(scene: Scene, store_down: bool = False) -> Rendered:
     # The run tells a second doubt about a move from the first.
     digest = hashlib.blake2b(body + str(scene.job.run).encode(), digest_size=10)
     etag = f'"{digest.hexdigest()}"'
-    return Rendered(status.arm, body, etag, status.state.final or status.needs_person)
+    return Rendered(status.arm, body, etag, status.state.final, status.needs_person)
 
 
-def arm_status(arm: Arm, holder: Scene | None, queued: int, store_down: bool) -> ArmStatus:
+def arm_status(view: ArmView, store_down: bool) -> ArmStatus:
+    arm = view.arm
+
+    def status_of(scene: Scene | None) -> JobStatus | None:
+        return job_status(replace(scene, arm=arm), store_down) if scene else None
+
     state = "stopped" if arm.stopped else "offline" if not arm.online else None
     return ArmStatus.model_validate(
         vars(arm)
+        | vars(arm.setup)
         | {
-            "state": state or ("busy" if holder else "idle"),
-            "reason": _reason(arm_wait(arm) or (STORE_OUTAGE if store_down else None)),
-            "job": holder and job_status(holder, store_down),
-            "queued": queued,
+            "state": state or ("busy" if view.job else "idle"),
+            "reason": _reason(arm_wait(arm, store_down)),
+            "stopped": arm.stop and vars(arm.stop) | {"locked": bool(arm.stop.locked_by)},
+            "timing": arm.setup.timing and vars(arm.setup.timing),
+            "job": status_of(view.job),
+            "next_job": status_of(view.next_job),
+            "last_job": status_of(view.last_job),
+            "queued": view.queued,
         }
     )
 

@@ -1,0 +1,83 @@
+"""Read the event log: in pages, whole, or as it grows."""
+
+import asyncio
+import json
+from typing import Any
+
+from beltsort.errors import Refusal
+from beltsort.schemas import Event, Page
+from beltsort.store import EventFilter, Reader, Store
+from beltsort.store.changes import ANY_ARM
+from beltsort.store.reading import no_job
+from beltsort.views.paging import PIECE, Rows
+
+# Release 1.0 had the first seven, in this order.
+_COLUMNS = ("at", "event", "job", "arm", "actor", "note", "detail", "id", "label", "data")
+# With many waiting readers, each looks less often, so that together they stay a small load.
+_REST_SECONDS_A_WAITER = 0.002
+
+
+class Events:
+    """Ids grow in the order in which events become visible, so a reader need only keep the last."""
+
+    def __init__(self, store: Store) -> None:
+        self._store = store
+        self._waiters = 0
+        self.closing = False
+
+    async def page(self, wanted: EventFilter, after: int, limit: int) -> Page[Event]:
+        def read(reader: Reader) -> Page[Event]:
+            rows = reader.events(wanted, after=after, limit=limit + 1)
+            if not rows and after > reader.last_event_id():
+                raise Refusal(
+                    "stale",
+                    f"This store has no event {after} yet. If it was replaced, read from after=0.",
+                )
+            more = str(rows[limit - 1]["id"]) if len(rows) > limit else None
+            return Page[Event].model_validate({"items": rows[:limit], "next_cursor": more})
+
+        return await self._store.read(read, long=limit > 100)
+
+    async def of_job(self, job_id: str, after: int, limit: int) -> Page[Event]:
+        page = await self.page(EventFilter(job=job_id), after, limit)
+        # Every job has events, even a deleted one.
+        if not page.items and not after:
+            raise no_job(job_id)
+        return page
+
+    async def wait(
+        self, wanted: EventFilter, after: int, limit: int, seconds: float
+    ) -> Page[Event]:
+        """Return a page as soon as it has an event, or an empty one after `seconds`."""
+        changes, loop = self._store.changes, asyncio.get_running_loop()
+        deadline = loop.time() + seconds
+        self._waiters += 1
+        try:
+            while True:
+                signal = changes.signal(ANY_ARM)
+                page = await self.page(wanted, after, limit)
+                left = deadline - loop.time()
+                if page.items or left <= 0 or self.closing:
+                    return page
+                await asyncio.sleep(min(left, (self._waiters - 1) * _REST_SECONDS_A_WAITER))
+                await changes.wait(signal, max(0, deadline - loop.time()))
+        finally:
+            self._waiters -= 1
+
+    def rows(self, wanted: EventFilter, first: Page[Event]) -> Rows:
+        """Return all the events from the page `first` on, for a CSV file."""
+
+        async def rows(page: Page[Event]) -> Rows:
+            yield [_COLUMNS]
+            while True:
+                yield [_row(event.model_dump(mode="json")) for event in page.items]
+                if page.next_cursor is None:
+                    return
+                page = await self.page(wanted, page.items[-1].id or 0, PIECE)
+
+        return rows(first)
+
+
+def _row(event: dict[str, Any]) -> tuple[object, ...]:
+    event["data"] = json.dumps(event["data"], ensure_ascii=False) if event["data"] else None
+    return tuple(event[column] for column in _COLUMNS)

@@ -1,0 +1,213 @@
+"""Say what is on the belt: check it, start a job with a reading, or resolve a doubt.
+
+Each reads the job, leaves the comparing and planning to a worker, and then stores the result in one
+transaction, unless the job has moved on meanwhile.
+"""
+
+from collections.abc import Callable
+from dataclasses import replace
+
+from beltsort import clock
+from beltsort.errors import Refusal
+from beltsort.formats.json_readings import Resolution, read_check, read_resolution, read_start
+from beltsort.jobs import actions, checks
+from beltsort.jobs.changes import entry, job_change
+from beltsort.jobs.checks import Comparison
+from beltsort.jobs.lifecycle import Trigger, follow
+from beltsort.jobs.model import Actor, Job, Phase, ReasonCode, Scene, State
+from beltsort.jobs.packed import PackedBatch, PackedPlan
+from beltsort.jobs.progress import Goal, NewPlan, after_move, goal_for_the_rest, planned_anew
+from beltsort.jobs.readings import Reading
+from beltsort.jobs.reasons import CLOSE_THE_GAP
+from beltsort.planning import is_quick
+from beltsort.service.control import Control, applied
+from beltsort.store import Reader, Store, Writer
+from beltsort.views.status import require_match
+from beltsort.work import belts
+from beltsort.work.belts import StoredBelt
+from beltsort.work.workers import QUICK_BYTES, Workers
+
+_QUICK_SAMPLES = 2000
+
+
+class Readings:
+    """Takes in what a person, a scanner or a gauge has seen."""
+
+    def __init__(self, store: Store, control: Control, workers: Workers) -> None:
+        self._store = store
+        self._control = control
+        self._lane = workers.recovery
+
+    async def check(
+        self, job_id: str, body: bytes, actor: Actor, if_match: str | None
+    ) -> Comparison:
+        seen = await self._lane.run(read_check, body, quick=len(body) <= QUICK_BYTES)
+        assert seen.reading is not None
+        actor = replace(actor, note=seen.note)
+        require = _requirements(actor, if_match, lambda scene: checks.require_still(scene.job))
+        before, belt = await self._look(job_id, require)
+        found = await self._compare(seen.reading, belt, before.job)
+
+        def change(writer: Writer) -> None:
+            scene = _unchanged(writer, before.job, require)
+            after, told = checks.checked(scene.job, found, actor, clock.now())
+            writer.apply(job_change(scene.arm, scene.job, after, clock.now(), actor, told))
+
+        await self._store.write(change)
+        return found
+
+    async def start(self, job_id: str, body: bytes, actor: Actor, if_match: str | None) -> Scene:
+        seen = await self._lane.run(read_start, body, quick=len(body) <= QUICK_BYTES)
+        actor = replace(actor, note=seen.note)
+        if seen.reading is None:
+            return await self._control.act(job_id, Trigger.START, actor, if_match)
+
+        def may_start(scene: Scene) -> None:
+            # The reading may be what puts a failed check right.
+            actions.act(replace(scene, job=replace(scene.job, suspect=())), Trigger.START)
+
+        require = _requirements(actor, if_match, may_start)
+        before, belt = await self._look(job_id, require)
+        if before.job.state is State.RUNNING:
+            return await self._repeated_start(seen.reading, belt, before)
+        plan = None
+        if seen.replan:
+            goal = goal_for_the_rest(before.job, before.arm)
+            quick = _plans_quickly(belt, goal) and len(body) <= QUICK_BYTES
+            found, plan = await self._lane.run(
+                belts.plan_as_scanned, seen.reading, belt, goal, quick=quick
+            )
+        else:
+            found = await self._compare(seen.reading, belt, before.job)
+
+        def change(writer: Writer) -> Scene:
+            scene = _unchanged(writer, before.job, require)
+            job, arm = scene.job, scene.arm
+            after, told = checks.checked(job, found, actor, clock.now())
+            events = [told]
+            if plan:
+                after = planned_anew(after, plan)
+                why = "The samples were planned from the order in which they were scanned."
+                events.append(entry("replanned", arm.name, job, Actor(name=actor.name), why))
+            if found.matches:
+                read = replace(scene, job=after)
+                after = (
+                    actions.act(read, Trigger.START)
+                    if found.complete
+                    else actions.start_unread(read)
+                )
+            started = job_change(arm, job, after, clock.now(), actor, *events)
+            return applied(writer, scene, replace(started, plan=plan.packed if plan else None))
+
+        scene = await self._store.write(change)
+        if not found.matches:
+            raise Refusal("belt_mismatch", f"{found.summary} Nothing was moved.")
+        return scene
+
+    async def resolve(self, job_id: str, body: bytes, actor: Actor, if_match: str | None) -> Scene:
+        seen = await self._lane.run(read_resolution, body, quick=len(body) <= QUICK_BYTES)
+        actor = replace(actor, note=seen.note)
+
+        def answerable(scene: Scene) -> None:
+            actions.require_answerable(scene, seen.move, whole_belt=seen.done is None)
+
+        require = _requirements(actor, if_match, answerable)
+        before, belt = await self._look(job_id, require)
+        found = None
+        if seen.done is None:
+            goal = goal_for_the_rest(before.job, before.arm)
+            quick = _plans_quickly(belt, goal) and len(body) <= QUICK_BYTES
+            found = await self._lane.run(belts.resolve, seen, belt, goal, quick=quick)
+
+        def change(writer: Writer) -> Scene:
+            scene = _unchanged(writer, before.job, require)
+            job, arm = scene.job, scene.arm
+            if found:
+                after, (words, data) = _with_whole_belt(job, found), found.correction
+            else:
+                after = actions.resolved(after_move(job, arm, belt.plan) if seen.done else job)
+                words, data = _outcome_told(seen)
+            told = entry("resolved", arm.name, job, actor, words, move=seen.move, **data)
+            resolved = job_change(arm, job, after, clock.now(), actor, told)
+            return applied(
+                writer, scene, replace(resolved, plan=found.plan.packed if found else None)
+            )
+
+        return await self._store.write(change)
+
+    async def plan_rest(
+        self, batch: PackedBatch, plan: PackedPlan, moves_done: int, goal: Goal
+    ) -> NewPlan:
+        """For a runner whose arm turns out to have a shorter reach than the plan."""
+        belt = StoredBelt(batch, plan, moves_done)
+        return await self._lane.run(
+            belts.plan_rest, belt, goal, None, quick=_plans_quickly(belt, goal)
+        )
+
+    async def _look(
+        self, job_id: str, require: Callable[[Scene], None]
+    ) -> tuple[Scene, StoredBelt]:
+        def look(reader: Reader) -> tuple[Scene, StoredBelt]:
+            require(scene := reader.scene(job := reader.job(job_id)))
+            return scene, StoredBelt(reader.batch(job), reader.plan(job), job.moves_done)
+
+        return await self._store.read(look)
+
+    async def _compare(self, reading: Reading, belt: StoredBelt, job: Job) -> Comparison:
+        quick = belt.batch.sample_count <= _QUICK_SAMPLES and len(reading.values) <= 4 * QUICK_BYTES
+        in_doubt = job.next_move if job.phase is Phase.IN_DOUBT else None
+        return await self._lane.run(belts.check, reading, belt, in_doubt, quick=quick)
+
+    async def _repeated_start(self, reading: Reading, belt: StoredBelt, scene: Scene) -> Scene:
+        """A retry does no harm, but a reading of another tray must not be answered with success."""
+        if belt.plan.base == 0:
+            found = await self._compare(reading, replace(belt, moves_done=0), scene.job)
+            if found.matches:
+                return scene
+        raise actions.refuse_in_state(
+            scene.job,
+            "started with this reading",
+            "If the wrong tray is on the belt, stop the arm.",
+        )
+
+
+def _requirements(
+    actor: Actor, if_match: str | None, require: Callable[[Scene], None]
+) -> Callable[[Scene], None]:
+    def require_all(scene: Scene) -> None:
+        actions.require_standing(actor, scene.arm)
+        require_match(if_match, scene)
+        require(scene)
+
+    return require_all
+
+
+def _unchanged(writer: Writer, before: Job, require: Callable[[Scene], None]) -> Scene:
+    require(scene := writer.scene(job := writer.lock_job(before.id)))
+    if any(
+        getattr(job, name) != getattr(before, name)
+        for name in ("state", "in_doubt", "run", "moves_done", "revision")
+    ):
+        raise Refusal("wrong_state", "Someone else has just acted on the job. Read it again.")
+    return scene
+
+
+def _plans_quickly(belt: StoredBelt, goal: Goal) -> bool:
+    count = belt.batch.sample_count
+    return count <= _QUICK_SAMPLES and is_quick(count, None, goal.reach, goal.minimize)
+
+
+def _with_whole_belt(job: Job, found: belts.Resolved) -> Job:
+    job = actions.resolved(planned_anew(job, found.plan))
+    if job.state.final:
+        return job
+    if found.hopeless:
+        return follow(job, Trigger.FAIL, ReasonCode.OUT_OF_REACH, found.hopeless)
+    if found.correction.data["removed_count"]:
+        return replace(job, detail=f"A person has said how the belt lies. {CLOSE_THE_GAP}")
+    return job
+
+
+def _outcome_told(seen: Resolution) -> tuple[str, dict[str, object]]:
+    outcome = "done" if seen.done else "not_done"
+    return f"Move {seen.move} was {outcome.replace('_', ' ')}.", {"outcome": outcome}

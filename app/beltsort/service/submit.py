@@ -1,0 +1,152 @@
+"""Turn a batch, or a cancelled job's belt, into a job."""
+
+import secrets
+from dataclasses import replace
+
+from beltsort import clock
+from beltsort.errors import Refusal
+from beltsort.formats.batch_options import BatchOptions
+from beltsort.formats.sheets import is_workbook
+from beltsort.formats.upload import Continuation, Upload, read_job_upload
+from beltsort.jobs.actions import require_continuable
+from beltsort.jobs.changes import Change, entry
+from beltsort.jobs.model import Actor, Job, Scene
+from beltsort.jobs.packed import PackedBatch, PackedPlan
+from beltsort.jobs.progress import with_plan
+from beltsort.service.arms import Arms
+from beltsort.store import Reader, Store, Writer
+from beltsort.work import batches
+from beltsort.work.batches import NewJob, Submitted
+from beltsort.work.uploads import SMALL_BYTES, read_if_small
+from beltsort.work.workers import Lane, Workers
+
+MAX_UNFINISHED = 10_000
+# The largest batch that is planned in the lane for small jobs.
+_SMALL_SAMPLES = 384
+
+
+class Submissions:
+    """Plans each job for its arm, and then stores it in one transaction."""
+
+    def __init__(self, store: Store, arms: Arms, workers: Workers) -> None:
+        self._store = store
+        self._arms = arms
+        self._workers = workers
+
+    async def submit(self, upload: Upload, key: str | None, actor: Actor) -> Scene:
+        arms, workers, keyed = await self._arms.known(), self._workers, key is not None
+        lane = workers.small_jobs if len(upload.data) <= SMALL_BYTES else workers.bulk
+        given = await read_if_small(lane, upload, read_job_upload)
+        planned: Submitted | Continuation
+        if isinstance(given, Continuation):
+            planned = given
+        elif isinstance(given, Upload):
+            planned = await workers.bulk.run(
+                batches.plan_job, given, arms, keyed, quick=False, workbook=is_workbook(given.data)
+            )
+        else:
+            count = len(given.batch.heights)
+            quick = batches.is_quick(count, given.options, arms)
+            planned = await self._lane(count).run(batches.plan_job, given, arms, keyed, quick=quick)
+        if isinstance(planned, Continuation):
+            return await self._continue(planned, arms, key, actor)
+        return await self._store.write(lambda writer: _add(writer, planned, key, actor))
+
+    async def _continue(
+        self, asked: Continuation, arms: batches.Arms, key: str | None, actor: Actor
+    ) -> Scene:
+        fingerprint = batches.fingerprint(asked.options, {"from_job": asked.from_job})
+
+        def look(reader: Reader) -> Scene | tuple[Job, PackedBatch, PackedPlan]:
+            if repeat := _repeated(reader, key, fingerprint, asked.options.arm):
+                return repeat
+            old = reader.job(asked.from_job)
+            require_continuable(old, reader.successor(old))
+            return old, reader.batch(old), reader.plan(old)
+
+        found = await self._store.read(look)
+        if isinstance(found, Scene):
+            return found
+        old, batch, plan = found
+        options = _inherited(asked.options, old)
+        job = await self._lane(old.sample_count).run(
+            batches.plan_continuation, options, arms, batch, plan, old.moves_done,
+            quick=batches.is_quick(batch.sample_count, options, arms),
+        )  # fmt: skip
+        planned = Submitted(options, fingerprint, job)
+        return await self._store.write(lambda writer: _add(writer, planned, key, actor, old))
+
+    def _lane(self, sample_count: int) -> Lane:
+        return self._workers.small_jobs if sample_count <= _SMALL_SAMPLES else self._workers.bulk
+
+
+def _inherited(options: BatchOptions, old: Job) -> BatchOptions:
+    same_arm = options.arm in (None, old.arm)
+    return replace(
+        options,
+        arm=options.arm or old.arm,
+        label=old.label if options.label is None else options.label,
+        metadata=old.metadata if options.metadata is None else options.metadata,
+        reach=options.reach or (old.reach if same_arm else None),
+        minimize=options.minimize or (None if options.strategy else old.minimize),
+    )
+
+
+def _add(
+    writer: Writer, planned: Submitted, key: str | None, actor: Actor, old: Job | None = None
+) -> Scene:
+    new, options = planned.job, planned.options
+    # The locks come first, since another host may be storing the same key or continuation.
+    if isinstance(new, NewJob):
+        for name in sorted({new.arm, old.arm if old else new.arm}):
+            writer.lock_arm(name)
+    # A known key outranks a refusal, since the arms may have changed since its first use.
+    if repeat := _repeated(writer, key, planned.fingerprint, options.arm):
+        return repeat
+    if isinstance(new, Refusal):
+        raise new
+    if old:
+        require_continuable(writer.job(old.id), writer.successor(old))
+    arm = writer.arm(new.arm)
+    if writer.queued_count(arm.name) + bool(writer.holder(arm.name)) >= MAX_UNFINISHED:
+        raise Refusal(
+            "queue_full",
+            f"Arm {arm.name} has {MAX_UNFINISHED:,} unfinished jobs. Wait, or cancel some.",
+        )
+    job = Job(
+        id=secrets.token_hex(8),
+        arm=arm.name,
+        driver=arm.setup.driver,
+        label=options.label,
+        metadata=options.metadata,
+        from_job=old.id if old else None,
+        source=new.source,
+        strategy=new.plan.strategy,
+        sample_count=0,
+        moves_total=0,
+        moving_seconds=0,
+        created_at=clock.now(),
+    )
+    job = writer.add_job(with_plan(job, new.plan), new.batch, new.plan.packed, new.id_buckets)
+    detail = f"It continues job {old.id}." if old else None
+    writer.apply(Change(events=(entry("queued", arm.name, job, actor, detail),)))
+    if key is not None:
+        writer.add_key(key, f"{planned.fingerprint} {arm.name}", job)
+    return writer.scene(job)
+
+
+def _repeated(reader: Reader, key: str | None, fingerprint: str, arm: str | None) -> Scene | None:
+    """Return the job that the key first came with, if the key is known."""
+    first = None if key is None else reader.key(key)
+    if first is None:
+        return None
+    (first_fingerprint, first_arm), job = first[0].split(), first[1]
+    if fingerprint != first_fingerprint or arm not in (None, first_arm):
+        raise Refusal(
+            "key_reused",
+            "This Idempotency-Key came with other samples, another arm or other options. "
+            "Use a new key for a new job.",
+        )
+    if job is None:
+        raise Refusal("deleted", "This Idempotency-Key's job was deleted. Use a new key.")
+    return reader.scene(job)

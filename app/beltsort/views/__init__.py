@@ -1,0 +1,1 @@
+"""Statuses and pages as users see them."""

@@ -1,0 +1,166 @@
+"""Tasks that read a batch and plan it for an arm."""
+
+import hashlib
+import json
+from array import array
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass, replace
+from typing import Any
+
+from beltsort import planning
+from beltsort.errors import Refusal, invalid, quoted
+from beltsort.formats.batch_options import BatchOptions
+from beltsort.formats.json_requests import read_inversions
+from beltsort.formats.plan_json import numbers_json, plan_json
+from beltsort.formats.upload import Continuation, Submission, Upload, read_job_upload, read_upload
+from beltsort.jobs.model import Arm
+from beltsort.jobs.packed import PackedBatch, PackedPlan, Texts, pack
+from beltsort.jobs.progress import Goal, NewPlan, estimate, shorter
+from beltsort.jobs.sample_index import buckets_of
+
+Arms = Mapping[str, Arm]
+
+
+@dataclass(frozen=True, kw_only=True)
+class NewJob:
+    """A batch with its plan, ready to be stored."""
+
+    arm: str
+    source: dict[str, Any] | None = None
+    batch: PackedBatch
+    plan: NewPlan
+    id_buckets: dict[int, str]
+
+
+@dataclass(frozen=True)
+class Submitted:
+    """What came of planning a submission. A refusal waits, since the key may be a known one."""
+
+    options: BatchOptions
+    # Equal for submissions with the same samples and options, apart from the arm.
+    fingerprint: str
+    job: NewJob | Refusal
+
+
+def choose_arm(wanted: str | None, arms: Arms) -> Arm:
+    if wanted is None and len(arms) == 1:
+        return next(iter(arms.values()))
+    if wanted is not None and wanted in arms:
+        return arms[wanted]
+    fault = "arm is missing" if wanted is None else f"arm {quoted(wanted)} does not exist"
+    remedy = f"Name one of {', '.join(arms)}." if arms else "No arm is configured: add one."
+    raise invalid(f"{fault}. {remedy}")
+
+
+def goal_of(options: BatchOptions, arm: Arm | None) -> Goal:
+    if arm is None:
+        return Goal(strategy=options.strategy, reach=options.reach, minimize=options.minimize)
+    return Goal(
+        strategy=options.strategy,
+        reach=shorter(options.reach, arm.reach),
+        minimize=options.minimize or (None if options.strategy else arm.setup.minimize),
+        timing=arm.setup.timing,
+    )
+
+
+def is_quick(count: int, options: BatchOptions, arms: Arms) -> bool:
+    """Return True if planning takes only milliseconds, whichever arm it turns out to be for."""
+    named = [arm for arm in arms.values() if options.arm in (None, arm.name)]
+    goals = (goal_of(options, arm) for arm in (None, *named))
+    return all(planning.is_quick(count, goal.strategy, goal.reach, goal.minimize) for goal in goals)
+
+
+def plan_for(heights: Sequence[Any], goal: Goal) -> planning.Plan:
+    try:
+        return planning.plan(
+            heights, goal.strategy, reach=goal.reach, minimize=goal.minimize, timing=goal.timing
+        )
+    except planning.OutOfReach as error:
+        raise Refusal("out_of_reach", str(error)) from None
+
+
+def new_plan(belt: Sequence[int], plan: planning.Plan, goal: Goal, done: bytes = b"") -> NewPlan:
+    return NewPlan(
+        packed=PackedPlan.of(belt, plan.moves, done),
+        strategy=plan.strategy,
+        reach=plan.reach,
+        minimize=plan.minimize,
+        seconds=estimate(plan.moves, goal.timing),
+    )
+
+
+def preview(given: Upload | Submission, arms: Arms, with_heights: bool) -> bytes:
+    submission = read_upload(given) if isinstance(given, Upload) else given
+    batch, options = submission.batch, submission.options
+    arm = choose_arm(options.arm, arms) if options.arm is not None or len(arms) == 1 else None
+    if arm and options.arm is not None:
+        _require_slots(arm, len(batch.heights))
+        goal = goal_of(options, arm)
+    else:
+        # A lab's only arm lends its pace, but not its limits, to a preview that does not name it.
+        goal = replace(goal_of(options, None), timing=arm.setup.timing if arm else None)
+    plan = plan_for(batch.heights, goal)
+    seconds = estimate(plan.moves, goal.timing, arm.move_seconds if arm else None)
+    return plan_json(batch, plan, seconds, with_heights)
+
+
+def plan_job(given: Upload | Submission, arms: Arms, keyed: bool) -> Submitted | Continuation:
+    submission = read_job_upload(given) if isinstance(given, Upload) else given
+    if isinstance(submission, Continuation):
+        return submission
+    batch, options = submission.batch, submission.options
+    job: NewJob | Refusal
+    try:
+        arm = choose_arm(options.arm, arms)
+        _require_slots(arm, len(batch.heights))
+        plan = plan_for(batch.heights, goal := goal_of(options, arm))
+        job = NewJob(
+            arm=arm.name,
+            source=batch.source,
+            batch=PackedBatch.of(plan.order, batch.heights, batch.ids),
+            plan=new_plan(range(1, len(batch.heights) + 1), plan, goal),
+            id_buckets=buckets_of(batch.ids or ()),
+        )
+    except Refusal as refusal:
+        job = refusal
+    return Submitted(options, fingerprint(options, batch.ids, batch.heights) if keyed else "", job)
+
+
+def plan_continuation(
+    options: BatchOptions, arms: Arms, batch: PackedBatch, plan: PackedPlan, moves_done: int
+) -> NewJob:
+    """The samples get new origins, by where they lie. Their old ranks keep the order of ties."""
+    belt, ranks = plan.belt_after(moves_done), batch.ranks()
+    arm = choose_arm(options.arm, arms)
+    _require_slots(arm, len(belt))
+    rest = plan_for([ranks[origin] for origin in belt], goal := goal_of(options, arm))
+    heights = Texts.pack(map(Texts(batch.heights).of, belt))
+    ids = None if batch.ids is None else list(map(Texts(batch.ids).of, belt))
+    return NewJob(
+        arm=arm.name,
+        batch=PackedBatch(pack(rest.order), heights, None if ids is None else Texts.pack(ids)),
+        plan=new_plan(array("i", range(1, len(belt) + 1)), rest, goal),
+        id_buckets=buckets_of(map(json.loads, ids or ())),
+    )
+
+
+def arrivals(data: bytes) -> bytes:
+    return b'{"ranks":%b}' % numbers_json(planning.arrival_order(read_inversions(data)))
+
+
+def fingerprint(options: BatchOptions, ids: object, heights: Sequence[Any] = ()) -> str:
+    # The keys that release 1.0 stored must still match, so newer options count only when given.
+    named = [options.strategy or "selection", options.label, ids]
+    newer = [options.reach, options.minimize, options.metadata]
+    if any(option is not None for option in newer):
+        named += newer
+    digest = hashlib.sha256(json.dumps(named, sort_keys=True).encode())
+    # 2.0 and 2 are the same height.
+    whole = (int(h) if type(h) is float and h.is_integer() else h for h in heights)
+    digest.update(",".join(map(str, whole)).encode())
+    return digest.hexdigest()
+
+
+def _require_slots(arm: Arm, count: int) -> None:
+    if fault := arm.too_short_for(count):
+        raise Refusal("out_of_reach", f"{fault} Use an arm with more slots, or fewer samples.")
