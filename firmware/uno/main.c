@@ -12,7 +12,8 @@
 static Arm arm;
 
 int main(void) {
-    /* After a watchdog reset, this flag would keep forcing the watchdog on. */
+    /* After a watchdog reset, this flag would keep forcing the watchdog on. The old ATmegaBOOT
+     * loader waits too long to get here, so the board needs Optiboot. */
     MCUSR = 0;
     wdt_enable(WDTO_120MS);
     gripper_init();

@@ -29,18 +29,20 @@ def launch(tmp_path):
 
 
 @pytest.fixture
-def check(launch):
+def check(beltsort, tmp_path):
+    """In this process, which saves starting one."""
+
     def check(config, *arguments, status=0):
-        process = launch(config, *arguments)
-        out, err = process.communicate()
-        assert process.returncode == status, err
-        return out, err
+        (tmp_path / "lab.toml").write_text(config)
+        return beltsort("check", *arguments, "--config", tmp_path / "lab.toml", status=status)
 
     return check
 
 
-def test_it_reports_without_moving(bench, check):
-    out, err = check(bench.config(), "bench", "--verbose")
+def test_it_reports_without_moving(bench, launch):
+    with launch(bench.config(), "bench", "--verbose") as process:
+        out, err = process.communicate()
+    assert process.returncode == 0, err
     assert "mode unhomed; record blank\nslots: 12\nreach: 8\nhomed: no\nhalted: no\n" in out
     assert "STATUS" in err
     assert bench.arm.motions == []
@@ -49,7 +51,8 @@ def test_it_reports_without_moving(bench, check):
 def test_its_moves_cancel_out(bench, check):
     out, _ = check(bench.config(), "bench", "--move")
     assert "reversing 5 to 12" in out
-    assert bench.moves() == [(1, 2), (1, 2), (5, 12), (5, 12)]
+    assert "\n[arms.bench.timing]\nfixed_seconds = " in out
+    assert bench.moves() == [(1, 2), (1, 2), (11, 12), (11, 12), (5, 12), (5, 12)]
     assert bench.samples() == list(range(1, 13))
 
 
@@ -88,12 +91,14 @@ def test_it_names_the_arms_there_are(bench, check):
 
 def test_it_works_on_another_driver(check):
     out, _ = check("[arms.sim]\nmove_seconds = 0\n", "sim", "--move")
-    assert out.count("reversing") == 4
+    assert out.count("reversing") == 6
 
 
-@pytest.mark.parametrize("wire", ["pty", "tcp"])
-def test_it_refuses_while_the_service_has_the_port(serve, check, tmp_path, wire):
-    with Bench(tmp_path / "arm" if wire == "pty" else None) as bench:
-        serve(bench.config()).until_arm("bench", "idle")
-        assert "in use" in check(bench.config(), "bench", "--move", status=1)[1]
-        assert bench.arm.motions == []
+def test_it_refuses_while_the_service_has_the_port(serve, check, tmp_path):
+    with Bench(tmp_path / "arm") as pty, Bench() as tcp:
+        config = pty.config() + tcp.config().replace("arms.bench", "arms.bridge")
+        server = serve(config)
+        for name, bench in [("bench", pty), ("bridge", tcp)]:
+            server.until_arm(name, "idle")
+            assert "in use" in check(config, name, "--move", status=1)[1]
+            assert bench.arm.motions == []

@@ -9,7 +9,9 @@ from typer.testing import CliRunner
 from beltsort.cli.commands import app
 from beltsort.drivers import ArmOffline, Move, MoveInDoubt, Recall, Run
 from beltsort.drivers.registry import build_driver
+from beltsort.emulator.building import own_port
 from beltsort.errors import SetupError
+from tests.drivers.grbl_bench import ROOT
 from tests.support.server import BELTSORT, clean_environment
 
 RUN = "9f3c0a1b22d4e5f6"
@@ -17,8 +19,9 @@ RUN = "9f3c0a1b22d4e5f6"
 
 class Emulator(subprocess.Popen):
     def __init__(self, *flags, stdin=subprocess.PIPE):
+        size = [] if "--arm" in flags else ["--slots", "6"]
         super().__init__(
-            [*BELTSORT, "emulate", "--slots", "6", "--move-seconds", "0.01", *flags],
+            [*BELTSORT, "emulate", "--move-seconds", "0.01", *size, *flags],
             env=clean_environment(),
             stdin=stdin,
             stdout=subprocess.PIPE,
@@ -26,7 +29,7 @@ class Emulator(subprocess.Popen):
             text=True,
         )
         self.config = "".join(self.lines_until("emulating"))
-        self.table = tomllib.loads(self.config)["arms"]["bench"]
+        (self.table,) = tomllib.loads(self.config)["arms"].values()
 
     def lines_until(self, start):
         lines = []
@@ -124,18 +127,45 @@ def test_standard_output_stays_a_valid_configuration():
     assert "\n1 2 3\n" in done.stderr
 
 
-def test_a_grbl_gantry_passes_the_check_with_the_printed_configuration(emulate, tmp_path):
+def test_a_grbl_gantry_passes_the_check_with_the_printed_configuration(emulate, beltsort, tmp_path):
     emulator = emulate("--protocol", "grbl")
     (tmp_path / "lab.toml").write_text(emulator.config)
-    command = [*BELTSORT, "check", "bench", "--config", tmp_path / "lab.toml", "--move"]
-    check = subprocess.run(command, env=clean_environment(), capture_output=True, text=True)
-    assert check.returncode == 0, check.stderr
-    assert "driver grbl" in check.stdout
-    assert emulator.type("belt")[2:] == [
+    assert (
+        "driver grbl" in beltsort("check", "bench", "--config", tmp_path / "lab.toml", "--move").out
+    )
+    assert emulator.type("belt")[4:] == [
         "reversed 1 to 6: 6 5 4 3 2 1\n",
         "reversed 1 to 6: 1 2 3 4 5 6\n",
         "1 2 3 4 5 6\n",
     ]
+
+
+@pytest.mark.anyio
+async def test_an_arm_of_the_configuration_is_emulated_at_its_own_port(emulate, tmp_path):
+    text = (ROOT / "examples/grblhal.toml").read_text().replace("/dev/ttyUSB0", f"{tmp_path}/arm")
+    (tmp_path / "lab.toml").write_text(text.replace("G1 Z0   ", ";", 1))
+    emulator = emulate("--config", tmp_path / "lab.toml", "--arm", "gantry")
+    assert emulator.table == tomllib.loads((tmp_path / "lab.toml").read_text())["arms"]["gantry"]
+    async with emulator.driver() as driver:
+        await first_move(driver)
+    assert emulator.type("clear") == [
+        "MISHAP turn: samples 2 to 5 turned down on the belt\n",
+        "reversed 2 to 5\n",
+    ]
+
+
+@pytest.mark.parametrize(
+    ("port", "taken"),
+    [
+        ("/dev/ttyUSB0", (None, None)),
+        ("COM3", (None, None)),
+        ("socket://bridge.example:4001", (None, None)),
+        ("socket://localhost:4001", (None, 4001)),
+        ("/run/arm", (Path("/run/arm"), None)),
+    ],
+)
+def test_it_never_takes_the_name_of_a_real_port(port, taken):
+    assert own_port(port) == taken
 
 
 @pytest.mark.parametrize(
@@ -145,6 +175,14 @@ def test_a_grbl_gantry_passes_the_check_with_the_printed_configuration(emulate, 
         ("--slots 4 --reach 5", "more than the belt's 4 slots"),
         ("--lose 0.6 --damage 0.6", "add up to 1"),
         ("--move-seconds inf", "finite"),
+        ("--grip M9", "this is a serial arm"),
+        ("--protocol grbl --grip Z-4", "words of an output"),
+        ("--protocol grbl --lower down", "must set one output"),
+        (f"--config {ROOT}/examples/grbl.toml", "name the arm"),
+        (f"--config {ROOT}/examples/grbl.toml --arm crane", "the configuration has gantry"),
+        (f"--config {ROOT}/examples/grbl.toml --arm gantry --slots 9", "leave the flags out"),
+        (f"--config {ROOT}/examples/grbl.toml --arm gantry --protocol serial", "driver grbl"),
+        ("--arm sim", "only serial and grbl arms"),
     ],
 )
 def test_flags_that_do_not_fit(flags, words):

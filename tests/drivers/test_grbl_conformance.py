@@ -2,7 +2,7 @@ import pytest
 
 from beltsort.drivers.conformance import DriverConformance, Rig
 from beltsort.emulator.endpoint import PtyEndpoint, TcpEndpoint
-from tests.drivers.grbl_bench import driver_for, quick_arm
+from tests.drivers.grbl_bench import driver_for, example, quick_arm
 
 
 class GrblRig(Rig):
@@ -24,8 +24,10 @@ class GrblRig(Rig):
 
 
 class TestGrblDriver(DriverConformance):
-    @pytest.fixture(params=[(PtyEndpoint, False), (TcpEndpoint, True)], ids=["pty", "tcp"])
+    @pytest.fixture(
+        params=[(PtyEndpoint, "grbl.toml"), (TcpEndpoint, "grblhal.toml")], ids=["pty", "tcp"]
+    )
     async def rig(self, request):
-        serve, holds_when_off = request.param
-        async with serve(quick_arm(holds_when_off=holds_when_off)) as endpoint:
+        serve, name = request.param
+        async with serve(quick_arm(example(name))) as endpoint:
             yield GrblRig(endpoint)

@@ -5,9 +5,9 @@ import re
 
 import pytest
 
-from beltsort.drivers.grbl import link
 from beltsort.drivers.interface import ArmOffline, MoveInDoubt, NotStarted
-from tests.drivers.grbl_bench import quick_arm, soon, wired
+from tests.drivers.grbl_bench import HOLDS_WHEN_OFF, quick_arm, small_table, soon, wired
+from tests.drivers.simulated_time import anyio_backend  # noqa: F401
 
 pytestmark = pytest.mark.anyio
 
@@ -124,20 +124,20 @@ SERVO = "G0 X{center} Y-{width}\nM3 S90.5\nG0 Z-{turn}\nM5 S10"
 
 
 async def test_a_servos_level_is_checked_and_shows_a_half_done_move():
-    async with wired(reverse=SERVO) as bench:
+    async with wired(quick_arm(small_table(SERVO))) as bench:
         await bench.start()
         await bench.reverse(1, 4)
         bench.arm.inbound = lambda data: data.replace(b"S90", b"S10")
         with pytest.raises(MoveInDoubt, match="did not carry out S91"):
             await bench.reverse(1, 4)
-    async with wired(reverse=SERVO) as bench:
+    async with wired(quick_arm(small_table(SERVO))) as bench:
         bench.another_host_sends(b"$X\nS90.5\n")
         with pytest.raises(NotStarted, match="S91 is still on"):
             await bench.start()
 
 
 async def test_a_controller_that_reports_no_level_is_not_asked_for_one():
-    async with wired(reverse=SERVO) as bench:
+    async with wired(quick_arm(small_table(SERVO))) as bench:
         bench.arm.outbound = lambda data: re.sub(rb" S\d+\]", b"]", data)
         await bench.start()
         await bench.reverse(1, 4)
@@ -166,9 +166,8 @@ async def test_a_line_whose_ok_is_lost_is_not_sent_again(bench):
 
 
 @pytest.mark.parametrize("how", ["unplugged", "silent"])
-async def test_a_link_lost_in_mid_move_is_offline(bench, monkeypatch, how):
+async def test_a_link_lost_in_mid_move_is_offline(bench, how):
     move = await bench.in_mid_turn()
-    monkeypatch.setattr(link, "ANSWER_SECONDS", 0.2)
     bench.arm.outbound = lambda data: b""
     if how == "unplugged":
         await bench.endpoint.unplug()
@@ -219,7 +218,7 @@ async def test_an_arm_that_a_dead_host_left_gripping_is_not_homed(bench):
 
 
 async def test_a_gripper_that_holds_when_off_keeps_its_samples_through_a_reset():
-    async with wired(quick_arm(holds_when_off=True)) as bench:
+    async with wired(quick_arm(small_table(HOLDS_WHEN_OFF))) as bench:
         await bench.start()
         move = await bench.in_mid_turn()
         await bench.driver.halt()
@@ -256,11 +255,9 @@ async def homing(bench):
 
 
 @pytest.mark.usefixtures("homing")
-async def test_a_halt_during_homing_is_not_confirmed_and_a_reset_ends_it(bench, monkeypatch):
-    with monkeypatch.context() as patch:
-        patch.setattr(link, "ANSWER_SECONDS", 0.2)
-        with pytest.raises(TimeoutError, match="while it homes"):
-            await bench.driver.halt()
+async def test_a_halt_during_homing_is_not_confirmed_and_a_reset_ends_it(bench):
+    with pytest.raises(TimeoutError, match="while it homes"):
+        await bench.driver.halt()
     assert bench.arm.state == "Home"
     await bench.driver.reset()
     assert bench.arm.state == "Alarm"

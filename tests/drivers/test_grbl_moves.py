@@ -4,9 +4,9 @@ import asyncio
 
 import pytest
 
-from beltsort.drivers.grbl import link
 from beltsort.drivers.interface import ArmOffline, Move, NotStarted, Recall
-from tests.drivers.grbl_bench import RUN, quick_arm, soon, wired
+from tests.drivers.grbl_bench import RUN, mishaps, quick_arm, soon, wired
+from tests.drivers.simulated_time import anyio_backend  # noqa: F401
 
 pytestmark = pytest.mark.anyio
 
@@ -25,7 +25,7 @@ async def test_what_goes_over_the_wire():
         await bench.reverse(1, 4)
         assert bench.arm.lines == [
             *("$I", "$$", "$N", "$G", "$H", MODES, "$#", *CHECK),
-            *("$G", f"{MODES} G1 Z0.000 F600", *CHECK),
+            *(f"{MODES} G1 Z0.000 F600", *CHECK),
             *("$G", f"{MODES} G1 X-80.000 Y-36.000 F3000", *CHECK, "M8", *CHECK),
             *(f"{MODES} G1 Z-180.000 F600", *CHECK, "M9", *CHECK),
         ]
@@ -55,7 +55,8 @@ async def test_the_turn_follows_the_wrist_and_not_the_move_number(moves_before, 
         await bench.resume()
         await bench.reverse(2, 8)
         assert bench.arm.belt.moves == [(1, 3)] * moves_before + [(2, 8)]
-        assert (bench.arm.interpreter.homings, bench.arm.gantry.spills) == (2, 0)
+        assert bench.arm.interpreter.homings == 2
+        assert not mishaps(bench.arm) & {"spill", "drag"}
 
 
 async def test_a_wrist_that_homes_near_the_far_end_of_its_swing_starts_from_there():
@@ -150,22 +151,19 @@ async def test_a_board_that_boots_blank_as_the_port_opens_is_refused():
             await bench.driver.open()
 
 
-async def test_silence_while_homing_is_no_dead_link(monkeypatch):
+async def test_silence_while_homing_is_no_dead_link():
     async with wired() as bench:
         await bench.driver.open()
         bench.endpoint.hold()
         homing = asyncio.create_task(bench.driver.home())
         await soon(lambda: bench.arm.state == "Home")
-        with monkeypatch.context() as patch:
-            patch.setattr(link, "ANSWER_SECONDS", 0.2)
-            await asyncio.wait([homing], timeout=0.7)
+        await asyncio.wait([homing], timeout=30)
         bench.endpoint.release()
         await homing
         assert (await bench.driver.poll()).homed
 
 
-async def test_a_port_where_nothing_answers_is_offline(monkeypatch):
-    monkeypatch.setattr(link, "ANSWER_SECONDS", 0.2)
+async def test_a_port_where_nothing_answers_is_offline():
     async with wired() as bench:
         bench.arm.inbound = lambda data: b""
         with pytest.raises(ArmOffline, match="baud"):
@@ -181,6 +179,7 @@ async def test_a_port_where_nothing_answers_is_offline(monkeypatch):
         ({32: 1}, "", "M3", r"set \$32=0"),
         ({}, "G0X-30", "", r"clear it with \$N0="),
         ({}, "", "G0 A5", "moves A, but the controller has only XYZ"),
+        ({}, "", "M7", "uses M7, but this firmware was built without it"),
     ],
 )
 async def test_an_unfit_controller_is_refused(settings, startup, template, why):

@@ -2,8 +2,8 @@
 
 import pytest
 
+from beltsort.drivers.tables import table_text
 from beltsort.emulator.endpoint import PtyEndpoint
-from beltsort.emulator.grbl import config_lines
 from tests.drivers.grbl_bench import hold_when, quick_arm
 from tests.support.emulator import Bench
 from tests.support.tools import eventually
@@ -20,8 +20,8 @@ class GantryBench(Bench):
         self.endpoint = PtyEndpoint(self.arm)
 
     def config(self):
-        table = ["[arms.gantry]", "driver = 'grbl'", f"port = '{self.endpoint.address}'"]
-        return "\n".join(table + config_lines(self.arm))
+        table = {"driver": "grbl", "port": self.endpoint.address} | self.arm.table
+        return table_text("gantry", table)
 
     def start_into_turn(self, server, number):
         """A job that stands in its `number`-th move, with the samples in the air."""

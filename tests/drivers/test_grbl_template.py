@@ -1,6 +1,5 @@
 import re
 import tomllib
-from pathlib import Path
 
 import pytest
 
@@ -8,9 +7,9 @@ from beltsort.drivers.grbl.syntax import parse_template
 from beltsort.drivers.grbl.template import placeholders
 from beltsort.drivers.registry import build_driver
 from beltsort.errors import SetupError
+from tests.drivers.grbl_bench import ROOT, example
 
-ROOT = Path(__file__).parents[2]
-EXAMPLE = tomllib.loads((ROOT / "examples/grbl.toml").read_text())["arms"]["gantry"]
+EXAMPLE = example("grbl.toml") | {"driver": "grbl", "port": "COM3"}
 GRAB, TURN = "G1 X{center} Y-{width} F3000", "G1 Z-{turn} F600"
 
 
@@ -113,3 +112,42 @@ def test_the_templates_in_the_manual_are_valid():
     assert blocks
     for block in map(tomllib.loads, blocks):
         build_driver("gantry", block["arms"]["gantry"] if "arms" in block else EXAMPLE | block)
+
+
+@pytest.mark.parametrize(
+    ("park", "why"),
+    [
+        ("G0 X0\nG0 Y-{width}", "line 2: parking belongs to no move"),
+        ("M9", "line 1: parking must leave the outputs and the wrist"),
+        ("G0 Z0", "line 1: parking must leave the outputs and the wrist"),
+        ("G28", "line 1, 'G28': G28 goes to a point"),
+    ],
+)
+def test_a_park_that_could_upset_the_next_move_is_refused(park, why):
+    with pytest.raises(SetupError, match=rf"^arms.gantry.park: {re.escape(why)}"):
+        build_driver("gantry", EXAMPLE | {"park": park})
+
+
+@pytest.mark.parametrize(("pitch", "start", "end"), [(12, 107, 153), (-12, 93, 47)])
+def test_the_margin_widens_the_jaws_by_half_on_each_side(pitch, start, end):
+    options = build_driver("gantry", EXAMPLE | {"first_slot_mm": 100, "pitch_mm": pitch}).options
+    expected = {"start": start, "end": end, "center": (start + end) / 2, "width": 46, "turn": 0}
+    assert options.values(2, 5, 0) == expected
+
+
+@pytest.mark.parametrize(
+    ("before", "after", "resting", "ends_clear"),
+    [
+        ("M8", "M9", [], True),
+        ("M8\nM9", "M8", ["M8"], False),
+        ("M9", "M8\nG0 A0", ["M8"], True),
+        ("M3 S1000\nM9\nM5", "M3\nM8\nM5", ["M8"], True),
+        ("M5\nM9\nM4 S500", "M5\nM8\nM4", ["M8", "M4 S500"], False),
+        ("M3 S90", "S10", ["M3 S10"], False),
+        ("M4\nM9", "M7\nM8\nM3", ["M7", "M8", "M3"], False),
+    ],
+)
+def test_the_end_of_a_template_says_how_the_outputs_rest(before, after, resting, ends_clear):
+    template = parse_template(f"{GRAB}\n{before}\n{TURN}\n{after}", -290, -14)
+    assert [line.text({}) for line in template.resting_lines] == resting
+    assert template.ends_clear == ends_clear

@@ -2,8 +2,7 @@
 
 import pytest
 
-from beltsort.emulator.belt import Belt
-from beltsort.emulator.grbl import GrblArm
+from tests.drivers.grbl_bench import mishaps, quick_arm
 
 BANNER = "Grbl 1.1h ['$' for help]"
 UNLOCK = "[MSG:'$H'|'$X' to unlock]"
@@ -13,8 +12,9 @@ RESET = "\x18"
 class Wire:
     """Each motion and homing take one second, and time passes only in `wait`."""
 
-    def __init__(self, **options):
-        self.arm = GrblArm(Belt(8), move_seconds=2, home_seconds=1, **options)
+    def __init__(self, table=None, **options):
+        self.arm = quick_arm(table, seconds=2, **options)
+        self.arm.interpreter.home_seconds = 1
         self.now = 0
 
     def send(self, text):
@@ -96,8 +96,9 @@ def test_a_hold_does_not_stop_homing_and_is_forgotten(wire):
 
 
 @pytest.mark.parametrize("grip", ["M3", "M8"])
-def test_a_hold_keeps_the_gripper_and_a_reset_opens_it(wire, grip):
-    wire.run(grip)
+def test_a_hold_keeps_the_gripper_and_a_reset_opens_it(grip):
+    wire = Wire(grip=grip)
+    wire.run("$H", grip)
     wire.send("!")
     assert wire.arm.gantry.closed
     wire.send(RESET)
@@ -189,7 +190,7 @@ def test_a_start_up_line_moves_the_arm_at_a_reset(wire):
 )
 def test_only_a_half_turn_in_place_reverses_the_samples(wire, carried, moves, spills):
     wire.run("G0 X-68 Y-36", "M8", carried, "M9")
-    assert (wire.arm.belt.moves, wire.arm.gantry.spills) == (moves, spills)
+    assert (wire.arm.belt.moves, "spill" in mishaps(wire.arm)) == (moves, spills)
 
 
 @pytest.mark.parametrize("lines", [("G0 X-68 Y-36",), ("G0 X-65 Y-36", "M8")])

@@ -13,7 +13,7 @@ def check(
         bool,
         typer.Option(
             "--move",
-            help="MOVES THE ARM: home it, and make test moves that cancel out. Take real samples "
+            help="MOVES THE ARM: home it, and time test moves that cancel out. Take real samples "
             "off first. A job that is paused on this arm will need attention afterwards.",
         ),
     ] = False,
@@ -22,26 +22,19 @@ def check(
     ] = False,
     verbose: Annotated[bool, typer.Option("--verbose", help="Show the traffic.")] = False,
 ) -> None:
-    """Connect to an arm and report how it stands. It moves only with --move."""
+    """Connect to an arm and check its set-up. It moves only with --move."""
     import asyncio
     import logging
 
-    from beltsort.config import load_settings
     from beltsort.drivers.commissioning import commission
-    from beltsort.drivers.registry import build_driver
-    from beltsort.errors import SetupError, quoted
+    from beltsort.drivers.registry import build_driver, load_table
 
-    arms = load_settings(config).arms
-    if arm not in arms:
-        raise SetupError(
-            f"no arm is named {quoted(arm)}; the configuration has {', '.join(arms) or 'none'}"
-            + ("" if config else " (name its file with --config)")
-        )
-    driver = build_driver(arm, arms[arm])
+    table = load_table(config, arm)
+    driver = build_driver(arm, table)
     if verbose:
         logging.basicConfig(format="%(relativeCreated)6d ms  %(message)s")
         logging.getLogger("beltsort.drivers").setLevel(logging.DEBUG)
-    typer.echo(f"arm: {arm} (driver {arms[arm]['driver']})")
+    typer.echo(f"arm: {arm} (driver {table['driver']})")
     if fault := asyncio.run(commission(driver, typer.echo, move=move, reset=reset)):
         typer.echo(f"beltsort: {fault}", err=True)
         raise typer.Exit(1)

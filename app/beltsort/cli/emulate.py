@@ -10,6 +10,7 @@ import typer
 class Protocol(StrEnum):
     SERIAL = "serial"
     GRBL = "grbl"
+    GRBLHAL = "grblhal"
 
 
 def _chance(what: str) -> Any:
@@ -18,8 +19,23 @@ def _chance(what: str) -> Any:
     )
 
 
+def _gantry(what: str) -> Any:
+    return typer.Option(
+        metavar="WORDS",
+        help=f"{what}; read from the template if not given.",
+        rich_help_panel="A Grbl gantry",
+    )
+
+
 def emulate(
-    protocol: Annotated[Protocol, typer.Option(help="What the arm speaks.")] = Protocol.SERIAL,
+    protocol: Annotated[
+        Protocol | None, typer.Option(help="What the arm speaks; serial if not given.")
+    ] = None,
+    config: Annotated[Path | None, typer.Option(help="The configuration file, for --arm.")] = None,
+    arm: Annotated[
+        str | None,
+        typer.Option(metavar="NAME", help="Emulate this arm, with its measures and its timing."),
+    ] = None,
     link: Annotated[
         Path | None, typer.Option(help="A symlink to the pty, to keep its name across restarts.")
     ] = None,
@@ -30,11 +46,20 @@ def emulate(
     state: Annotated[
         Path | None, typer.Option(help="A file that keeps the belt and the record across restarts.")
     ] = None,
-    slots: Annotated[int, typer.Option(min=2, max=1_000_000, help="The belt's length.")] = 24,
+    slots: Annotated[
+        int | None, typer.Option(min=2, max=1_000_000, help="The belt's length; 24 if not given.")
+    ] = None,
     reach: Annotated[
         int | None, typer.Option(min=2, help="The most samples in one move; all if not given.")
     ] = None,
-    move_seconds: Annotated[float, typer.Option(min=0, help="How long a move takes.")] = 0.2,
+    move_seconds: Annotated[
+        float | None,
+        typer.Option(min=0, help="How long every move takes; else the arm's timing, or 0.2."),
+    ] = None,
+    grip: Annotated[str | None, _gantry("The words that close the gripper, such as M9")] = None,
+    lower: Annotated[
+        str | None, _gantry("The words that lower it, such as M3 or Z-40, or none")
+    ] = None,
     seed: Annotated[int, typer.Option(help="Picks the faults.", rich_help_panel="Faults")] = 0,
     lose: Annotated[float, _chance("a frame is lost")] = 0,
     damage: Annotated[float, _chance("a frame is damaged")] = 0,
@@ -51,21 +76,19 @@ def emulate(
     import sys
     import tempfile
 
-    from beltsort.emulator import grbl, serial
-    from beltsort.emulator.belt import Belt
+    from beltsort.drivers.registry import load_table
+    from beltsort.emulator.building import Wishes, build_arm, own_port
     from beltsort.emulator.console import Console
     from beltsort.emulator.endpoint import Endpoint, PtyEndpoint, TcpEndpoint
     from beltsort.emulator.faults import Faults, FaultyArm
-    from beltsort.emulator.interface import SoftwareArm
-    from beltsort.emulator.state import SavedState
     from beltsort.errors import SetupError
 
+    if config is not None and arm is None:
+        raise SetupError("name the arm to emulate with --arm")
     if link is not None and tcp is not None:
         raise SetupError("give --link for a pty or --tcp for a TCP port, not both")
-    if reach is not None and reach > slots:
-        raise SetupError(f"--reach {reach} is more than the belt's {slots} slots")
-    if not math.isfinite(move_seconds):
-        raise SetupError("--move-seconds must be a finite number")
+    if move_seconds is not None and not move_seconds <= 86_400:
+        raise SetupError("--move-seconds must be a finite number, up to 86,400")
     for chances in ([lose, damage, repeat, delay, hang_up], [reboot, jam, press_stop]):
         if not math.fsum(chances) <= 1:
             raise SetupError("the chances for a frame, and those for a move, may add up to 1")
@@ -73,15 +96,11 @@ def emulate(
         seed=seed, lose=lose, damage=damage, repeat=repeat, delay=delay, hang_up=hang_up,
         reboot=reboot, jam=jam, press_stop=press_stop,
     )  # fmt: skip
-    belt = Belt(slots, SavedState(state))
-    arm: SoftwareArm
-    if protocol is Protocol.GRBL:
-        arm = grbl.GrblArm(belt, reach=reach, move_seconds=move_seconds)
-        options, swap_board = grbl.config_lines(arm), None
-    else:
-        arm = serial.SerialArm(belt, reach=reach, move_seconds=move_seconds)
-        options, swap_board = [], arm.swap_board
-    faulty = FaultyArm(arm, faults)
+    wishes = Wishes(protocol, slots, reach, move_seconds, grip, lower, state)
+    inner, table = build_arm(arm or "bench", load_table(config, arm) if arm else None, wishes)
+    faulty = FaultyArm(inner, faults)
+    if link is None and tcp is None:
+        link, tcp = own_port(table["port"])
 
     # Even with no --link a pty gets a symlink, since a hang-up changes its own name.
     with tempfile.TemporaryDirectory(prefix="beltsort-") as folder:
@@ -91,4 +110,4 @@ def emulate(
         else:
             endpoint = PtyEndpoint(faulty, link or Path(folder, "arm"))
         faulty.hang_up = lambda: asyncio.get_running_loop().call_soon(endpoint.hang_up)
-        asyncio.run(Console(endpoint, swap_board).run(protocol, options))
+        asyncio.run(Console(endpoint, inner).run(arm or "bench", table))

@@ -3,9 +3,10 @@
 import asyncio
 import secrets
 import signal
+import statistics
 import sys
-import time
 from collections.abc import Awaitable, Callable
+from dataclasses import asdict
 from typing import Any
 
 from beltsort.drivers.interface import (
@@ -17,6 +18,8 @@ from beltsort.drivers.interface import (
     NotStarted,
     Run,
 )
+from beltsort.drivers.tables import table_text
+from beltsort.planning import Timing
 
 Say = Callable[[str], None]
 
@@ -26,7 +29,7 @@ _HALT_SECONDS = 10
 
 
 async def commission(driver: Driver[Any], say: Say, *, move: bool, reset: bool) -> str | None:
-    """What is wrong with the arm, or None."""
+    """Check the arm, and return what is wrong with it, or None."""
     task = asyncio.current_task()
     assert task is not None
     if sys.platform != "win32":
@@ -34,7 +37,7 @@ async def commission(driver: Driver[Any], say: Say, *, move: bool, reset: bool) 
         for number in (signal.SIGTERM, signal.SIGHUP):
             asyncio.get_running_loop().add_signal_handler(number, task.cancel)
     try:
-        info = await driver.open()
+        info = await _connect(driver, reset=reset)
         say(f"connected: {info.description or 'yes'}")
         say(f"slots: {info.slots or 'no limit'}")
         say(f"reach: {info.reach or 'no limit'}")
@@ -45,10 +48,16 @@ async def commission(driver: Driver[Any], say: Say, *, move: bool, reset: bool) 
         say(f"halted: {condition.halted or 'no'}")
         if condition.halted:
             return "the arm is halted; clear its gripper, then check it with --reset"
-        if move:
-            await _try_moves(driver, info, say)
+        for problem in (problems := await driver.find_problems()):
+            say(f"problem: {problem}")
+        if problems:
+            return f"the arm is not ready: {problems[0]}"
+        timing = await _try_moves(driver, info, say) if move else None
         say(f"commands resent: {driver.retries}")
         say("ok" if move else "ok; nothing was moved (--move makes test moves)")
+        if timing:
+            say("\n# The measured timing, for the configuration file:")
+            say(table_text(driver.name, {"timing": asdict(timing)}))
     except ArmOffline as error:
         return f"the arm is offline: {error}"
     except NotStarted as error:
@@ -62,7 +71,19 @@ async def commission(driver: Driver[Any], say: Say, *, move: bool, reset: bool) 
     return None
 
 
-async def _try_moves(driver: Driver[Any], info: ArmInfo, say: Say) -> None:
+async def _connect(driver: Driver[Any], *, reset: bool) -> ArmInfo:
+    try:
+        return await driver.open()
+    except ArmOffline:
+        if not reset:
+            raise
+    await driver.reset_unreachable()
+    await driver.close()
+    return await driver.open()
+
+
+async def _try_moves(driver: Driver[Any], info: ArmInfo, say: Say) -> Timing:
+    """Make three moves, each twice so that the belt ends as it began, and time them."""
     slots = info.slots or _SLOTS
     reach = min(info.reach or slots, slots)
     if reach < 2:
@@ -71,16 +92,25 @@ async def _try_moves(driver: Driver[Any], info: ArmInfo, say: Say) -> None:
     belt = None if driver.hardware else range(1, slots + 1)
     run = Run(id=secrets.token_hex(8), moves_done=0, belt=belt)
     await driver.begin(run)
-    # The narrowest grip at the near end and the widest at the far end, each undone at once.
-    narrow, wide = (1, 2), (slots - reach + 1, slots)
-    for number, (a, b) in enumerate([narrow, narrow, wide, wide], start=1):
+    near, far, wide = (1, 2), (slots - 1, slots), (slots - reach + 1, slots)
+    times = []
+    for number, (a, b) in enumerate([near, near, far, far, wide, wide], start=1):
         move = Move(run=run.id, number=number, a=a, b=b)
-        await _watch(driver, f"reversing {a} to {b}", driver.reverse(move), say)
+        times.append(await _watch(driver, f"reversing {a} to {b}", driver.reverse(move), say))
+    await _watch(driver, "parking", driver.park_after_job(), lambda _: None)
+    # A repeated move needs no travel. The far one adds travel alone, and the wide one adds the
+    # span, and half as many slots of travel.
+    fixed = statistics.median(times[1::2])
+    travel = max(0, times[2] - fixed) / (slots - 2) if slots > 2 else 0
+    span = max(0, (times[4] - fixed) / (reach - 2) - travel / 2) if reach > 2 else 0
+    return Timing(*(round(seconds, 4) for seconds in (fixed, travel, span)))
 
 
-async def _watch(driver: Driver[Any], what: str, motion: Awaitable[None], say: Say) -> None:
+async def _watch(driver: Driver[Any], what: str, motion: Awaitable[None], say: Say) -> float:
+    """Return how long a motion took. One that fails or is interrupted is halted."""
+    clock = asyncio.get_running_loop().time
     limit = driver.options.move_timeout_seconds
-    began = time.monotonic()
+    began = clock()
     try:
         async with asyncio.timeout(limit):
             await motion
@@ -94,4 +124,6 @@ async def _watch(driver: Driver[Any], what: str, motion: Awaitable[None], say: S
         if isinstance(error, TimeoutError):
             raise MoveInDoubt(f"{what} outlasted move_timeout_seconds ({limit:g})") from None
         raise
-    say(f"{what}: {time.monotonic() - began:.2f} s")
+    seconds = clock() - began
+    say(f"{what}: {seconds:.2f} s")
+    return seconds

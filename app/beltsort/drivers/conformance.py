@@ -187,6 +187,61 @@ class DriverConformance:
         with pytest.raises(NotStarted):
             await driver.home()
 
+    async def test_connecting_under_a_stop_moves_nothing(self, rig: Rig, run: str) -> None:
+        driver = rig.driver
+        await driver.close()
+        await driver.open_halted()
+        await driver.halt()
+        with pytest.raises(NotStarted):
+            await driver.home()
+        await driver.reset()
+        await driver.reverse(Move(run=await _start(driver, _LOADED), number=1, a=1, b=2))
+        _expect_belt(rig, [2, 1, 3, 4, 5, 6])
+
+    async def test_parking_touches_no_sample(self, rig: Rig, run: str) -> None:
+        driver, belt = rig.driver, [4, 3, 2, 1, 5, 6]
+        await driver.reverse(Move(run=run, number=1, a=1, b=4))
+        await driver.park_after_job()
+        _expect_belt(rig, belt)
+        await driver.reverse(Move(run=await _start(driver, belt), number=1, a=5, b=6))
+        _expect_belt(rig, [4, 3, 2, 1, 6, 5])
+
+    async def test_a_move_without_permission_is_whole_or_not_begun(
+        self, rig: Rig, run: str
+    ) -> None:
+        # A driver that sends a move without waiting first has no need to ask.
+        driver, move = rig.driver, Move(run=run, number=1, a=1, b=4)
+        driver.still_allowed = lambda: False
+        try:
+            await driver.reverse(move)
+        except NotStarted:
+            _expect_belt(rig, _LOADED)
+            driver.still_allowed = lambda: True
+            await driver.home()
+            await driver.begin(_run(driver, run, 0, _LOADED))
+            await driver.reverse(move)
+        _expect_belt(rig, [4, 3, 2, 1, 5, 6])
+
+    async def test_a_reset_without_a_link_moves_nothing(self, rig: Rig) -> None:
+        driver = rig.driver
+        try:
+            await driver.reset_unreachable()
+            await driver.close()
+            await driver.open()
+            await driver.reverse(Move(run=await _start(driver, _LOADED), number=1, a=1, b=2))
+        finally:
+            await driver.close()
+        _expect_belt(rig, [2, 1, 3, 4, 5, 6])
+
+    async def test_it_says_whether_the_arm_keeps_a_record(self, rig: Rig, run: str) -> None:
+        said = await rig.driver.recall(_run(rig.driver, run, 0, _LOADED))
+        assert rig.driver.keeps_record or said is Recall.UNKNOWN, f"recall says {said.name}"
+
+    async def test_looking_for_problems_does_not_home(self, driver: Driver[Any]) -> None:
+        before = await driver.poll()
+        await driver.find_problems()
+        assert await driver.poll() == before
+
 
 def _run(driver: Driver[Any], run: str, moves_done: int, belt: list[int]) -> Run:
     return Run(id=run, moves_done=moves_done, belt=None if driver.hardware else list(belt))

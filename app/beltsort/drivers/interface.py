@@ -180,6 +180,10 @@ class Driver(ABC, Generic[OptionsT]):
         This is for a controller that stays silent until it is reset.
         """
 
+    async def find_problems(self) -> list[str]:
+        """Say, without moving, what in the arm's set-up would fail a job. For `beltsort check`."""
+        return []
+
     @abstractmethod
     async def close(self) -> None:
         """Let go of the arm without disturbing it. Safe to repeat, and after a failed `open`."""

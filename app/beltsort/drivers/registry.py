@@ -2,20 +2,32 @@
 
 from collections.abc import Mapping
 from importlib.metadata import entry_points
+from pathlib import Path
 from typing import Any
 
 from pydantic import ValidationError
 
-from beltsort.config import explain
+from beltsort.config import explain, load_settings
 from beltsort.drivers.interface import Driver
 from beltsort.drivers.port import PortOptions
-from beltsort.errors import SetupError
+from beltsort.errors import SetupError, quoted
 
 GROUP = "beltsort.drivers"
 
 
+def load_table(config: Path | None, arm: str) -> dict[str, Any]:
+    """Return one arm's table from the configuration."""
+    arms = load_settings(config).arms
+    if arm not in arms:
+        raise SetupError(
+            f"no arm is named {quoted(arm)}; the configuration has {', '.join(arms) or 'none'}"
+            + ("" if config else " (name its file with --config)")
+        )
+    return arms[arm]
+
+
 def build_driver(name: str, table: Mapping[str, Any]) -> Driver[Any]:
-    """The driver for the `[arms.NAME]` table of the configuration."""
+    """Make the driver for an `[arms.NAME]` table of the configuration."""
     options = dict(table)
     kind = options.pop("driver", None)
     installed = entry_points(group=GROUP)

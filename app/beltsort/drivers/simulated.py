@@ -21,10 +21,12 @@ from beltsort.drivers.interface import (
     Run,
 )
 from beltsort.planning import Belt
+from beltsort.planning.timing import START
 
 
 class SimulatedOptions(DriverOptions):
     auto_resume: bool = True
+    # For each move, unless the arm has a `timing`.
     move_seconds: float = Field(default=0.05, ge=0, le=86_400)
     # Each job jams at this move, once.
     jam_at_move: int | None = Field(default=None, ge=1)
@@ -35,6 +37,8 @@ class SimulatedOptions(DriverOptions):
 
 
 class SimulatedDriver(Driver[SimulatedOptions]):
+    """Loads each job's belt by itself, and takes as long over a move as its options say."""
+
     Options = SimulatedOptions
     hardware = False
 
@@ -43,13 +47,14 @@ class SimulatedDriver(Driver[SimulatedOptions]):
         self._belt = Belt([])
         self._run: str | None = None
         self._moves_done = 0
+        self._last_move = START
         self._broken = False
         self._spared = False
         self._halted: str | None = None
         self._halting = asyncio.Event()
 
     def belt(self) -> list[int]:
-        """The origins as they lie."""
+        """Return the origins as they lie."""
         return list(self._belt.origins())
 
     async def open(self) -> ArmInfo:
@@ -118,11 +123,14 @@ class SimulatedDriver(Driver[SimulatedOptions]):
             raise NotStarted(self._halted)
 
     async def _travel(self, move: Move) -> None:
+        seconds = self.options.move_seconds
+        if timing := self.options.timing:
+            seconds = timing.seconds([(move.a, move.b)], after=self._last_move)
         if move.number == self.options.jam_at_move and not self._spared:
             self._halted = "the simulator jammed, as `jam_at_move` told it to"
-        elif self.options.move_seconds:
+        elif seconds:
             with suppress(TimeoutError):
-                async with asyncio.timeout(self.options.move_seconds):
+                async with asyncio.timeout(seconds):
                     await self._halting.wait()
         if self._halted:
             raise MoveInDoubt(self._halted)
@@ -138,8 +146,10 @@ class SimulatedDriver(Driver[SimulatedOptions]):
             # The run that takes up a broken move again must get past it.
             self._spared = self._broken and entry["move"] == self._moves_done
             self._belt, self._broken = Belt(entry["belt"]), False
+            self._last_move = START
         else:
-            self._belt.reverse(*entry["reverse"])
+            self._last_move = tuple(entry["reverse"])
+            self._belt.reverse(*self._last_move)
         self._run, self._moves_done = entry["run"], entry["move"]
 
     def _read_journal(self, path: Path) -> None:

@@ -1,16 +1,19 @@
 """The emulator's terminal: it shows each move, and takes the words that stand for a person."""
 
 import asyncio
-import json
 import os
 import signal
 import sys
 import threading
-from collections.abc import Callable
+from collections.abc import Callable, Mapping
 from contextlib import suppress
+from typing import Any
 
 from beltsort.drivers.lines import LineSplitter
+from beltsort.drivers.tables import table_text
 from beltsort.emulator.endpoint import Endpoint
+from beltsort.emulator.grbl import GrblArm
+from beltsort.emulator.serial import SerialArm
 from beltsort.errors import quoted
 
 # A longer belt is shown only when asked for.
@@ -18,16 +21,20 @@ _SHOWN_SLOTS = 32
 
 
 class Console:
-    """Standard output gets only the configuration, since it is often sent to a file."""
+    """Shows what happens to `inner`, which is the endpoint's arm without its faulty link.
 
-    def __init__(self, endpoint: Endpoint, swap_board: Callable[[float], bytes] | None) -> None:
+    Standard output gets only the configuration, since it is often sent to a file.
+    """
+
+    def __init__(self, endpoint: Endpoint, inner: SerialArm | GrblArm) -> None:
         self._endpoint = endpoint
         self._belt = endpoint.arm.belt
-        self._moves_shown = 0
+        self._gantry = inner.gantry if isinstance(inner, GrblArm) else None
+        self._moves_shown = self._mishaps_shown = 0
         self._ended = asyncio.Event()
         arm = endpoint.arm
         self._words: dict[str, tuple[str, Callable[[], object]]] = {
-            "belt": ("show the belt", lambda: _say(self._labels())),
+            "belt": ("show the belt", self._show_belt),
             "load": ("put a fresh batch on the belt", self._load),
             "jam": ("jam the arm", lambda: endpoint.act(arm.jam)),
             "stop": ("press the arm's stop button", lambda: endpoint.act(arm.press_stop)),
@@ -37,11 +44,13 @@ class Console:
             "release": ("let motion end again", endpoint.release),
             "quit": ("end the emulator, as Ctrl-C does", self._ended.set),
         }
-        if swap_board is not None:
-            self._words["swap"] = ("fit a blank board", lambda: endpoint.act(swap_board))
+        if isinstance(inner, SerialArm):
+            self._words["swap"] = ("fit a blank board", lambda: endpoint.act(inner.swap_board))
+        else:
+            self._words["clear"] = ("put the gripper's samples back unturned", inner.gantry.clear)
 
-    async def run(self, driver: str, options: list[str]) -> None:
-        """Serve until told to end. The end of standard input is not that."""
+    async def run(self, name: str, table: Mapping[str, Any]) -> None:
+        """Print the arm's table with our port, and serve until `quit` or a signal comes."""
         loop = asyncio.get_running_loop()
         if sys.platform != "win32":
             for number in (signal.SIGINT, signal.SIGTERM):
@@ -50,9 +59,7 @@ class Console:
             signal.signal(signal.SIGTTIN, signal.SIG_IGN)
         self._endpoint.on_change = self._show_moves
         async with self._endpoint:
-            port = json.dumps(self._endpoint.address, ensure_ascii=False)
-            table = ["[arms.bench]", f'driver = "{driver}"', f"port = {port}", *options]
-            print("\n".join(table), flush=True)
+            print(table_text(name, {**table, "port": self._endpoint.address}), flush=True)
             _say(f"emulating an arm on {self._endpoint.address}; type `help` for what you can do")
             threading.Thread(target=self._listen, args=[loop], daemon=True).start()
             await self._ended.wait()
@@ -83,6 +90,15 @@ class Console:
             belt = f": {self._labels()}" if self._belt.slots <= _SHOWN_SLOTS else ""
             _say(f"reversed {a} to {b}{belt}")
         self._moves_shown = len(self._belt.moves)
+        if self._gantry is not None:
+            for mishap in self._gantry.mishaps[self._mishaps_shown :]:
+                _say(f"MISHAP {mishap}")
+            self._mishaps_shown = len(self._gantry.mishaps)
+
+    def _show_belt(self) -> None:
+        _say(self._labels())
+        if self._gantry is not None and self._gantry.held:
+            _say("positions {} to {} are in the gripper".format(*self._gantry.held))
 
     def _labels(self) -> str:
         return " ".join(map(str, self._belt.samples))

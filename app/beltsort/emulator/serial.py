@@ -15,6 +15,7 @@ from beltsort.drivers.serial.frames import (
     encode,
 )
 from beltsort.emulator.belt import Belt
+from beltsort.planning.timing import START, Timing
 
 _BLANK = Record(BLANK_RUN, 0, Outcome.DONE)
 _TAG = re.compile(r"[A-Za-z0-9]{1,8}")
@@ -23,7 +24,10 @@ _LARGEST_NUMBER = 2**32 - 1
 
 
 class SerialArm:
-    """A move changes the belt as it ends, so one that is broken off leaves the belt as it was."""
+    """An arm with a record of its last move. A move that is broken off leaves the belt as it was.
+
+    Each move takes `move_seconds`, unless there is a `timing`.
+    """
 
     def __init__(
         self,
@@ -32,11 +36,14 @@ class SerialArm:
         reach: int | None = None,
         move_seconds: float = 0.2,
         home_seconds: float = 0.5,
+        timing: Timing | None = None,
     ) -> None:
         self.belt = belt
         self.reach = reach or belt.slots
         self.move_seconds = move_seconds
         self.home_seconds = home_seconds
+        self.timing = timing
+        self._last_move = START
         self.mode = Mode.UNHOMED
         self.record = self._saved_record()
         # Motions begun, finished or not: None for homing, else the move's ends.
@@ -112,6 +119,7 @@ class SerialArm:
             return "mode"
         if run != self.record.run:
             self._store(Record(run, number, Outcome.DONE))
+            self._last_move = START
         return "ok"
 
     def _reverse(self, run: str, number: int, a: int, b: int, now: float) -> str:
@@ -127,7 +135,9 @@ class SerialArm:
             return "range"
         self._store(Record(run, number, Outcome.STARTED))
         self.motions.append((a, b))
-        self.mode, self._ends_at = Mode.MOVING, now + self.move_seconds
+        timing = self.timing or Timing(self.move_seconds)
+        self.mode, self._ends_at = Mode.MOVING, now + timing.seconds([(a, b)], self._last_move)
+        self._last_move = (a, b)
         return "ok"
 
     def _report(self, tag: str, result: str) -> bytes:

@@ -1,7 +1,4 @@
-"""Drive a stock Grbl or grblHAL controller, which remembers nothing: a move goes out at most once.
-
-A halt is a feed hold. Ctrl-X turns the gripper's output off, so only `reset` sends it.
-"""
+"""The driver for a stock Grbl or grblHAL controller."""
 
 import asyncio
 from contextlib import suppress
@@ -12,7 +9,7 @@ from beltsort.drivers.grbl.machine import Machine
 from beltsort.drivers.grbl.options import GrblOptions
 from beltsort.drivers.grbl.replies import Status
 from beltsort.drivers.grbl.settings import Unfit
-from beltsort.drivers.grbl.template import placeholders
+from beltsort.drivers.grbl.survey import survey
 from beltsort.drivers.interface import (
     ArmInfo,
     ArmOffline,
@@ -26,30 +23,37 @@ from beltsort.drivers.interface import (
 )
 
 _STOPPED = "the arm was stopped"
+_STOPPED_AGAIN = "the arm was stopped again during the reset"
+_UNHOMED = "the arm is not homed, or was reset or moved since"
 
 
 class GrblDriver(Driver[GrblOptions]):
+    """Sends each move at most once, because the controller keeps no record of moves.
+
+    A halt is a feed hold. Ctrl-X turns the outputs off, so it is sent only for a person's reset.
+    """
+
     Options = GrblOptions
 
     def __init__(self, name: str, options: GrblOptions) -> None:
         super().__init__(name, options)
         self._template = options.template()
-        self._reach = min(options.reach or options.slots, options.slots)
-        self._link = Link(options)
-        self._machine = Machine(self._link, self._template)
+        self._park = options.park_lines()
+        self._new_link()
         self._halted: str | None = None
         self._halts = 0
         # The run and number of the one move that may be sent now.
         self._next: tuple[str, int] | None = None
 
+    @property
+    def keeps_record(self) -> bool:
+        return False
+
     async def open(self) -> ArmInfo:
-        await self.close()
-        self._link = Link(self.options)
-        self._machine = Machine(self._link, self._template)
-        await self._link.port.open()
-        return ArmInfo(
-            slots=self.options.slots, reach=self._reach, description=await self._describe()
-        )
+        return await self._connect(halt=False)
+
+    async def open_halted(self) -> ArmInfo:
+        return await self._connect(halt=True)
 
     async def poll(self) -> Condition:
         status = await self._link.look()
@@ -64,10 +68,7 @@ class GrblDriver(Driver[GrblOptions]):
         if self._machine.rest(status):
             return
         try:
-            if not status.takes_lines:
-                raise Upset(f"the controller is in {status.state}")
-            _, settings = await self._machine.inspect(status)
-            await self._machine.home(settings)
+            await self._machine.home(_idle(status))
         except Unfit as unfit:
             raise NotStarted(str(unfit)) from None
         except Upset as upset:
@@ -81,7 +82,8 @@ class GrblDriver(Driver[GrblOptions]):
         self._refuse_if_halted()
         if (move.run, move.number) != self._next:
             raise NotStarted(f"move {move.number} is not the next of the run that was begun")
-        if not (1 <= move.a < move.b <= self.options.slots and move.b - move.a < self._reach):
+        widest = self.options.widest_move
+        if not (1 <= move.a < move.b <= self.options.slots and move.b - move.a < widest):
             raise NotStarted(f"positions {move.a} to {move.b} are out of the arm's reach")
         try:
             rest = self._machine.rest(await self._ready())
@@ -89,15 +91,27 @@ class GrblDriver(Driver[GrblOptions]):
             # Nothing but `?` has gone out, so this need not cost a person's look at the belt.
             raise NotStarted(str(offline)) from None
         if rest is None:
-            raise NotStarted("the arm is not homed, or was reset or moved since; resume to home it")
-        start, end = self.options.slot_mm(move.a), self.options.slot_mm(move.b)
-        values = placeholders(start, end, self._machine.next_turn(rest))
+            raise NotStarted(f"{_UNHOMED}; resume to home it")
+        values = self.options.values(move.a, move.b, self._machine.next_turn(rest))
         self._next = None
         try:
-            await self._machine.follow(rest, self._template.lines, values)
+            await self._machine.perform(rest, self._template.lines, values)
+        except NotStarted:
+            self._next = (move.run, move.number)
+            raise
         except Upset as upset:
             raise MoveInDoubt(self._break_off(str(upset))) from None
         self._next = (move.run, move.number + 1)
+
+    async def park_after_job(self) -> None:
+        if not self._park:
+            return
+        if (rest := self._machine.rest(await self._ready())) is None:
+            raise NotStarted(_UNHOMED)
+        try:
+            await self._machine.perform(rest, self._park, {})
+        except Upset as upset:
+            raise NotStarted(self._break_off(f"parking failed: {upset}")) from None
 
     async def recall(self, run: Run) -> Recall:
         # Motion that an earlier host queued runs on, and the belt may change until it ends.
@@ -123,38 +137,84 @@ class GrblDriver(Driver[GrblOptions]):
         if not self._link.homing:
             # Brake first: a reset in motion is a jolt that may throw the samples.
             await self._link.hold()
+        self._ask_permission()
         status = await self._link.reset() if halts == self._halts else None
         if halts != self._halts:
             # Ctrl-X may have wiped out the newer halt's hold.
             await self._link.hold()
-            raise NotStarted("the arm was stopped again during the reset")
+            raise NotStarted(_STOPPED_AGAIN)
         self._halted = None
         self._note(status)
         self._refuse_if_halted()
 
+    async def reset_unreachable(self) -> None:
+        self._halted = None
+        # A controller that answers was refused for its settings, which a reset would not mend.
+        if self._link.answered:
+            return
+        await self.close()
+        self._new_link()
+        await self._link.port.open()
+        self._refuse_if_halted()
+        self._ask_permission()
+        await self._link.send_reset()
+        if self._halted:
+            # Ctrl-X may have wiped out the newer halt's hold.
+            await self._link.hold()
+            raise NotStarted(_STOPPED_AGAIN)
+
+    async def find_problems(self) -> list[str]:
+        try:
+            settings = await self._machine.inspect(_idle(await self._ready()))
+            return list(survey(await self._machine.frame(settings), self.options))
+        except Unfit as unfit:
+            return [str(unfit)]
+        except Upset as upset:
+            return [f"the controller's settings can't be read: {upset}"]
+
     async def close(self) -> None:
         await self._link.port.close()
 
+    def _new_link(self) -> None:
+        self._link = Link(self.options)
+        self._machine = Machine(self._link, self.options, self._ask_permission)
+
+    async def _connect(self, *, halt: bool) -> ArmInfo:
+        await self.close()
+        self._new_link()
+        await self._link.port.open()
+        if halt:
+            self._halted = self._halted or _STOPPED
+        if self._halted:
+            self._link.send_hold()
+        await self._link.greet()
+        return ArmInfo(
+            slots=self.options.slots,
+            reach=self.options.widest_move,
+            description=await self._describe(),
+        )
+
     async def _describe(self) -> str:
-        """Also refuses an unfit controller, unless it is too busy to list its settings."""
+        """Name the firmware. This refuses an unfit controller, if its settings can be read now."""
         why = ""
         # A board that boots as the port opens may interrupt the first try.
         for _ in range(2):
             status = await self._link.look()
-            if status is None or not status.takes_lines:
-                why = f"it is in {status.state if status else 'Alarm'}"
-                break
             self._link.settle()
             try:
-                return (await self._machine.inspect(status))[0]
+                return (await self._machine.inspect(_idle(status))).firmware
             except Unfit as unfit:
                 raise ArmOffline(str(unfit)) from None
             except Upset as upset:
                 why = str(upset)
         return f"Grbl, with its settings not yet read: {why}"
 
+    def _ask_permission(self) -> None:
+        if not self.still_allowed():
+            raise NotStarted("the host was held up for too long, so the command was not sent")
+
     async def _ready(self) -> Status:
-        """A fresh report, and a link that takes lines again. Raises `NotStarted` if halted."""
+        """Return a fresh report, and let the link take lines again. Raises `NotStarted`."""
         self._refuse_if_halted()
         status = await self._link.look()
         self._note(status)
@@ -182,3 +242,10 @@ class GrblDriver(Driver[GrblOptions]):
         with suppress(ArmOffline):
             self._link.send_hold()
         return why
+
+
+def _idle(status: Status | None) -> Status:
+    """Return the report if the controller takes `$` commands. Raises `Upset` otherwise."""
+    if status is None or not status.takes_lines:
+        raise Upset(f"the controller is in {status.state if status else 'Alarm'}")
+    return status

@@ -1,4 +1,4 @@
-"""One connection to a controller: a line at a time, and a watch on what it says unasked."""
+"""The exchange of lines with a controller."""
 
 import asyncio
 from collections.abc import Callable
@@ -13,11 +13,16 @@ from beltsort.drivers.grbl.replies import Ack, Alarm, Banner, Point, Status, Tex
 from beltsort.drivers.interface import ArmOffline
 from beltsort.drivers.port import Port, PortOptions
 
-# Long enough for a board that opening the port has rebooted.
 ANSWER_SECONDS = 5.0
+# How long a port that has just been opened is asked, before and after the silence for its boot.
+GREETING_SECONDS = 1.0
 ASK_EVERY_SECONDS = 0.2
 RECHECK_SECONDS = 0.05
 _LONGEST_LISTING = 2000
+
+
+class _Silence(ArmOffline):
+    """The port is open, but no report comes."""
 
 
 class Upset(Exception):
@@ -25,6 +30,8 @@ class Upset(Exception):
 
 
 class Link:
+    """One connection. It sends a line at a time, and notes the alarms and restarts that it sees."""
+
     def __init__(self, options: PortOptions) -> None:
         self.port = Port(options, self._heard, longest_line=512)
         # What has gone wrong since `settle`. While it is set, no line is sent.
@@ -36,7 +43,7 @@ class Link:
         # From `$H` until its answer, in which time Grbl says nothing.
         self.homing = False
         self.reported_offset: Point | None = None
-        self._banners = 0
+        self.restarts = 0
         self._status: Status | None = None
         self._acks: list[tuple[Ack, list[str]]] = []
         self._texts: list[str] = []
@@ -44,6 +51,19 @@ class Link:
     @property
     def silenced(self) -> bool:
         return self.alarm in SILENCING_ALARMS
+
+    @property
+    def answered(self) -> bool:
+        """Whether the controller has ever reported on this connection."""
+        return self._status is not None
+
+    async def greet(self) -> None:
+        """Wait for the first report. Asking without a pause holds a Mega in its boot loader."""
+        try:
+            await self._ask(lambda: self.silenced, GREETING_SECONDS)
+        except _Silence:
+            await self.port.let_boot()
+            await self._ask(lambda: self.silenced, GREETING_SECONDS)
 
     def settle(self) -> None:
         self.upset = None
@@ -54,12 +74,12 @@ class Link:
         self.port.wake()
 
     async def look(self) -> Status | None:
-        """A fresh report, or None while the controller has a known reason to be silent."""
-        return await self._ask(unless=lambda: self.silenced or self.homing)
+        """Return a fresh report, or None while the controller has a known reason to be silent."""
+        return await self._ask(lambda: self.silenced or self.homing, ANSWER_SECONDS)
 
     async def calm_status(self) -> Status:
-        """A fresh report, with nothing amiss before it. Raises `Upset`."""
-        status = await self._ask(unless=lambda: self.upset)
+        """Return a fresh report. Raises `Upset` if anything went wrong before it."""
+        status = await self._ask(lambda: self.upset, ANSWER_SECONDS)
         if status is None or self.upset:
             raise Upset(self.upset)
         if status.suspended:
@@ -77,7 +97,7 @@ class Link:
             raise Upset(f"the controller refused {line!r} with {error_in_words(code)}")
 
     async def query(self, command: str, marker: str) -> list[str]:
-        """The listing that a `$` command prints, known by a line that starts with `marker`.
+        """Return what a `$` command prints, which must have a line that starts with `marker`.
 
         A host that died may have left an `ok` to come, which is skipped for lack of the marker.
         It may also have left half a line, which a bare newline would run. With `$I` on its end
@@ -104,7 +124,7 @@ class Link:
         self.port.write(b"!")
 
     async def hold(self) -> bool:
-        """Whether the controller is now seen to stand still, and to start nothing more."""
+        """Send a feed hold. Return True once the controller stands and will start nothing more."""
         clock = asyncio.get_running_loop().time
         deadline = clock() + ANSWER_SECONDS
         while True:
@@ -122,28 +142,32 @@ class Link:
 
     async def reset(self) -> Status | None:
         """Send Ctrl-X, which empties the controller's queues and turns its outputs off."""
-        banners = self._banners
-        self.port.write(b"\x18")
-        self._mishap("the controller was reset")
-        if await self.port.until(lambda: self._banners > banners, ANSWER_SECONDS):
+        if await self.send_reset(ANSWER_SECONDS):
             return await self.look()
         # The banner was lost, or the reset ignored. Either way, silence now means a dead link.
-        return await self._ask(unless=lambda: False)
+        return await self._ask(lambda: False, ANSWER_SECONDS)
 
-    async def _ask(self, unless: Callable[[], object]) -> Status | None:
-        """A report made after all that was heard so far, or None once `unless` holds."""
+    async def send_reset(self, seconds: float = GREETING_SECONDS) -> bool:
+        """Send Ctrl-X, and return True if the banner follows in time."""
+        restarts = self.restarts
+        self.port.write(b"\x18")
+        self._mishap("the controller was reset")
+        return await self.port.until(lambda: self.restarts > restarts, seconds)
+
+    async def _ask(self, unless: Callable[[], object], seconds: float) -> Status | None:
+        """Return a report made after all that was heard so far, or None once `unless` holds."""
         before = self._status
         # Counting the tries keeps a stall of this process from passing for the arm's silence.
-        for _ in range(round(ANSWER_SECONDS / ASK_EVERY_SECONDS)):
+        for _ in range(round(seconds / ASK_EVERY_SECONDS)):
             self.port.write(b"?")
             await self.port.until(lambda: self._status is not before or unless(), ASK_EVERY_SECONDS)
             if self._status is not before:
                 return self._status
             if unless():
                 return None
-        raise ArmOffline(
+        raise _Silence(
             f"no Grbl 1.1 controller answers on {self.port.address}; check its power and the baud "
-            "rate. It is also silent while homing, and after a limit alarm until it is reset"
+            "rate. Grbl is also silent after a limit alarm: empty the gripper, and reset the arm"
         )
 
     def _send(self, line: str) -> None:
@@ -177,7 +201,7 @@ class Link:
                 self._mishap(f"the controller raised {alarm_in_words(code)}")
             case Banner():
                 self.alarm = None
-                self._banners += 1
+                self.restarts += 1
                 self._mishap("the controller restarted")
 
     def _mishap(self, what: str) -> None:

@@ -1,12 +1,14 @@
-"""Homing and moves on one connection, each checked against where the controller says it is."""
+"""Homing and moves, each checked against where the controller says that the arm is."""
 
-from collections.abc import Iterable, Mapping
+from collections.abc import Callable, Iterable, Mapping
 from dataclasses import dataclass, replace
 
 from beltsort.drivers.grbl.link import Link, Upset
+from beltsort.drivers.grbl.options import GrblOptions
 from beltsort.drivers.grbl.replies import Status
-from beltsort.drivers.grbl.settings import Frame, Settings, read_frame, read_settings
-from beltsort.drivers.grbl.template import HALF_TURN, MODES, Line, Template, output_words
+from beltsort.drivers.grbl.settings import Frame, Settings, Unfit, read_frame, read_settings
+from beltsort.drivers.grbl.survey import homing_hazard
+from beltsort.drivers.grbl.template import HALF_TURN, MODES, Line, output_words
 
 
 @dataclass(frozen=True)
@@ -21,15 +23,23 @@ class Rest:
 
 
 class Machine:
-    """A new connection starts unhomed: nothing says what happened to the arm before it."""
+    """Moves the arm through one link, and remembers where that left it.
 
-    def __init__(self, link: Link, template: Template) -> None:
+    A new link starts unhomed, because nothing says what happened to the arm before it.
+    `ask_permission` is called just before a motion's first line, and raises to withhold it.
+    """
+
+    def __init__(
+        self, link: Link, options: GrblOptions, ask_permission: Callable[[], None]
+    ) -> None:
         self.link = link
-        self._template = template
+        self._options = options
+        self._template = options.template()
+        self._ask_permission = ask_permission
         self._rest: Rest | None = None
 
     def rest(self, status: Status | None) -> Rest | None:
-        """None unless the arm is homed, and nobody else has touched it since."""
+        """Return where the arm rests, or None if it is not homed or was touched since."""
         rest = self._rest
         if not (
             rest
@@ -40,41 +50,64 @@ class Machine:
             self._rest = None
         return self._rest
 
-    async def inspect(self, status: Status) -> tuple[str, Settings]:
-        """The firmware's version and its settings. Raises `Unfit`."""
-        about = await self.link.query("$I", "[VER:")
-        version = next(text for text in about if text.startswith("[VER:"))[5:-1]
-        listing = await self.link.query("$$", "$1") + await self.link.query("$N", "$N0=")
-        name = "grblHAL" if "[FIRMWARE:grblHAL]" in about else "Grbl"
-        settings = read_settings(listing, status, self._template)
-        return f"{name} {version.replace(':', ' ').strip()}", settings
+    async def inspect(self, status: Status) -> Settings:
+        """Read the controller's settings. Raises `Unfit`."""
+        listing = []
+        for command, marker in (("$I", "[VER:"), ("$$", "$1"), ("$N", "$N0=")):
+            listing += await self.link.query(command, marker)
+        return read_settings(listing, status, self._options)
 
-    async def home(self, settings: Settings) -> None:
+    async def frame(self, settings: Settings) -> Frame:
+        return read_frame(await self.link.query("$#", "[G54:"), settings)
+
+    async def home(self, status: Status) -> None:
+        """Home with the outputs as they rest between moves. Raises `Unfit` before any motion.
+
+        A reset turns every output off, which closes a gripper that holds when off, perhaps around
+        the samples of the last move. So the outputs are put back first.
+        """
         self._rest = None
-        if left_on := self._template.passing_outputs & await self._outputs():
-            raise Upset(f"{min(left_on)} is still on, so the gripper may hold samples")
+        settings = await self.inspect(status)
+        if hazard := homing_hazard(settings, self._template):
+            raise Unfit(hazard)
+        outputs = await self._require_empty_gripper()
+        self._ask_permission()
+        if not settings.homing_clears_outputs and self._lacking_rest(outputs):
+            # An alarm locks out the outputs too. No axis is moved between this and `$H`.
+            await self.link.run("$X")
+            await self._restore_outputs(outputs)
         await self.link.run("$H")
         await self.link.run(MODES)
-        frame = read_frame(await self.link.query("$#", "[G54:"), settings)
+        frame = await self.frame(settings)
         self.link.reported_offset = None
         place = await self._arrive(frame, {})
-        homed = Rest(frame, place, await self._outputs(), self.link.mishaps)
+        outputs = await self._restore_outputs(await self._outputs())
+        homed = Rest(frame, place, outputs, self.link.mishaps)
         # Homing leaves the wrist beside its switch, from where a turn would not be a half turn.
-        await self.follow(homed, [self._template.turn_alone], {"turn": self._turn(place)})
+        await self._follow(homed, [self._template.turn_alone], {"turn": self._turn(place)})
 
     def next_turn(self, rest: Rest) -> float:
-        """The end of its swing at which the wrist is not."""
+        """Return the value of `{turn}` that takes the wrist to the other end of its swing."""
         return HALF_TURN - self._turn(rest.place)
 
-    async def follow(self, start: Rest, lines: Iterable[Line], values: Mapping[str, float]) -> None:
+    async def perform(
+        self, start: Rest, lines: Iterable[Line], values: Mapping[str, float]
+    ) -> None:
+        """Carry out a template from where the arm rests. Raises `Upset`."""
+        await self._confirm_outputs(start.outputs, set())
+        self._ask_permission()
+        await self._follow(start, lines, values)
+
+    async def _follow(
+        self, start: Rest, lines: Iterable[Line], values: Mapping[str, float]
+    ) -> None:
         """Send each line once, and return when the arm stands where they lead.
 
         A line that is damaged on the wire may still get its `ok`, and the next could hide the
         harm. So none goes out until the position and the outputs show the effect of the last.
         """
         self._rest = None
-        place, target = start.place, dict(start.place)
-        outputs = await self._confirm_outputs(start.outputs, set())
+        place, target, outputs = start.place, dict(start.place), start.outputs
         for line in lines:
             await self.link.run(line.text(values))
             target |= line.target(values)
@@ -82,21 +115,44 @@ class Machine:
             outputs = await self._confirm_outputs(outputs, line.outputs)
         self._rest = replace(start, place=place, outputs=outputs)
 
+    async def _require_empty_gripper(self) -> set[str]:
+        """Return the outputs. Raises `Upset` if they show a move that was left half done."""
+        modes = await self._modes()
+        outputs = set(output_words(modes))
+        if left_on := self._template.passing_outputs & outputs:
+            raise Upset(f"{min(left_on)} is still on, so the gripper may hold samples")
+        # A reset also clears the feed rate. With one still set, a line turned the output off.
+        has_feed = any(word[0] == "F" and word.strip("F0.") for word in modes)
+        if has_feed and not self.link.restarts and (lacking := self._lacking_rest(outputs)):
+            raise Upset(f"{lacking[0].words[0]} was left off, so the gripper may hold samples")
+        return outputs
+
+    def _lacking_rest(self, outputs: set[str]) -> list[Line]:
+        return [line for line in self._template.resting_lines if _unmet(line.outputs, outputs)]
+
+    async def _restore_outputs(self, outputs: set[str]) -> set[str]:
+        for line in self._lacking_rest(outputs):
+            await self.link.run(line.text({}))
+            await self.link.run(self._template.longest_dwell)
+            outputs = await self._confirm_outputs(outputs, line.outputs)
+        return outputs
+
     async def _confirm_outputs(self, before: set[str], wanted: set[str]) -> set[str]:
-        """One flipped bit makes M9 of M8, and of a blank the byte that toggles the coolant."""
+        """Check the outputs, since one flipped bit turns M8 into M9, or a blank into a toggle."""
         outputs = await self._outputs()
-        # A Grbl that was built without a variable spindle reports no S.
-        reported = {word[0] for word in outputs} | {"M"}
-        if lacking := {word for word in wanted - outputs if word[0] in reported}:
-            raise Upset(f"the controller did not carry out {min(lacking)}")
+        if unmet := _unmet(wanted, outputs):
+            raise Upset(f"the controller did not carry out {min(unmet)}")
         if not wanted and outputs != before:
             raise Upset(f"the outputs changed unasked to {' '.join(sorted(outputs))}")
         return outputs
 
     async def _outputs(self) -> set[str]:
+        return set(output_words(await self._modes()))
+
+    async def _modes(self) -> list[str]:
         listing = await self.link.query("$G", "[GC:")
         modes = [text for text in listing if text.startswith("[GC:")][-1]
-        return set(output_words(modes.removeprefix("[GC:").removesuffix("]").split()))
+        return modes.removeprefix("[GC:").removesuffix("]").split()
 
     async def _arrive(self, frame: Frame, target: Mapping[str, float]) -> dict[str, float]:
         # This `ok` comes when motion has ended, but also when it was aborted.
@@ -117,12 +173,18 @@ class Machine:
         return None
 
     def _turn(self, place: Mapping[str, float]) -> float:
-        """The value of `{turn}` that is nearest to where the wrist is."""
+        """Return the value of `{turn}` that is nearest to where the wrist is."""
         wrist, line = self._template.wrist, self._template.turn_alone
         return min(
             (0.0, HALF_TURN),
             key=lambda turn: abs(line.target({"turn": turn})[wrist] - place[wrist]),
         )
+
+
+def _unmet(wanted: set[str], outputs: set[str]) -> set[str]:
+    # A Grbl that was built without a variable spindle reports no S.
+    reported = {word[0] for word in outputs} | {"M"}
+    return {word for word in wanted - outputs if word[0] in reported}
 
 
 def _shown(place: Mapping[str, float]) -> str:

@@ -1,9 +1,13 @@
 """The `[arms.NAME]` table of a Grbl arm."""
 
+from collections.abc import Mapping
+from math import copysign
+from typing import Any
+
 from pydantic import Field, ValidationInfo, field_validator
 
-from beltsort.drivers.grbl.syntax import parse_template
-from beltsort.drivers.grbl.template import Template
+from beltsort.drivers.grbl.syntax import parse_park, parse_template
+from beltsort.drivers.grbl.template import HALF_TURN, Line, Template, placeholders
 from beltsort.drivers.port import PortOptions
 
 _FURTHEST_MM = 1_000_000
@@ -16,13 +20,35 @@ class GrblOptions(PortOptions):
     first_slot_mm: float = Field(gt=-_FURTHEST_MM, lt=_FURTHEST_MM)
     # Negative where the slots count down the axis.
     pitch_mm: float = Field(gt=-_FURTHEST_MM, lt=_FURTHEST_MM)
+    # How much wider the jaws stand than the centres of the end samples, half on each side.
+    jaw_margin_mm: float = Field(default=0, ge=0, lt=_FURTHEST_MM)
     reverse: str
+    park: str = ""
 
-    def slot_mm(self, position: int) -> float:
-        return self.first_slot_mm + (position - 1) * self.pitch_mm
+    @property
+    def widest_move(self) -> int:
+        return min(self.reach or self.slots, self.slots)
+
+    def values(self, a: int, b: int, turn: float) -> dict[str, float]:
+        """Return the placeholders' values for the move of positions `a` to `b`."""
+        return placeholders(*_jaws(vars(self), a, b), turn)
 
     def template(self) -> Template:
-        return parse_template(self.reverse, self.slot_mm(1), self.slot_mm(self.slots))
+        return _template(self.reverse, vars(self))
+
+    def park_lines(self) -> tuple[Line, ...]:
+        return parse_park(self.park, self.template().wrist)
+
+    def extents(self) -> dict[str, tuple[float, float]]:
+        """Return the lowest and the highest target that any job can give each axis."""
+        last, widest = self.slots, self.widest_move
+        moves = [(1, 2), (1, widest), (last - 1, last), (last - widest + 1, last)]
+        extremes = [self.values(a, b, turn) for a, b in moves for turn in (0, HALF_TURN)]
+        targets: dict[str, list[float]] = {}
+        for line in self.template().lines + self.park_lines():
+            for axis, coordinate in line.axes.items():
+                targets.setdefault(axis, []).extend(map(coordinate.at, extremes))
+        return {axis: (min(points), max(points)) for axis, points in targets.items()}
 
     @field_validator("pitch_mm")
     @classmethod
@@ -34,8 +60,23 @@ class GrblOptions(PortOptions):
     @field_validator("reverse")
     @classmethod
     def _is_template(cls, source: str, info: ValidationInfo) -> str:
-        # A key that is missing here has an error of its own.
-        first = info.data.get("first_slot_mm", 0)
-        length = (info.data.get("slots", 1) - 1) * info.data.get("pitch_mm", 0)
-        parse_template(source, first, first + length)
+        _template(source, info.data)
         return source
+
+    @field_validator("park")
+    @classmethod
+    def _is_park(cls, source: str, info: ValidationInfo) -> str:
+        if "reverse" in info.data:
+            parse_park(source, _template(info.data["reverse"], info.data).wrist)
+        return source
+
+
+def _template(source: str, table: Mapping[str, Any]) -> Template:
+    return parse_template(source, *_jaws(table, 1, table.get("slots", 1)))
+
+
+def _jaws(table: Mapping[str, Any], a: int, b: int) -> tuple[float, float]:
+    # A key that is missing here has an error of its own.
+    first, pitch = table.get("first_slot_mm", 0), table.get("pitch_mm", 0)
+    outwards = copysign(table.get("jaw_margin_mm", 0) / 2, pitch)
+    return first + (a - 1) * pitch - outwards, first + (b - 1) * pitch + outwards

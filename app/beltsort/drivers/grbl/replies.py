@@ -1,4 +1,4 @@
-"""What a line from the controller means. No I/O.
+"""What a line from the controller means.
 
 The link has no checksum, so a line counts only if all of it has the expected form. Anything else
 is `Text`, which is never evidence that a move has finished.

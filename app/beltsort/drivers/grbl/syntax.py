@@ -1,10 +1,11 @@
-"""Read and check a `reverse` template at start-up. No I/O.
+"""Read and check the `reverse` and `park` templates at start-up.
 
 Only G-code whose end point is known beforehand is taken, because a move counts as done when the
 controller stands at that point.
 """
 
 import re
+from collections.abc import Iterable, Mapping
 
 from beltsort.drivers.grbl.template import (
     AXES,
@@ -34,13 +35,40 @@ _WHY_NOT = {
 
 
 def parse_template(source: str, first_mm: float, last_mm: float) -> Template:
-    """The template for a belt between these two slots. Raises `ValueError`, naming the line."""
+    """Read `reverse`, for jaws that stay between these two points.
+
+    Raises `ValueError`, which names the line.
+    """
     # Numbers have three decimals, so a line is longest where its values are furthest from zero.
     extremes = [
         placeholders(start, end, HALF_TURN) | {"width": abs(last_mm - first_mm)}
         for start in (first_mm, last_mm)
         for end in (first_mm, last_mm)
     ]
+    lines = _lines(source, extremes)
+    used = {value.placeholder for line in lines for value in line.axes.values()}
+    if len(used.intersection(PLACES)) < 2:
+        raise ValueError(
+            "the template needs two of {start}, {end}, {center} and {width} to find the samples"
+        )
+    return _with_wrist(lines)
+
+
+def parse_park(source: str, wrist: str) -> tuple[Line, ...]:
+    """Read `park`, which leaves the gripper as a move does. Raises `ValueError`."""
+    lines = _lines(source, [dict.fromkeys((*PLACES, "turn"), 0.0)])
+    for line in lines:
+        if any(value.placeholder for value in line.axes.values()):
+            why = "parking belongs to no move, so it has no placeholders"
+        elif line.outputs or wrist in line.axes:
+            why = "parking must leave the outputs and the wrist as they are, ready for a move"
+        else:
+            continue
+        raise ValueError(f"line {line.number}: {why}")
+    return lines
+
+
+def _lines(source: str, extremes: Iterable[Mapping[str, float]]) -> tuple[Line, ...]:
     lines: list[Line] = []
     modal: dict[str, str] = {}
     for number, written in enumerate(re.split(r"\r\n|\r|\n", source), 1):
@@ -55,12 +83,7 @@ def parse_template(source: str, first_mm: float, last_mm: float) -> Template:
             raise ValueError(f"line {number}, {quoted(written.strip())}: {error}") from None
         if line.words:
             lines.append(line)
-    used = {value.placeholder for line in lines for value in line.axes.values()}
-    if len(used.intersection(PLACES)) < 2:
-        raise ValueError(
-            "the template needs two of {start}, {end}, {center} and {width} to find the samples"
-        )
-    return _with_wrist(tuple(lines))
+    return tuple(lines)
 
 
 def _with_wrist(lines: tuple[Line, ...]) -> Template:
@@ -123,7 +146,7 @@ def _line(number: int, written: str, modal: dict[str, str]) -> Line:
 
 
 def _group(word: str, value: float) -> str:
-    """A name shared by the words that exclude each other. Refuses all but the known ones."""
+    """Return the name shared by words that exclude each other. An unknown word is refused."""
     letter = word[0]
     if word in ("G0", "G1", "G4"):
         return "G"

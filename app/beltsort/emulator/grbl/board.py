@@ -1,23 +1,34 @@
 """What a Grbl board stores and how it reports it: settings, offsets and positions."""
 
-from beltsort.emulator.grbl.gantry import Gantry, Point
+from beltsort.emulator.grbl.gantry import Gantry
+from beltsort.emulator.grbl.gcode import AXES
+from beltsort.emulator.grbl.layout import Point
 
-ZERO: Point = (0.0, 0.0, 0.0)
 _REPORTS_PER_OFFSET = 10
 
 
 class Board:
-    def __init__(self, gantry: Gantry) -> None:
+    """A board that was set up for its gantry. With `hal` it runs grblHAL, and else stock Grbl."""
+
+    def __init__(self, gantry: Gantry, *, hal: bool) -> None:
         self.gantry = gantry
-        self.settings: dict[int, float] = {10: 1, 13: 0, 20: 0, 21: 1, 22: 1, 32: 0}
-        for axis, travel in enumerate(gantry.travel):
+        self.hal = hal
+        self.axes = AXES[: len(gantry.at)]
+        self.settings: dict[int, float] = {10: 1, 13: 0, 20: 0, 21: 1, 22: 1, 23: 0, 27: 1, 32: 0}
+        if hal:
+            self.settings |= {44: 4, 63: 3, 376: 7}
+        for axis, travel in enumerate(gantry.layout.travel):
             self.settings |= {100 + axis: 250, 130 + axis: travel}
         self.startup_lines = ["", ""]
         # The G54 work offset.
-        self.offset = ZERO
+        self.offset = gantry.layout.origin
         # Where on the gantry the board believes machine zero to be. Only homing gets it right.
         self.zero = gantry.at
         self._reports = 0
+
+    @property
+    def banner(self) -> str:
+        return "GrblHAL 1.1f ['$' or '$HELP' for help]" if self.hal else "Grbl 1.1h ['$' for help]"
 
     def report_offset_next(self) -> None:
         self._reports = 0
@@ -33,18 +44,30 @@ class Board:
         self._reports += 1
         return f"<{state}|{place}|FS:{feed:.0f},0{extra}>"
 
+    def list_build(self) -> list[str]:
+        if self.hal:
+            return ["[VER:1.1f:beltsort emulator]", "[OPT:VNM,100,1024]", "[FIRMWARE:grblHAL]"]
+        return ["[VER:1.1h.20190830:beltsort emulator]", "[OPT:V,15,128]"]
+
     def list_settings(self) -> list[str]:
         return [
-            f"${number}={value:.{3 if number >= 100 else 0}f}"
+            f"${number}={value:.{3 if 100 <= number < 200 else 0}f}"
             for number, value in sorted(self.settings.items())
         ]
 
     def list_offsets(self) -> list[str]:
-        return [f"[G54:{self._show(self.offset)}]", f"[G92:{self._show(ZERO)}]", "[TLO:0.000]"]
+        none = self._show((0.0,) * len(self.axes))
+        return [f"[G54:{self._show(self.offset)}]", f"[G92:{none}]", "[TLO:0.000]"]
 
     def _show(self, point: Point) -> str:
-        unit, decimals = (25.4, 4) if self.settings[13] else (1, 3)
-        return ",".join(f"{value / unit + 0.0:.{decimals}f}" for value in point)
+        # A rotary axis is reported in degrees, whatever `$13` says.
+        rotary = int(self.settings.get(376, 0)) << 3
+        return ",".join(
+            f"{value / 25.4 + 0.0:.4f}"
+            if self.settings[13] and not rotary >> axis & 1
+            else f"{value + 0.0:.3f}"
+            for axis, value in enumerate(point)
+        )
 
 
 def minus(p: Point, q: Point) -> Point:

@@ -1,4 +1,4 @@
-"""A Grbl 1.1h controller as its host sees it, traps included. No I/O and no clock."""
+"""A Grbl controller as its host sees it, including the replies that could mislead a driver."""
 
 from collections import deque
 
@@ -7,32 +7,35 @@ from beltsort.emulator.grbl.board import Board
 from beltsort.emulator.grbl.gantry import Gantry
 from beltsort.emulator.grbl.gcode import Rejected, without_padding
 from beltsort.emulator.grbl.interpreter import Interpreter, SoftLimit, Waits
+from beltsort.emulator.grbl.layout import Layout
 from beltsort.emulator.grbl.motion import Motion
+from beltsort.planning import Timing
 
-_BANNER = "Grbl 1.1h ['$' for help]"
 _RESET = 0x18
 _TOGGLE_COOLANT = 0xA0
 _MOST_UNREAD = 1024
 
 
 class GrblArm:
-    """`move_seconds` is the time of two motions: to the samples, and the turn."""
+    """A controller and its gantry, with no I/O and no clock of its own.
+
+    It behaves as Grbl 1.1h does. With `hal` it also has grblHAL's further axes, its `M7`, and its
+    homing, which turns the outputs off.
+    """
 
     def __init__(
         self,
         belt: Belt,
+        layout: Layout,
+        timing: Timing,
         *,
-        reach: int | None = None,
-        move_seconds: float = 0.2,
         home_seconds: float = 0.5,
-        holds_when_off: bool = False,
+        hal: bool = False,
     ) -> None:
         self.belt = belt
-        # Grbl knows nothing of it. It is only passed on to the configuration.
-        self.reach = reach or belt.slots
-        self.gantry = Gantry(belt, holds_when_off=holds_when_off)
-        self.board = Board(self.gantry)
-        self.motion = Motion(self.gantry, move_seconds / 2)
+        self.gantry = Gantry(belt, layout)
+        self.board = Board(self.gantry, hal=hal or len(layout.travel) > 3)
+        self.motion = Motion(self.gantry, timing)
         self.interpreter = Interpreter(self.board, self.motion, self._say, home_seconds)
         self._now = 0.0
         self._said: list[str] = []
@@ -187,7 +190,7 @@ class GrblArm:
 
     def _greet(self) -> None:
         self.board.report_offset_next()
-        self._say("", _BANNER)
+        self._say("", self.board.banner)
         if self.interpreter.locked:
             self._say("[MSG:'$H'|'$X' to unlock]")
         else:

@@ -3,6 +3,7 @@
 import re
 from dataclasses import dataclass, field
 
+AXES = "XYZABC"
 _WORD = re.compile(r"([A-Z])([-+]?(?:[0-9]+\.?[0-9]*|\.[0-9]+))?")
 _GROUP_OF = {
     **dict.fromkeys(("G0", "G1"), "motion"),
@@ -10,7 +11,7 @@ _GROUP_OF = {
     **dict.fromkeys(("G20", "G21"), "units"),
     **dict.fromkeys(("G90", "G91"), "distance"),
     **dict.fromkeys(("M3", "M4", "M5"), "spindle"),
-    **dict.fromkeys(("M8", "M9"), "coolant"),
+    **dict.fromkeys(("M7", "M8", "M9"), "coolant"),
     "G54": "coordinates",
     "G94": "feed",
 }
@@ -32,11 +33,11 @@ class Block:
 
 
 def without_padding(line: bytes) -> str:
-    """What is left for the line buffer: no comments or blanks, and upper case."""
+    """Return the line in upper case, without its comments and blanks."""
     return re.sub(r"\([^)]*\)?|;.*|[\x00- /]", "", line.decode("ascii")).upper()
 
 
-def parse_block(line: str) -> Block:
+def parse_block(line: str, axes: str, *, has_mist: bool) -> Block:
     block = Block()
     while line:
         if not (match := _WORD.match(line)):
@@ -46,12 +47,12 @@ def parse_block(line: str) -> Block:
             raise Rejected(2)
         if letter in "GM":
             command = f"{letter}{float(number):g}"
-            if command not in _GROUP_OF:
+            if command not in _GROUP_OF or (command == "M7" and not has_mist):
                 raise Rejected(20)
             if _GROUP_OF[command] in block.commands:
                 raise Rejected(21)
             block.commands[_GROUP_OF[command]] = command
-        elif letter not in "XYZFLPS":
+        elif letter not in axes + "FLPS":
             raise Rejected(20)
         elif letter in block.values:
             raise Rejected(25)

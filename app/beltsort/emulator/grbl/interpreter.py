@@ -7,7 +7,7 @@ A line is a generator. It yields wherever the firmware would block, and raises `
 import re
 from collections.abc import Callable, Generator
 
-from beltsort.emulator.grbl.board import ZERO, Board
+from beltsort.emulator.grbl.board import Board
 from beltsort.emulator.grbl.gcode import Block, Rejected, parse_block
 from beltsort.emulator.grbl.motion import Motion
 
@@ -15,7 +15,6 @@ from beltsort.emulator.grbl.motion import Motion
 Waits = Generator[float | None, None, None]
 
 _LONGEST_LINE = 79
-_PULLED_OFF = (-1.0, -1.0, -1.0)
 _RAPID_FEED = 5000
 
 
@@ -24,6 +23,8 @@ class SoftLimit(Exception):
 
 
 class Interpreter:
+    """Keeps the modes that G-code sets, and hands motion and outputs on to the gantry."""
+
     def __init__(
         self, board: Board, motion: Motion, say: Callable[..., None], home_seconds: float
     ) -> None:
@@ -35,18 +36,19 @@ class Interpreter:
         self.homings = 0
         self._say = say
         self._modes: dict[str, str] = {}
+        self._coolant: set[str] = set()
         self._feed = self._speed = 0.0
 
     def forget(self) -> None:
         """A reset ends homing, clears the modes and the feed, and turns the outputs off."""
         self.homing = False
-        self._modes = {"motion": "G0", "spindle": "M5", "coolant": "M9"}
+        self._modes = {"motion": "G0"}
         self._feed = self._speed = 0.0
-        self._power_gripper()
+        self._all_off()
 
     def toggle_coolant(self) -> None:
-        self._modes["coolant"] = "M9" if self._modes["coolant"] == "M8" else "M8"
-        self._power_gripper()
+        self._coolant ^= {"M8"}
+        self._switch_outputs()
 
     def run(self, line: str) -> Waits:
         if len(line) > _LONGEST_LINE:
@@ -56,41 +58,53 @@ class Interpreter:
         elif line and self.locked:
             raise Rejected(9)
         else:
-            yield from self._block(parse_block(line))
+            yield from self._block(self._parse(line))
 
     def start_up(self) -> Waits:
         for line in filter(None, self.board.startup_lines):
-            yield from self._block(parse_block(line))
+            yield from self._block(self._parse(line))
             self._say(f">{line}:ok")
+
+    def _parse(self, line: str) -> Block:
+        return parse_block(line, self.board.axes, has_mist=self.board.hal)
 
     def _block(self, block: Block) -> Waits:
         modes = self._modes | block.commands
-        once = modes.pop("once", None)
+        once, coolant = modes.pop("once", None), modes.pop("coolant", None)
         unit = 25.4 if modes.get("units") == "G20" else 1
         feed = block.values["F"] * unit if "F" in block.values else self._feed
-        given = [block.values[axis] * unit if axis in block.values else None for axis in "XYZ"]
-        moves = once != "G10" and given != [None] * 3
+        axes = self.board.axes
+        given = [block.values[axis] * unit if axis in block.values else None for axis in axes]
+        moves = once != "G10" and given != [None] * len(axes)
         if moves and modes["motion"] == "G1" and not feed:
             raise Rejected(22)
         if once == "G10" and (block.values.get("L"), block.values["P"]) != (2, 1):
             raise Rejected(20)
-        before, self._modes, self._feed = self._modes, modes, feed
+        self._modes, self._feed = modes, feed
         self._speed = block.values.get("S", self._speed)
-        if any(before[output] != modes[output] for output in ("spindle", "coolant")):
+        if coolant:
+            self._coolant = set() if coolant == "M9" else self._coolant | {coolant}
+        if self._outputs() != self.board.gantry.outputs:
             yield None
-            self._power_gripper()
+            self._switch_outputs()
         if once == "G4":
             yield None
             if block.values["P"]:
-                yield block.values["P"]
+                yield self.motion.line_seconds
         elif once == "G10":
             yield from self._store_offset(given)
         if moves:
             self._move(given)
 
-    def _power_gripper(self) -> None:
-        outputs = (self._modes["spindle"], self._modes["coolant"])
-        self.board.gantry.power_gripper(outputs != ("M5", "M9"))
+    def _outputs(self) -> frozenset[str]:
+        return frozenset({self._modes["spindle"], f"S{self._speed:g}", *(self._coolant or {"M9"})})
+
+    def _switch_outputs(self) -> None:
+        self.board.gantry.set_outputs(self._outputs())
+
+    def _all_off(self) -> None:
+        self._modes["spindle"], self._coolant = "M5", set()
+        self._switch_outputs()
 
     def _store_offset(self, given: list[float | None]) -> Waits:
         try:
@@ -113,7 +127,7 @@ class Interpreter:
     def _system(self, command: str) -> Waits:
         board = self.board
         if command == "G":
-            modes = " ".join(sorted(self._modes.values()))
+            modes = " ".join(sorted([*self._modes.values(), *(self._coolant or {"M9"})]))
             self._say(f"[GC:{modes} F{self._feed:g} S{int(self._speed + 0.5)}]")
         elif self.motion.queue:
             raise Rejected(8)
@@ -127,7 +141,7 @@ class Interpreter:
         elif command == "#":
             self._say(*board.list_offsets())
         elif command == "I":
-            self._say("[VER:1.1h.20190830:beltsort emulator]", "[OPT:V,15,128]")
+            self._say(*board.list_build())
         elif command == "N":
             self._say(*(f"$N{i}={line}" for i, line in enumerate(board.startup_lines)))
         elif match := re.fullmatch(r"([0-9]+)=([0-9]+(?:\.[0-9]*)?)", command):
@@ -142,8 +156,11 @@ class Interpreter:
             raise Rejected(5)
         self.homing = True
         self.homings += 1
+        if self.board.hal:
+            self._all_off()
         yield self.home_seconds
-        self.board.gantry.at, self.board.zero = _PULLED_OFF, ZERO
+        self.board.gantry.go_home()
+        self.board.zero = (0.0,) * len(self.board.axes)
         # The one moment at which a `?` that came meanwhile is answered, still with `Home`.
         yield 0
         self.homing = self.locked = False

@@ -2,15 +2,19 @@
 
 from collections import deque
 
-from beltsort.emulator.grbl.gantry import Gantry, Point
+from beltsort.emulator.grbl.gantry import Gantry
+from beltsort.emulator.grbl.layout import Point
+from beltsort.planning import Timing
 
 
 class Motion:
-    """Every motion takes the same time, whatever its feed, and a hold needs no room to brake."""
+    """Paces the motions by the arm's timing and not by their feeds. A hold needs no braking."""
 
-    def __init__(self, gantry: Gantry, seconds: float) -> None:
+    def __init__(self, gantry: Gantry, timing: Timing) -> None:
         self.gantry = gantry
-        self.seconds = seconds
+        self.timing = timing
+        # Each motion and each wait of the template gets an equal share of a move's fixed time.
+        self.line_seconds = timing.fixed_seconds / gantry.layout.timed_lines
         self.held = False
         # The targets still to reach, each with its feed.
         self.queue: deque[tuple[Point, float]] = deque()
@@ -34,17 +38,16 @@ class Motion:
         return self._ends_at if self.running else None
 
     def add(self, target: Point, feed: float) -> None:
-        if target != self.end:
-            if not self.queue:
-                self._ends_at = self._now + self.seconds
-            self.queue.append((target, feed))
+        if not self.queue:
+            self._ends_at = self._now + self._seconds(self.gantry.at, target)
+        self.queue.append((target, feed))
 
     def abort(self) -> None:
         self.queue.clear()
         self.held = False
 
     def advance(self, now: float) -> bool:
-        """Move on until `now`, which is not after `due`. False if a limit switch was hit."""
+        """Move on until `now`, which is not after `due`. Return False if a switch was hit."""
         before, self._now = self._now, now
         if not self.running:
             self._ends_at += now - before
@@ -55,6 +58,13 @@ class Motion:
             point = tuple(p + (q - p) * share for p, q in zip(self.gantry.at, point, strict=True))
         else:
             self.queue.popleft()
-            self._ends_at = now + self.seconds
-        self.gantry.at = self.gantry.within_travel(point)
+            if self.queue:
+                self._ends_at = now + self._seconds(point, self.queue[0][0])
+        self.gantry.go(self.gantry.within_travel(point))
         return self.gantry.at == point
+
+    def _seconds(self, start: Point, end: Point) -> float:
+        was, will_be = self.gantry.pose_at(start), self.gantry.pose_at(end)
+        travel = self.timing.travel_seconds * abs(will_be.center - was.center)
+        span = self.timing.span_seconds * abs(will_be.gap - was.gap)
+        return self.line_seconds + (travel + span) / abs(self.gantry.layout.pitch_mm)
