@@ -24,7 +24,7 @@ Strategy = Literal["selection", "fewest_moves"]
 MOST_MOVES = 2_000_000
 
 # The longest belts that are planned within a few milliseconds.
-_QUICK_SELECTION = 10_000 if COMPILED else 200
+_QUICK_SELECTION = 10_000 if COMPILED else 100
 _QUICK_SEARCH = 8 if COMPILED else 4
 
 

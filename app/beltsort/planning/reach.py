@@ -93,7 +93,8 @@ class Search:
         count = len(self.ranks)
         steps = min(_MOST_STEPS, _STEPS_PER_SAMPLE_SQUARED * count * count)
         if self.reach == count:
-            return steps
+            # A long belt has already spent time on the search over facings.
+            return min(steps, _MOST_STEPS // 2)
         # Width pays most at a short reach. A search for seconds comes on top of one for moves.
         return steps * 8 // min(max(self.reach, 8), 24) // (2 if self.timing else 1)
 
