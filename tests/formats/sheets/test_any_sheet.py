@@ -46,6 +46,24 @@ def test_layout_never_changes_the_belt(
     assert batch.source["skipped_count"] == len(top) + with_mean
 
 
+@given(
+    st.lists(st.tuples(st.integers(0, 1200), st.text("059", max_size=4)), min_size=1, max_size=3),
+    st.sampled_from(".,"),
+    st.sampled_from(["", " mm", "cm"]),
+    st.sampled_from([None, ".", ","]),
+)
+def test_the_fast_way_through_a_uniform_column_agrees_with_the_slow(numbers, mark, unit, decimal):
+    def outcome(sign):
+        cells = (f"{sign}{whole}{mark * bool(part)}{part}{unit}" for whole, part in numbers)
+        try:
+            batch = read("id;height\n" + "".join(f"U;{cell}\n" for cell in cells), decimal=decimal)
+        except Refusal as refusal:
+            return refusal.code
+        return batch.heights, batch.source["decimal"], batch.source["unit"]
+
+    assert outcome("") == outcome("+")
+
+
 @settings(max_examples=400)
 @given(st.lists(st.sampled_from(PIECES), max_size=30).map("".join) | st.binary(max_size=40))
 def test_any_bytes_give_a_sound_batch_or_a_refusal(sheet):

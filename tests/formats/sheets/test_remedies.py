@@ -67,6 +67,11 @@ def test_positions_out_of_row_order_need_the_option():
     assert read(BY_BARCODE, position_column="none").heights == [40, 10, 22]
 
 
+@pytest.mark.parametrize("name", ["Pos.", "SlotNo", "Positionsnummer", "Rack position", "Platz"])
+def test_names_of_the_positions(name):
+    assert "position_column=1" in refusal(BY_BARCODE.replace("Slot", name))
+
+
 def test_positions_in_a_sideways_table():
     sheet = "Sample;U;V;W\nPosition;2;3;1\nHeight;40;10;22"
     assert [read(sheet, **choice).ids for choice in choices(sheet)] == [[*"WUV"], [*"UVW"]]

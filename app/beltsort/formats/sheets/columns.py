@@ -29,6 +29,8 @@ _DATE = re.compile(r"[0-9]{1,4}([-./])[0-9]{1,2}\1[0-9]{2,4}\b|[0-9]{1,2}:[0-9]{
 
 @dataclass(frozen=True)
 class Columns:
+    """The indexes of the columns that play a part in reading a table."""
+
     height: int
     id: int | None
     unit: int | None
@@ -192,7 +194,7 @@ class _Table:
         return len(set(cells)) == len(cells) and cell_at(self.first_row, column) != ""
 
     def units_beside(self, height: int, label: int | None) -> int | None:
-        """The units right after the heights, or else a column that is headed as theirs."""
+        """Find a column of units: right after the heights, or else headed as their unit."""
         found = []
         for column, cells in enumerate(self.cells):
             if column != label and any(is_unit(cell) and unit_in(cell) for cell in cells):
@@ -240,7 +242,7 @@ class _Table:
         return self.is_positions(column) or (ranks[column] > 0 and sure)
 
     def _counts_rows(self, column: int) -> bool:
-        """Only the first column does. A later one that runs is a measure, by chance."""
+        """Return True for a first column of row numbers. A later one runs only by chance."""
         names, numbers = self.header.over(column), self.numbers[column]
         measured = any(_is_no_length(n) or unit_in(n) or names_length(n) for n in names)
         if any(self.cells[:column]) or measured:

@@ -43,7 +43,7 @@ def decode(data: bytes, option: str | None, warnings: list[str]) -> tuple[str, s
     text = text.replace("\ufeff", "").replace("\u200b", "").removesuffix("\x1a")
     if _MARKUP.match(text):
         raise invalid("the file is HTML or XML; open it in a spreadsheet and save it as .xlsx")
-    return re.sub("\r\r\n|\r\n?", "\n", text), re.sub("^cp(?=125)", "windows-", encoding)
+    return re.sub("\r\r?\n|\r", "\n", text), re.sub("^cp(?=125)", "windows-", encoding)
 
 
 def _decoded(data: bytes, warnings: list[str]) -> tuple[str, str]:
@@ -56,8 +56,8 @@ def _decoded(data: bytes, warnings: list[str]) -> tuple[str, str]:
     encoding = re.sub("(?<=16|32)[lb]e$", "", found.original_encoding or "utf-8")
     if not encoding.startswith("utf") and encoding not in suggested:
         warnings.append(
-            f"The file is not UTF-8, and was read as {encoding}. If accented letters look wrong, "
-            "name its encoding, as encoding=cp1250."
+            f"The file was read as {encoding.replace('cp', 'Windows-')}. If accented letters look "
+            "wrong, name its encoding, as encoding=cp1250."
         )
     return found.unicode_markup or "", encoding
 

@@ -38,6 +38,8 @@ _DAMAGED_NUMBER = re.compile(r"(?<![^\s<>~≈=])[0-9]|^\S{0,6}[.,][0-9]")
 
 @dataclass(frozen=True)
 class Header:
+    """Where a table's header lies, and what it says over each column."""
+
     # The row that names the columns, if there is one.
     row: int | None
     # The first row that may be a sample.
@@ -59,7 +61,7 @@ class Header:
 
 
 def wanted_rank(cell: Cell, options: SheetOptions) -> int:
-    """How surely a cell names the heights: by the option's word, where that is a name."""
+    """Rate how surely a cell names the heights. A name in `height_column` replaces our words."""
     wanted = options.height_column
     if wanted is None or ordinal(wanted) is not None:
         return height_rank(cell)
@@ -73,7 +75,7 @@ def is_names_row(row: Row) -> bool:
 
 
 def find_named_header(grid: Grid, options: SheetOptions) -> Header | None:
-    """The row that names the heights. A title or a line of the letterhead may mention them too."""
+    """Find the row that names the heights, among titles and letterhead that may mention them."""
     head = grid.head()
     rows = [grid.rows[index][:MAX_COLUMNS] for index in head]
     mentions = {at: found for at, row in enumerate(rows) if (found := _mentions(row, options))}
@@ -105,7 +107,7 @@ def find_named_header(grid: Grid, options: SheetOptions) -> Header | None:
 
 
 def find_other_header(grid: Grid) -> Header:
-    """With no heights named: the widest row of text that has the table's numbers beneath it."""
+    """Find a header that names no heights: the widest row of text with numbers beneath it."""
     head = grid.head()
     rows = [grid.rows[index][:MAX_COLUMNS] for index in head]
     numeric = [any(map(is_number, row)) for row in rows]
@@ -137,6 +139,7 @@ def find_other_header(grid: Grid) -> Header:
 
 
 def _mentions(row: Row, options: SheetOptions) -> dict[int, int]:
+    """Return the columns in which a row names the heights, each with how surely it does."""
     if _is_hours_among_units(row):
         return {}
     found = {}
@@ -176,7 +179,7 @@ def _only_symbols(row: Row, found: dict[int, int]) -> bool:
 
 
 def _is_title(row: Row, column: int, below: list[Row]) -> bool:
-    """A lone cell over the first column of a wider table."""
+    """Return True for a lone cell over the first column of a wider table."""
     sample = below[0] if below else []
     if len(filled(row)) > 1 or sum(not is_unit(cell) for cell in filled(sample)) < 2:
         return False
@@ -184,7 +187,7 @@ def _is_title(row: Row, column: int, below: list[Row]) -> bool:
 
 
 def _stands_under(row: Row, above: Row) -> bool:
-    """Whether the row above is the likelier header, and this one its units or a bad sample."""
+    """Return True if the row above is the header, and this one its units or a bad sample."""
     if _is_unit_row(row):
         return True
     if len(filled(row)) == 1:
@@ -233,7 +236,7 @@ def _header_at(grid: Grid, index: int, column: int | None, *, has_numbers: bool)
 
 
 def _continues(row: Row, names: Row, column: int | None) -> bool:
-    """Whether a row under the header is more of the header, and surely not a sample."""
+    """Return True if a row under the header is more of the header, and surely no sample."""
     cells = filled(row)
     ids = [at for at, name in enumerate(names) if id_rank(name)] or [0]
     unlabelled = column not in ids and all(cell_at(row, at) == "" for at in ids)

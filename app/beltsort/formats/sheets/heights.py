@@ -19,6 +19,7 @@ from beltsort.formats.sheets.options import DECIMAL_COMMA, DECIMAL_POINT
 _FLOAT_DIGITS = 15
 # Python's default limit on the digits of `int()`.
 _INT_DIGITS = 4300
+_NOT_THOUSANDS = re.compile("[.,](?![0-9]{3}(?![0-9]))")
 _WORD = {",": "comma", ".": "point"}
 
 
@@ -32,6 +33,8 @@ class Heights:
 def read_heights(body: Body) -> Heights:
     grid, column = body.grid, body.columns.height
     cells = [grid.rows[index][column] for index in body.samples]
+    if uniform := _read_uniform(body, cells):
+        return uniform
     # Heights repeat, so each spelling is worked out once. This is the first row that has it.
     first: dict[Cell, int] = {}
     for cell, index in zip(cells, body.samples, strict=True):
@@ -52,10 +55,32 @@ def read_heights(body: Body) -> Heights:
     return Heights([values[cell] for cell in cells], mark, unit)
 
 
+def _read_uniform(body: Body, cells: list[Cell]) -> Heights | None:
+    """Most columns are short numbers written one way, which one pattern reads much faster."""
+    parts = written(cells[0]) if isinstance(cells[0], str) else None
+    if parts is None or body.columns.unit is not None or float in map(type, cells):
+        return None
+    lines, named = "\n".join(map(str, cells)) + "\n", _unit_of_header(body)
+    mark = "," if "," in lines else "." if "." in lines else None
+    suffix = re.sub(r"^.*[0-9][.,]?", "", str(cells[0])) if parts.unit else ""
+    line = rf"[0-9]{{1,9}}+(?:\{mark or '.'}[0-9]{{1,6}}+)?{re.escape(suffix)}\n"
+    agrees = body.options.decimal in (None, mark) and (not suffix or named in (None, parts.unit))
+    certain = mark is None or _NOT_THOUSANDS.search(lines)
+    if not (agrees and certain and re.fullmatch(f"(?:{line})++", lines)):
+        return None
+    rough = list(map(float, lines.replace(suffix + "\n", " ").replace(",", ".").split()))
+    values: list[Height] = [int(value) if value.is_integer() else value for value in rough]
+    return Heights(values, mark, named or parts.unit) if min(rough) > 0 else None
+
+
+def _unit_of_header(body: Body) -> str | None:
+    return next(filter(None, map(unit_in, body.header.over(body.columns.height))), None)
+
+
 def _unit(body: Body, cells: list[Cell], texts: dict[Cell, Written]) -> str | None:
     """Find the one unit, which may stand in the header, in a column or after each number."""
     grid, columns = body.grid, body.columns
-    named = next(filter(None, map(unit_in, body.header.over(columns.height))), None)
+    named = _unit_of_header(body)
     unit, bare = named, []
     for index, cell in zip(body.samples, cells, strict=True):
         own = texts[cell].unit if cell in texts else None

@@ -25,6 +25,8 @@ _COMMENT = re.compile(r"#(?:[ #]|$)|//|\*+\)? |©|[-=_*~`]{3}|\(?[0-9]+ (?:rows|
 
 
 class Wording(Enum):
+    """How surely a label names a statistic."""
+
     SURE = auto()  # Mittelwert, Std. dev., Max:
     SHORT = auto()  # Max, n, SD
     PHRASE = auto()  # Series 2 mean
@@ -55,12 +57,12 @@ class IdPatterns:
         return _outline(_form(label)) in self._outlines
 
     def leading_id(self, label: str) -> str | None:
-        """The `S3` of `S3 (broken)`."""
+        """Return the id that a remark starts with, such as the `S3` of `S3 (broken)`."""
         found = _LEADING_ID.match(label)
         return found[1] if found and self.match(found[1]) else None
 
     def too_wordy(self, label: str) -> bool:
-        """Names vary in length more than codes do."""
+        """Return True if the label has too many words for an id. Names vary more than codes."""
         return len(label[:200].split()) >= self._most_words + (2 if self.are_codes else 4)
 
 
@@ -98,7 +100,7 @@ def is_comment(label: str) -> bool:
 
 
 def is_note(label: str) -> bool:
-    """`Operator`, `Checked by` or `Lab:`, but not `End-3`."""
+    """Return True for `Operator`, `Checked by` or `Lab:`, but not for `End-3`."""
     if label.endswith(":") or ": " in label or is_page(label):
         return True
     parts = tokens(label)

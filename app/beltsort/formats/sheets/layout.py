@@ -1,6 +1,7 @@
 """Brings a grid into the one shape that the later stages know: a table that runs downwards."""
 
 import re
+from bisect import bisect_left
 from dataclasses import replace
 
 from beltsort.errors import invalid
@@ -85,6 +86,17 @@ def stand_upright(grid: Grid, options: SheetOptions) -> tuple[Grid, SheetOptions
     return None
 
 
+def check_shown(grid: Grid, samples: list[int]) -> None:
+    """Only a person knows whether a sample that is filtered out is on the belt."""
+    for hidden in grid.hidden_rows:
+        at = bisect_left(samples, hidden.start)
+        if at < len(samples) and samples[at] in hidden:
+            raise invalid(
+                f"{grid.place(samples[at])} is hidden or filtered out; show it if its sample is on "
+                "the belt, or else remove it"
+            )
+
+
 def _is_list(grid: Grid, head: list[int]) -> bool:
     """Return True for one line of numbers, under nothing but titles."""
     *above, cells = (filled(grid.rows[index]) for index in head)
@@ -102,6 +114,7 @@ def _turn_list(grid: Grid, head: list[int]) -> Grid:
     places = [(r, c) for r in range(top, len(grid.rows)) for c in _used_columns(grid, r)]
     titles = {index: Skip.ABOVE if index in head else Skip.EMPTY for index in range(top)}
     rows: list[Row] = [[grid.rows[row][column]] for row, column in places]
+    check_shown(grid, sorted({row for row, _ in places}))
     return Grid(rows, grid.delimiter, (), places.__getitem__, titles | grid.left_out, grid.warnings)
 
 

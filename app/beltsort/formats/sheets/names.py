@@ -43,7 +43,7 @@ def height_rank(cell: Cell) -> int:
 
 
 def is_symbol(cell: Cell) -> bool:
-    """`h`, `h0` or `H [mm]`, but not the hours of `Age (h)`."""
+    """Return True for `h`, `h0` or `H [mm]`, but not for the hours of `Age (h)`."""
     if not isinstance(cell, str) or has_other_unit(cell):
         return False
     parts = [part for part in _without_units(cell) if part not in words.SAMPLE]
@@ -71,7 +71,8 @@ def names_positions(cell: Cell) -> bool:
     """Return True for `Slot` or `Belt position`, but not for `Position (mm)` or `Slot width`."""
     parts = set(tokens(text_of(cell)))
     measured = unit_in(cell) or parts & (words.LENGTHS | words.HEIGHT)
-    return bool(parts & words.POSITION) and not measured
+    compound = any(part.startswith(("position", "slot", "steckplatz")) for part in parts)
+    return (compound or bool(parts & words.POSITION)) and not measured
 
 
 def names_length(cell: Cell) -> bool:
@@ -101,7 +102,7 @@ def unit_in(cell: Cell) -> str | None:
 
 
 def is_unit(cell: Cell) -> bool:
-    """A cell that holds a unit of any kind, and nothing else."""
+    """Return True if the cell holds a unit of any kind, and nothing else."""
     if not isinstance(cell, str):
         return False
     bare = fold(cell).strip("()[]{}/. ").removeprefix("in ")
@@ -109,7 +110,7 @@ def is_unit(cell: Cell) -> bool:
 
 
 def is_missing_mark(cell: Cell) -> bool:
-    """What people and formulas write where a value should be: a dash, `n/a`, `#DIV/0!`."""
+    """Return True for what stands in for a missing value: a dash, `n/a` or `#DIV/0!`."""
     if not isinstance(cell, str) or cell == "#" or is_unit(cell):
         return False
     return bool(re.match("#[A-Z]|Err:", cell)) or "".join(tokens(cell)) in _MISSING

@@ -64,7 +64,7 @@ class Written(NamedTuple):
         return None
 
     def plain(self, mark: str) -> str:
-        """As Python writes numbers."""
+        """Return the number as Python writes it, taking `mark` as its decimal mark."""
         digits = self.digits.replace("." if mark == "," else ",", "")
         digits = digits.replace(" ", "").replace("'", "").replace(",", ".")
         return self.sign + digits + self.exponent

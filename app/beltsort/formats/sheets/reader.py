@@ -2,7 +2,6 @@
 
 import heapq
 import re
-from bisect import bisect_left
 from dataclasses import replace
 from typing import Any
 
@@ -95,14 +94,7 @@ def _check_samples(body: Body) -> None:
         raise invalid("the sheet has no samples under its header")
     if len(samples) > MAX_SAMPLES:
         raise too_large(f"the sheet has {len(samples):,} samples; a batch holds {MAX_SAMPLES:,}")
-    # Only a person knows whether a sample that is filtered out is on the belt.
-    for hidden in grid.hidden_rows:
-        at = bisect_left(samples, hidden.start)
-        if at < len(samples) and samples[at] in hidden:
-            raise invalid(
-                f"{grid.place(samples[at])} is hidden or filtered out; show it if its sample is on "
-                "the belt, or else remove it"
-            )
+    layout.check_shown(grid, samples)
     check_widths(grid, body.header, body.columns.height, samples)
 
 
@@ -111,11 +103,12 @@ def _read_ids(body: Body) -> list[str | None] | None:
     if column is None:
         return None
     ids = [unwrapped(text_of(cell_at(grid.rows[index], column))) for index in body.samples]
-    for index, text in zip(body.samples, ids, strict=True):
-        if len(text) > MAX_TEXT:
-            raise grid.fault(index, f"the id is over {MAX_TEXT} characters; shorten it")
-        if _UNSTORABLE.search(text):
-            raise grid.fault(index, "the id holds a NUL or a broken character; retype it")
+    if len(longest := max(ids, key=len)) > MAX_TEXT:
+        what = f"the id is over {MAX_TEXT} characters; shorten it"
+        raise grid.fault(body.samples[ids.index(longest)], what)
+    if broken := next(filter(_UNSTORABLE.search, ids), None):
+        what = "the id holds a NUL or a broken character; retype it"
+        raise grid.fault(body.samples[ids.index(broken)], what)
     return [text or None for text in ids]
 
 

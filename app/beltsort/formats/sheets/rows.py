@@ -62,7 +62,7 @@ class Account:
             if is_number(body.height(index)) and not self._is_letterhead(index):
                 last = max(i for i in range(header.row or header.body) if is_number(body.height(i)))
                 what = f"{shown(label or body.height(index))} may be a sample above the header"
-                choice = rows_choice(last + 1, self.span.stop, "it is no sample")
+                choice = rows_choice(last + 1, self.span.stop, f"the table is under row {last + 1}")
                 raise self._refusal(index, f"{what}; if it is, move it down", [choice])
             body.skipped[index] = Skip.ABOVE
         elif index != header.row:

@@ -69,7 +69,7 @@ NUMBER = _words("""
 # These say whose id it is, as in `Lab ref`, and alone name nothing.
 ID_QUALIFIERS = _words("lab laboratory test spec prova")
 POSITION = _words("""
-    position positions pos slot slots platz steckplatz stellplatz pozice pozícia pozycja posición
+    pos platz stellplatz bandposition beltposition pozice pozícia pozycja posición
     posizione posição positie emplacement позиция 位置
 """)
 FILLER = _words("of the in de del du des der la l d di do da value values wert valeur valor")

@@ -1,6 +1,6 @@
 """Opens a workbook and hands over its sheets as grids.
 
-The libraries are imported only here, and only once a workbook comes.
+The modules that need calamine and xlrd are imported only once a workbook comes.
 """
 
 from dataclasses import dataclass
