@@ -4,7 +4,7 @@ import pytest
 
 from beltsort.drivers.tables import table_text
 from beltsort.emulator.endpoint import PtyEndpoint
-from tests.drivers.grbl_bench import hold_when, quick_arm
+from tests.drivers.grbl_bench import example, hold_when, quick_arm
 from tests.support.emulator import Bench
 from tests.support.tools import eventually
 
@@ -14,10 +14,16 @@ SORTED = [4, 6, 1, 2, 3, 5]
 
 
 class GantryBench(Bench):
-    def __init__(self):
+    def __init__(self, folder):
         super().__init__()
-        self.arm = quick_arm()
-        self.endpoint = PtyEndpoint(self.arm)
+        self.arm = quick_arm(example("grbl.toml"))
+        self.endpoint = PtyEndpoint(self.arm, folder / "arm")
+
+    def renew(self):
+        """Put a new gantry on the port, as if it had just been switched on."""
+        self.arm = self.endpoint.arm = quick_arm(self.arm.table)
+        self.endpoint.on_change = lambda: None
+        self.endpoint.act(self.arm.reboot)
 
     def config(self):
         table = {"driver": "grbl", "port": self.endpoint.address} | self.arm.table
@@ -29,23 +35,27 @@ class GantryBench(Bench):
         def lifted():
             return len(self.arm.belt.moves) == number - 1 and self.arm.gantry.carrying
 
-        self.do(hold_when, self.endpoint, lifted)
+        self.do(hold_when, self.endpoint, lambda: lifted() and self.arm.moving)
         job = start(server)
         eventually(lambda: self.do(lambda: lifted() and self.arm.moving), 60)
         return job
 
 
 @pytest.fixture
-def gantry():
-    with GantryBench() as bench:
-        yield bench
+def lab(shared_lab):
+    with shared_lab.lend(GantryBench, "gantry") as (gantry, server):
+        gantry.do(gantry.renew)
+        yield gantry, server
 
 
 @pytest.fixture
-def server(serve, gantry):
-    server = serve(gantry.config())
-    server.until_arm("gantry", "idle")
-    return server
+def gantry(lab):
+    return lab[0]
+
+
+@pytest.fixture
+def server(lab):
+    return lab[1]
 
 
 def start(server):
@@ -61,10 +71,12 @@ def recover(server, gantry, job, move, outcome):
     eventually(lambda: b"\x18" in gantry.arm.heard)
     server.until_arm("gantry", "busy")
     gantry.release()
+    gantry.do(gantry.arm.gantry.clear)
     server.act(job, "resolve", move=move, outcome=outcome)
     server.act(job, "resume")
     server.until(job, "succeeded")
     assert (gantry.arm.belt.moves, gantry.samples(6)) == (MOVES, SORTED)
+    assert gantry.arm.gantry.mishaps == []
 
 
 def test_a_job_sorts_the_belt_and_nothing_moves_before_its_start(server, gantry):
@@ -73,6 +85,7 @@ def test_a_job_sorts_the_belt_and_nothing_moves_before_its_start(server, gantry)
     assert gantry.arm.interpreter.homings == 0
     server.act(job, "start")
     server.until(job, "succeeded")
+    assert (gantry.arm.gantry.pose.center, gantry.arm.moving) == (0, False), "it is not parked"
     assert (gantry.arm.belt.moves, gantry.samples(6)) == (MOVES, SORTED)
 
     # Five moves have left the wrist turned, and the next job's first must turn it back.
@@ -98,7 +111,7 @@ def test_an_alarm(server, gantry):
 
 
 def test_an_error(server, gantry):
-    gantry.arm.inbound = lambda data: data.replace(b"M8", b"M88")
+    gantry.arm.inbound = lambda data: data.replace(b"M9", b"M99")
     job = start(server)
     assert "error:20 (" in server.until(job, "needs_attention")["reason"]["message"]
     gantry.arm.inbound = lambda data: data
@@ -108,7 +121,7 @@ def test_an_error(server, gantry):
 def test_kill_in_mid_move(server, gantry):
     job = gantry.start_into_turn(server, 2)
     server.kill()
-    # The turn that was queued ends by itself. The reset will let the samples down, reversed.
+    # The turn that was queued ends by itself, and the operator puts the samples back as they were.
     gantry.release()
     eventually(lambda: gantry.do(lambda: not gantry.arm.moving))
     gantry.do(gantry.endpoint.act, lambda now: gantry.arm.receive(b"G0 X-1", now))
@@ -117,4 +130,36 @@ def test_kill_in_mid_move(server, gantry):
     server.until_arm("gantry", "stopped")
     eventually(lambda: gantry.arm.state == "Hold:0")
     assert (gantry.arm.gantry.carrying, gantry.arm.interpreter.homings) == (True, 1)
-    recover(server, gantry, job, 2, "done")
+    recover(server, gantry, job, 2, "not_done")
+
+
+def test_after_a_lost_link_the_reason_promises_no_record(server, gantry):
+    job = gantry.start_into_turn(server, 2)
+    gantry.do(gantry.endpoint.unplug)
+    message = server.until(job, "needs_attention", reason="arm_offline")["reason"]["message"]
+    assert "keeps no record of move 2" in message
+    assert "is asked" not in message
+    gantry.release()
+    gantry.do(gantry.endpoint.plug_in)
+    server.until(job, "needs_attention", reason="move_in_doubt")
+    recover(server, gantry, job, 2, "not_done")
+
+
+@pytest.mark.slow
+def test_a_reset_reaches_a_controller_that_an_alarm_left_silent(server, gantry):
+    job = gantry.start_into_turn(server, 2)
+    gantry.befall("jam")
+    server.until(job, "needs_attention", moves=1)
+    server.kill()
+    gantry.arm.heard = b""
+    server.start()
+    eventually(lambda: "reset the arm" in str(server.get("/v1/arms/gantry")["reason"]), 60)
+    assert set(gantry.arm.heard) == set(b"!?")
+    server.post("/v1/arms/gantry/reset")
+    gantry.release()
+    gantry.do(gantry.arm.gantry.clear)
+    eventually(lambda: "resolve" in server.status(job)["actions"], 60)
+    server.act(job, "resolve", move=2, outcome="not_done")
+    server.act(job, "resume")
+    server.until(job, "succeeded")
+    assert (gantry.samples(6), gantry.arm.gantry.mishaps) == (SORTED, [])

@@ -11,14 +11,27 @@ SORTED = [4, 6, 1, 2, 3, 5]
 
 
 @pytest.fixture
-def bench(tmp_path):
+def own_bench(tmp_path):
+    """For a test that starts a server of its own."""
     with Bench(tmp_path / "arm", slots=6) as bench:
         yield bench
 
 
 @pytest.fixture
-def server(serve, bench):
-    return serve(bench.config())
+def lab(shared_lab):
+    with shared_lab.lend(lambda folder: Bench(folder / "arm", slots=6), "bench") as (bench, server):
+        bench.do(bench.arm.motions.clear)
+        yield bench, server
+
+
+@pytest.fixture
+def bench(lab):
+    return lab[0]
+
+
+@pytest.fixture
+def server(lab):
+    return lab[1]
 
 
 def into_move(number, server, bench):
@@ -53,7 +66,8 @@ def until_cause(server, words):
     eventually(shown, 60)
 
 
-def test_it_starts_unplugged_and_connects_without_moving(serve, bench):
+def test_it_starts_unplugged_and_connects_without_moving(serve, own_bench):
+    bench = own_bench
     bench.do(bench.endpoint.unplug)
     server = serve(bench.config())
     until_cause(server, "no such port")
@@ -72,7 +86,8 @@ def test_a_second_service_finds_the_port_in_use(serve, server, bench):
     until_cause(serve(bench.config()), "in use")
 
 
-def test_an_arm_that_falls_silent_is_offline_until_it_speaks(serve, bench):
+def test_an_arm_that_falls_silent_is_offline_until_it_speaks(serve, own_bench):
+    bench = own_bench
     server = serve(bench.config(silence_seconds=0.5, boot_seconds=0))
     server.until_arm("bench", "idle")
     bench.arm.receive = lambda data, now: b""
@@ -150,7 +165,8 @@ def test_a_stop_halts_the_arm_and_outlasts_a_restart_of_both(server, bench):
     finish(server, bench, job)
 
 
-def test_a_move_that_outlasts_its_time_is_halted(serve, bench):
+def test_a_move_that_outlasts_its_time_is_halted(serve, own_bench):
+    bench = own_bench
     server = serve(bench.config(move_timeout_seconds=2))
     job = into_move(1, server, bench)
     server.until(job, "needs_attention", reason="move_in_doubt")
