@@ -54,7 +54,7 @@ $(BIN)/pip:
 
 # A compiled module hides its source, so it goes whenever that changes.
 .venv/installed: pyproject.toml setup.py constraints.txt $(COMPILED_SOURCES) | $(BIN)/pip
-	@echo "Installing into .venv and compiling the planner. This takes about a minute."
+	@echo "Installing into .venv and compiling the planner. This takes up to a minute."
 	@find app -name '*.so' -delete
 	$(INSTALL) Cython setuptools
 	$(INSTALL) --no-build-isolation --editable .
