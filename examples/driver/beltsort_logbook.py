@@ -26,6 +26,7 @@ from beltsort.drivers import (
 class LogbookOptions(DriverOptions):
     file: Path
     slots: int = Field(default=96, ge=2)
+    reach: int = Field(default=12, ge=2)
     move_seconds: float = Field(default=0.1, ge=0)
 
 
@@ -39,7 +40,10 @@ class LogbookDriver(Driver[LogbookOptions]):
 
     async def open(self) -> ArmInfo:
         self._write("")
-        return ArmInfo(slots=self.options.slots, description=f"the logbook {self.options.file}")
+        options = self.options
+        return ArmInfo(
+            slots=options.slots, reach=options.reach, description=f"the logbook {options.file}"
+        )
 
     async def poll(self) -> Condition:
         halted = "it was told to stop" if self._halted.is_set() else None

@@ -36,3 +36,9 @@ def shared_lab(tmp_path_factory):
     lab = SharedLab(tmp_path_factory)
     yield lab
     lab.close()
+
+
+@pytest.fixture
+def server(lab):
+    """The server of the test module's own `lab`."""
+    return lab[1]

@@ -9,7 +9,7 @@ import pytest
 from beltsort.drivers import Move, Run
 from beltsort.drivers.commissioning import commission
 from beltsort.drivers.registry import build_driver
-from beltsort.emulator.building import Wishes, build_arm
+from beltsort.emulator.building import ArmFlags, build_arm
 from beltsort.planning import Timing
 from tests.drivers.grbl_bench import HOLDS_WHEN_OFF, example, quick_arm, small_table, wired
 from tests.drivers.simulated_time import WireEndpoint, anyio_backend  # noqa: F401
@@ -88,7 +88,7 @@ def measured(said):
 async def test_it_measures_the_timing_that_an_emulator_was_given(kind):
     table = (CLASSIC if kind == "grbl" else {}) | {"driver": kind, "timing": asdict(TIMING)}
     size = (None, None) if kind == "grbl" else (96, 12)
-    arm, _ = build_arm("a.1", table | {"port": "COM3"}, Wishes(None, *size, *[None] * 4))
+    arm, _ = build_arm("a.1", table | {"port": "COM3"}, ArmFlags(None, *size, *[None] * 4))
     async with WireEndpoint(arm) as endpoint:
         fault, said = await check(
             build_driver("a.1", table | {"port": endpoint.address}), move=True

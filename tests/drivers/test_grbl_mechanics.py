@@ -200,6 +200,7 @@ async def test_a_slip_in_a_template_is_reported(right, wrong, harm):
     assert FOUR_AXES["reverse"].count(right) == 1
     template = FOUR_AXES["reverse"].replace(right, wrong)
     async with wired(quick_arm(FOUR_AXES), reverse=template, park="") as bench:
+        # With no homing cycles to fear, the driver takes a template that never lifts clear.
         bench.arm.board.settings |= {44: 0, 45: 0, 46: 0}
         await bench.driver.open()
         await sort_on(bench)

@@ -53,11 +53,6 @@ def gantry(lab):
     return lab[0]
 
 
-@pytest.fixture
-def server(lab):
-    return lab[1]
-
-
 def start(server):
     job = server.submit(HEIGHTS)
     server.act(job, "start")

@@ -29,11 +29,6 @@ def bench(lab):
     return lab[0]
 
 
-@pytest.fixture
-def server(lab):
-    return lab[1]
-
-
 def into_move(number, server, bench):
     """A new job, held in the middle of that move."""
     server.until_arm("bench", "idle")

@@ -31,7 +31,8 @@ async def visit(endpoint):
         await writer.wait_closed()
 
 
-async def test_a_second_host_is_turned_away(arm):
+async def test_a_second_host_is_turned_away(arm, monkeypatch):
+    monkeypatch.setattr("beltsort.emulator.endpoint._HANDOVER_SECONDS", 0.05)
     async with TcpEndpoint(arm) as endpoint, visit(endpoint) as (reader, writer):
         async with visit(endpoint) as (second, _):
             assert await second.read() == b""

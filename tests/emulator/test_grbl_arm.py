@@ -197,3 +197,18 @@ def test_only_a_half_turn_in_place_reverses_the_samples(wire, carried, moves, sp
 def test_a_turn_with_nothing_gripped_changes_nothing(wire, lines):
     wire.run(*lines, "G0 Z-181", "M9")
     assert wire.arm.belt.moves == []
+
+
+@pytest.mark.parametrize(("hal", "still_on"), [(False, True), (True, False)])
+def test_only_grblhal_turns_the_outputs_off_to_home(hal, still_on):
+    wire = Wire(hal=hal)
+    assert wire.send("$X\nM8\n") == ["[MSG:Caution: Unlocked]", "ok", "ok"]
+    wire.run("$H")
+    assert ("M8" in wire.send("$G\n")[0]) == wire.arm.gantry.closed == still_on
+
+
+@pytest.mark.parametrize(("hal", "answer"), [(False, "error:20"), (True, "ok")])
+def test_stock_grbl_has_no_m7(hal, answer):
+    wire = Wire(hal=hal)
+    wire.run("$H")
+    assert wire.send("M7\n") == [answer]

@@ -86,7 +86,9 @@ def test_a_power_cut_at_every_byte_of_a_write(host, board, write):
 
 def test_the_first_write_of_all_may_be_torn(core):
     host, blank = Host(core), bytes(core.storage)
-    for byte in range(1, count_writes(host, "begin", blank) + 1):
+    count = count_writes(host, "begin", blank)
+    assert count >= 13
+    for byte in range(1, count + 1):
         tear(host, "begin", blank, byte, 0x00)
         assert record(host) == BLANK
         host.home()

@@ -77,7 +77,7 @@ def emulate(
     import tempfile
 
     from beltsort.drivers.registry import load_table
-    from beltsort.emulator.building import Wishes, build_arm, own_port
+    from beltsort.emulator.building import ArmFlags, build_arm, own_port
     from beltsort.emulator.console import Console
     from beltsort.emulator.endpoint import Endpoint, PtyEndpoint, TcpEndpoint
     from beltsort.emulator.faults import Faults, FaultyArm
@@ -96,8 +96,8 @@ def emulate(
         seed=seed, lose=lose, damage=damage, repeat=repeat, delay=delay, hang_up=hang_up,
         reboot=reboot, jam=jam, press_stop=press_stop,
     )  # fmt: skip
-    wishes = Wishes(protocol, slots, reach, move_seconds, grip, lower, state)
-    inner, table = build_arm(arm or "bench", load_table(config, arm) if arm else None, wishes)
+    flags = ArmFlags(protocol, slots, reach, move_seconds, grip, lower, state)
+    inner, table = build_arm(arm or "bench", load_table(config, arm) if arm else None, flags)
     faulty = FaultyArm(inner, faults)
     if link is None and tcp is None:
         link, tcp = own_port(table["port"])

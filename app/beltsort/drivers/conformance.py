@@ -29,7 +29,7 @@ class Rig(ABC):
 
     @abstractmethod
     def belt(self) -> list[int]:
-        """The origins as the arm itself has them. Only the first `SAMPLES` are read."""
+        """Return the origins as the arm itself has them. Only the first `SAMPLES` are read."""
 
     @abstractmethod
     def hold(self) -> None:
@@ -37,7 +37,7 @@ class Rig(ABC):
 
     @abstractmethod
     def midway(self) -> bool:
-        """Whether a held move has begun."""
+        """Return True once a held move has begun."""
 
     @abstractmethod
     def release(self) -> None:

@@ -2,7 +2,7 @@
 
 
 class LineSplitter:
-    """Lines come without their LF or a CR before it. Empty and overlong ones are dropped."""
+    """Collects bytes into lines without their CR and LF, and drops empty and overlong lines."""
 
     def __init__(self, longest: int) -> None:
         self._longest = longest

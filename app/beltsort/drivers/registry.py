@@ -49,7 +49,7 @@ def build_driver(name: str, table: Mapping[str, Any]) -> Driver[Any]:
 
 
 def build_drivers(tables: Mapping[str, Mapping[str, Any]]) -> dict[str, Driver[Any]]:
-    """A driver for each of a host's arms. Two arms on one port would take each other's replies."""
+    """Make a driver for each arm. Two arms on one port would take each other's replies."""
     drivers = {name: build_driver(name, table) for name, table in tables.items()}
     owners: dict[str, str] = {}
     for name, driver in drivers.items():

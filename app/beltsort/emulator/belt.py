@@ -4,7 +4,7 @@ from beltsort.emulator.state import SavedState
 
 
 class Belt:
-    """Each sample is labelled with the slot it was loaded in, so a label is its origin."""
+    """The samples as they really lie. Each is labelled with its origin."""
 
     def __init__(self, slots: int, state: SavedState | None = None) -> None:
         self.slots = slots

@@ -20,7 +20,7 @@ _NO_PORT = "/dev/null"
 
 
 @dataclass(frozen=True)
-class Wishes:
+class ArmFlags:
     """The command's flags. Those that were not given are None."""
 
     protocol: str | None
@@ -33,19 +33,19 @@ class Wishes:
 
 
 def build_arm(
-    name: str, table: dict[str, Any] | None, wishes: Wishes
+    name: str, table: dict[str, Any] | None, flags: ArmFlags
 ) -> tuple[SerialArm | GrblArm, dict[str, Any]]:
     """Return the arm that `table` or else the flags describe, and the table that drives it."""
-    hal = wishes.protocol == "grblhal"
-    driver = "grbl" if hal else wishes.protocol
-    slots = wishes.slots or _SLOTS
-    if wishes.reach is not None and wishes.reach > slots and not _is_gantry(table):
-        raise SetupError(f"--reach {wishes.reach} is more than the belt's {slots} slots")
+    hal = flags.protocol == "grblhal"
+    driver = "grbl" if hal else flags.protocol
+    slots = flags.slots or _SLOTS
+    if flags.reach is not None and flags.reach > slots and not _is_gantry(table):
+        raise SetupError(f"--reach {flags.reach} is more than the belt's {slots} slots")
     if table is None:
         table = {"driver": driver or "serial", "port": _NO_PORT}
         if _is_gantry(table):
-            table |= default_table(slots, wishes.reach, hal=hal)
-    elif _is_gantry(table) and (wishes.slots or wishes.reach):
+            table |= default_table(slots, flags.reach, hal=hal)
+    elif _is_gantry(table) and (flags.slots or flags.reach):
         raise SetupError(f"arm {name} has its slots and reach in its table; leave the flags out")
     options = build_driver(name, table).options
     if table["driver"] not in ("serial", "grbl"):
@@ -53,16 +53,16 @@ def build_arm(
     if driver not in (None, table["driver"]):
         raise SetupError(f"arm {name} has the driver {table['driver']}; leave --protocol out")
     timing = options.timing or Timing(_MOVE_SECONDS)
-    if wishes.move_seconds is not None:
-        timing = Timing(wishes.move_seconds)
+    if flags.move_seconds is not None:
+        timing = Timing(flags.move_seconds)
     if _is_gantry(table):
-        layout = read_layout(vars(options), grip=wishes.grip, lower=wishes.lower)
-        belt = Belt(options.slots, SavedState(wishes.state))
+        layout = read_layout(vars(options), grip=flags.grip, lower=flags.lower)
+        belt = Belt(options.slots, SavedState(flags.state))
         return GrblArm(belt, layout, timing, hal=hal), table
-    if wishes.grip or wishes.lower:
+    if flags.grip or flags.lower:
         raise SetupError("--grip and --lower describe a Grbl gantry, and this is a serial arm")
-    belt = Belt(slots, SavedState(wishes.state))
-    return SerialArm(belt, reach=wishes.reach, timing=timing), table
+    belt = Belt(slots, SavedState(flags.state))
+    return SerialArm(belt, reach=flags.reach, timing=timing), table
 
 
 def own_port(port: str) -> tuple[Path | None, int | None]:

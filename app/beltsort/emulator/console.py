@@ -1,4 +1,4 @@
-"""The emulator's terminal: it shows each move, and takes the words that stand for a person."""
+"""The emulator's terminal: it shows each move, and lets you do what a person at the arm could."""
 
 import asyncio
 import os

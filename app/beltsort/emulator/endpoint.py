@@ -52,7 +52,7 @@ class Endpoint(ABC):
 
     @abstractmethod
     def _write(self, data: bytes) -> None:
-        """Like a UART, this loses what nobody reads."""
+        """Send bytes to the host. As on a real UART, those that nobody reads are lost."""
 
     def act(self, event: Callable[[float], bytes]) -> None:
         """Bring the arm up to date, then call one of its methods, such as `arm.jam`."""
@@ -88,7 +88,7 @@ class Endpoint(ABC):
 
 
 class PtyEndpoint(Endpoint):
-    """A pty's name changes each time it is plugged in. `link` is a symlink that follows it."""
+    """Serves on a pty, whose name changes at each plugging in. The symlink `link` follows it."""
 
     def __init__(self, arm: SoftwareArm, link: Path | None = None) -> None:
         super().__init__(arm)

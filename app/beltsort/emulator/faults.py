@@ -16,6 +16,8 @@ _Wire = deque[tuple[float, bytes]]
 
 @dataclass(frozen=True, kw_only=True)
 class Faults:
+    """How likely each fault is, from 0 to 1."""
+
     seed: int = 0
     # Chances for each frame, in each direction. At most one of them befalls a frame.
     lose: float = 0
@@ -32,7 +34,7 @@ class Faults:
 
 
 class FaultyArm:
-    """The same seed and the same traffic give the same faults."""
+    """Puts faults in an arm's way. The same seed and the same traffic give the same faults."""
 
     def __init__(self, arm: SoftwareArm, faults: Faults) -> None:
         self.belt = arm.belt

@@ -128,6 +128,7 @@ class Machine:
         return outputs
 
     def _lacking_rest(self, outputs: set[str]) -> list[Line]:
+        """Return the lines that would bring these outputs back to how they rest."""
         return [line for line in self._template.resting_lines if _unmet(line.outputs, outputs)]
 
     async def _restore_outputs(self, outputs: set[str]) -> set[str]:

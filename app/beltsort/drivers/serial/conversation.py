@@ -22,6 +22,8 @@ SPOILER = b"#"
 
 
 class Conversation:
+    """Tags each command, and keeps the one reply that answers the latest."""
+
     def __init__(self, first_tag: int) -> None:
         # The reply to the latest command, once it has come.
         self.reply: Report | None = None
@@ -39,7 +41,7 @@ class Conversation:
         self._in_step = False
 
     def ask(self, command: str) -> bytes:
-        """The bytes to send. While a STOP is open there are none, and its reply serves for both."""
+        """Return the bytes to send, or none while a STOP awaits its reply, which serves for both."""
         if self.stopping:
             return b""
         self._count = (self._count + 1) % TAGS
@@ -56,7 +58,7 @@ class Conversation:
         return frame
 
     def again(self, *, may_move: bool = True) -> bytes:
-        """The bytes to send when no reply came."""
+        """Return the bytes to send when no reply came."""
         # A second RESET could release a halt that came after the first.
         withheld = ("RESET",) if may_move else ("RESET", "HOME", "REVERSE")
         return self.ask("STATUS") if self._command.startswith(withheld) else self._frame()

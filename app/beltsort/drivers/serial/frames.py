@@ -69,7 +69,7 @@ def encode(payload: str) -> bytes:
 
 
 def decode(line: bytes) -> str | None:
-    """The payload of a line, or None if it is damaged."""
+    """Return the payload of a line, or None if the line is damaged."""
     frame = _FRAME.fullmatch(line)
     if frame is None or len(line) > LONGEST_LINE or crc_hqx(frame[1], 0xFFFF) != int(frame[2], 16):
         return None
