@@ -41,7 +41,7 @@ class Conversation:
         self._in_step = False
 
     def ask(self, command: str) -> bytes:
-        """Return the bytes to send, or none while a STOP awaits its reply, which serves for both."""
+        """Return the bytes to send, or none while a STOP is open, whose reply serves for both."""
         if self.stopping:
             return b""
         self._count = (self._count + 1) % TAGS
