@@ -162,6 +162,16 @@ events = Table(
     Index("events_by_job", "job", "seq"),
 )
 
+# One row for each webhook or alert endpoint. See `store.deliveries`.
+deliveries = Table(
+    "deliveries",
+    metadata,
+    Column("endpoint", Text, primary_key=True),
+    Column("last_id", BigInteger, nullable=False),
+    Column("holder", Text),
+    Column("lease_ends", Double, nullable=False),
+)
+
 idempotency_keys = Table(
     "idempotency_keys",
     metadata,

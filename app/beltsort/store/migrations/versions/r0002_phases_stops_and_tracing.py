@@ -83,6 +83,13 @@ def upgrade() -> None:
     index_samples()
     mark = op.create_table("restore_mark", sa.Column("restored", sa.Boolean, nullable=False))
     op.bulk_insert(mark, [{"restored": False}])
+    op.create_table(
+        "deliveries",
+        sa.Column("endpoint", sa.Text, primary_key=True),
+        sa.Column("last_id", sa.BigInteger, nullable=False),
+        sa.Column("holder", sa.Text),
+        sa.Column("lease_ends", sa.Double, nullable=False),
+    )
 
 
 def run(sql: str, **values: object) -> sa.CursorResult[Any]:
