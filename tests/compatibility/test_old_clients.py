@@ -8,12 +8,11 @@ from pathlib import Path
 import pytest
 
 from tests.support.belts import arms_belt
+from tests.support.releases import unpack_release
 from tests.support.server import clean_environment
-from tests.support.tools import lacking, require
 
 pytestmark = pytest.mark.slow
 
-RELEASE = "39e91c9"
 HERE = Path(__file__).parent
 ARMS = """
 [arms.jamming]
@@ -32,13 +31,7 @@ move_seconds = 30
 def old_python(tmp_path_factory):
     """Runs Python with release 1.0 in place of today's package, and gives what it printed."""
     folder = tmp_path_factory.mktemp("release")
-    archive = subprocess.run(
-        [require("git"), "archive", RELEASE, "app"], cwd=HERE.parents[1], capture_output=True
-    )
-    if archive.returncode:
-        lacking(f"the git history with commit {RELEASE}")
-    subprocess.run([require("tar"), "-x"], input=archive.stdout, cwd=folder, check=True)
-    environment = clean_environment(PYTHONPATH=str(folder / "app"), PYTHONDONTWRITEBYTECODE="")
+    environment = clean_environment(**unpack_release(folder))
 
     def run(*words, status=0, stdin=""):
         done = subprocess.run(

@@ -1,50 +1,102 @@
 import itertools
+from array import array
 from dataclasses import replace
 
 import pytest
 
 from beltsort.errors import Refusal
-from beltsort.jobs import actions, outcomes
-from beltsort.jobs.lifecycle import TRANSITIONS, Trigger
-from beltsort.jobs.model import Arm, Job, ReasonCode, Request, Scene, State
+from beltsort.jobs import actions, findings, hosting, stops
+from beltsort.jobs.findings import Fate, Memory, Outcome, Report
+from beltsort.jobs.lifecycle import (
+    TRANSITIONS,
+    IllegalStep,
+    Trigger,
+    come_to_rest,
+    follow,
+    lose_touch,
+)
+from beltsort.jobs.model import (
+    STATE_OF,
+    Arm,
+    ArmSetup,
+    Job,
+    Phase,
+    ReasonCode,
+    Request,
+    Scene,
+    State,
+    StopCause,
+)
+from beltsort.jobs.packed import PackedPlan
 from beltsort.jobs.reasons import job_wait
+from beltsort.jobs.steps import Step
+from beltsort.planning import Moves
 
 JOB = Job(
-    id="j", arm="a", strategy="selection", sample_count=6, moves_total=5, next_a=1, next_b=4,
-    run="r", created_at="",
+    id="j", arm="a", driver="serial", strategy="selection", sample_count=6, moves_total=2, next_a=1,
+    next_b=4, run="r", created_at="",
 )  # fmt: skip
-ARM = Arm(name="a", driver="serial", online=True)
-RUNNING = replace(JOB, state=State.RUNNING)
+PLAN = PackedPlan.of(range(1, 7), Moves(array("i", [1, 4, 2, 6])))
+ARM = Arm(name="a", setup=ArmSetup(driver="serial"), online=True, hosted=True, term=1)
+AUTO = replace(ARM, setup=replace(ARM.setup, auto_resume=True))
+MOVING = replace(JOB, phase=Phase.MOVING, started_at="")
+ORDER = stops.StopOrder(cause=StopCause.MOTION_FAILED, detail="Homing failed.", at="", uptime=0)
+STOP = replace(stops.folded(None, ORDER), confirmed=True)
+
+
+def doubt(job):
+    return follow(job, Trigger.DOUBT, ReasonCode.MOVE_IN_DOUBT, "Jammed.")
 
 
 def scenes():
-    running = [replace(RUNNING, requested=request) for request in (None, *Request)]
+    moving = [replace(MOVING, requested=request) for request in (None, *Request)]
     jobs = [
         JOB,
-        *running,
-        *(outcomes.rest(job, ReasonCode.INTERRUPTED, "Restarted.") for job in running),
-        *(outcomes.doubt(job, "Jammed.") for job in running),
-        *(outcomes.lose_touch(job, "Unplugged.") for job in running),
-        outcomes.between_moves(replace(RUNNING, moves_done=5)),
+        *(replace(job, phase=phase) for job in moving for phase in (Phase.CHECKING, Phase.MOVING)),
+        *(come_to_rest(job, ReasonCode.INTERRUPTED, "Restarted.") for job in moving),
+        come_to_rest(MOVING, ReasonCode.INTERRUPTED, "Restarted.", unasked=True),
+        *(doubt(job) for job in moving),
+        *(lose_touch(job, "Unplugged.") for job in moving),
+        *(hosting.from_backup(job) for job in (MOVING, doubt(MOVING))),
+        replace(MOVING, phase=Phase.SUCCEEDED),
     ]
-    both = (True, False)
-    for job, online, auto, stop in itertools.product(jobs, both, both, (None, "Jammed.")):
-        yield Scene(job=job, arm=replace(ARM, online=online, auto_resume=auto, stop_cause=stop))
+    for job, arm, online, stop, suspect in itertools.product(
+        jobs, (ARM, AUTO), (True, False), (None, STOP), ((), ((2, 3),))
+    ):
+        yield Scene(job=replace(job, suspect=suspect), arm=replace(arm, online=online, stop=stop))
+
+
+def ways_into(target):
+    return {
+        (phase, trigger)
+        for phase, ways in TRANSITIONS.items()
+        for trigger, reached in ways.items()
+        if target(phase, reached)
+    }
 
 
 def test_only_a_known_belt_leads_to_running():
-    into_running = {
-        (state, trigger)
-        for state, ways in TRANSITIONS.items()
-        for trigger, target in ways.items()
-        if target is State.RUNNING
+    def starts_running(phase, reached):
+        return STATE_OF[reached] is State.RUNNING and STATE_OF[phase] is not State.RUNNING
+
+    assert ways_into(starts_running) == {
+        (Phase.QUEUED, Trigger.START),
+        (Phase.PAUSED, Trigger.RESUME),
+        (Phase.INTERRUPTED, Trigger.RESUME),
+        (Phase.INTERRUPTED, Trigger.PROCEED),
     }
-    assert into_running == {(State.QUEUED, Trigger.START), (State.PAUSED, Trigger.RESUME)}
 
 
 def test_a_job_can_be_cancelled_until_it_is_final():
-    for state in State:
-        assert state.final == (not TRANSITIONS[state]) == (Trigger.CANCEL not in TRANSITIONS[state])
+    for phase in Phase:
+        job = replace(MOVING, phase=phase)
+        cancellable = Trigger.CANCEL in actions.possible_actions(Scene(job=job, arm=ARM))
+        assert job.state.final == (not TRANSITIONS[phase]) == (not cancellable)
+
+
+def test_an_illegal_step_is_named():
+    with pytest.raises(IllegalStep, match="in_doubt can't resume"):
+        follow(doubt(MOVING), Trigger.RESUME)
 
 
 def test_listed_actions_are_accepted_and_no_other_changes_the_state():
@@ -68,28 +120,41 @@ def test_every_job_that_waits_says_why():
         assert wait is None or "None" not in wait.message
 
 
+def test_while_a_stop_is_unconfirmed_every_unfinished_job_says_so():
+    for scene, store_down in itertools.product(scenes(), (True, False)):
+        arm = replace(scene.arm, stop=replace(STOP, confirmed=False))
+        if not scene.job.state.final:
+            assert "may still be moving" in job_wait(replace(scene, arm=arm), store_down).message
+
+
 def test_a_stopped_job_names_what_stopped_the_arm():
-    job = outcomes.between_moves(actions.stopped(RUNNING))
-    scene = Scene(job=job, arm=replace(ARM, stop_cause="Homing failed."))
+    change = stops.stop_arm(ARM, MOVING, ORDER, 0, "")
+    scene = Scene(job=come_to_rest(change.job, ReasonCode.INTERRUPTED), arm=replace(ARM, stop=STOP))
     assert job_wait(scene).message.startswith("Homing failed.")
 
 
 def test_a_pause_while_the_link_is_lost_keeps_the_job_from_going_on():
-    arm = replace(ARM, online=False, auto_resume=True)
-    job = outcomes.lose_touch(RUNNING, "Unplugged.")
+    arm, job = replace(AUTO, online=False), lose_touch(MOVING, "Unplugged.")
     for _ in range(2):
         job = actions.act(Scene(job=job, arm=arm), Trigger.PAUSE)
-    settled = outcomes.rest(job, ReasonCode.INTERRUPTED, may_auto_resume=True)
+    settled = come_to_rest(job, ReasonCode.INTERRUPTED, unasked=True)
     assert (settled.state, arm.resumes(settled)) == (State.PAUSED, False)
 
 
+def test_an_arm_with_no_record_is_not_promised_to_be_asked():
+    arm = replace(
+        ARM, online=False, offline_cause="Gone.", setup=replace(ARM.setup, keeps_record=False)
+    )
+    message = job_wait(Scene(job=lose_touch(MOVING, ""), arm=arm)).message
+    assert ("asked" in message, "look at the belt" in message) == (False, True)
+
+
 def test_a_job_in_doubt_at_the_backup_says_that_it_is_restored():
-    job = replace(outcomes.doubt(RUNNING, "Jammed."), restored=True)
-    assert "backup" in job_wait(Scene(job=outcomes.lose_touch(job, ""), arm=ARM)).message
+    assert "backup" in job_wait(Scene(job=hosting.from_backup(doubt(MOVING)), arm=ARM)).message
 
 
 def test_a_cancel_outlasts_a_doubt():
-    doubtful = outcomes.doubt(replace(RUNNING, requested=Request.CANCEL), "Jammed.")
+    doubtful = doubt(replace(MOVING, requested=Request.CANCEL))
     assert doubtful.state is State.NEEDS_ATTENTION
     cancelled = actions.resolved(doubtful)
     assert (cancelled.state, cancelled.certain) == (State.CANCELLED, True)
@@ -97,4 +162,40 @@ def test_a_cancel_outlasts_a_doubt():
 
 def test_nobody_resolves_before_the_arm_has_answered():
     with pytest.raises(Refusal, match="may still be moving"):
-        actions.require(Scene(job=outcomes.lose_touch(RUNNING, ""), arm=ARM), Trigger.RESOLVE)
+        actions.require(Scene(job=lose_touch(MOVING, ""), arm=ARM), Trigger.RESOLVE)
+
+
+@pytest.mark.parametrize(
+    ("record", "memory", "phase", "moves_done"),
+    [
+        (Fate.NOT_STARTED, Memory(), Phase.INTERRUPTED, 0),
+        (Fate.DONE, Memory(), Phase.INTERRUPTED, 1),
+        (Fate.IN_DOUBT, Memory("r", 0, Fate.NOT_STARTED), Phase.IN_DOUBT, 0),
+        (Fate.UNKNOWN, Memory(), Phase.IN_DOUBT, 0),
+        (Fate.UNKNOWN, Memory("r", 0, Fate.NOT_STARTED), Phase.INTERRUPTED, 0),
+        (Fate.UNKNOWN, Memory("r", 1, Fate.NOT_STARTED), Phase.INTERRUPTED, 1),
+        (Fate.UNKNOWN, Memory("other run", 0, Fate.NOT_STARTED), Phase.IN_DOUBT, 0),
+        (Fate.NOT_STARTED, Memory("r", 0, Fate.IN_DOUBT), Phase.IN_DOUBT, 0),
+    ],
+)
+def test_an_open_move_is_settled_only_by_evidence(record, memory, phase, moves_done):
+    job = lose_touch(MOVING, "Unplugged.")
+    report = Report(step=Step.ASK_RECORD, outcome=Outcome.DONE, record=record)
+    finding = findings.interpret(job, report, memory)
+    after = findings.apply(finding, job, ARM, PLAN)
+    assert (after.phase, after.moves_done) == (phase, moves_done)
+    assert (finding.halt is not None) == after.in_doubt
+
+
+def test_an_outage_is_logged_once_and_only_if_it_lasts():
+    def note(arm, online, clock):
+        change = hosting.note_link(
+            arm, hosting.LinkState(online=online, offline_cause="Gone."), clock
+        )
+        return change.arm or arm, [event.event for event in change.events]
+
+    arm, logged = ARM, []
+    for online, clock in [(0, 10), (0, 39), (1, 40), (0, 50), (0, 79), (0, 81), (0, 200), (1, 201)]:
+        arm, events = note(arm, online, clock)
+        logged += [(event, clock) for event in events]
+    assert logged == [("offline", 81), ("online", 201)]

@@ -1,7 +1,6 @@
 import re
 import signal
 from concurrent.futures import ThreadPoolExecutor
-from contextlib import ExitStack
 
 import psycopg
 import pytest
@@ -15,45 +14,11 @@ from tests.support.belts import (
     simulator,
 )
 from tests.support.campaign import expected
-from tests.support.emulator import Bench
 from tests.support.postgres import Postgres
-from tests.support.server import Server
 from tests.support.tools import eventually
 
 NO_ARMS = "[arms]\n"
 HEIGHTS = shuffled(12, seed=3)
-
-
-@pytest.fixture
-def bench():
-    with Bench() as bench:
-        yield bench
-
-
-@pytest.fixture
-def hosts(tmp_path):
-    """Starts a host for each configuration, all at once."""
-    with ExitStack() as stack, ThreadPoolExecutor() as threads:
-
-        def start(database, *configs):
-            servers = [
-                Server(tmp_path / f"host{number}", config, database=database)
-                for number, config in enumerate(configs)
-            ]
-            for server in servers:
-                stack.callback(server.close)
-            return list(threads.map(Server.start, servers))
-
-        yield start
-
-
-def start_and_hold(server, bench, move):
-    server.until_arm("bench", "idle")
-    job = server.submit(HEIGHTS)
-    bench.hold()
-    server.act(job, "start")
-    bench.step_into(move)
-    return job
 
 
 def runner_first(servers):
@@ -105,7 +70,7 @@ def test_hosts_migrate_once_and_each_answers_for_every_arm(postgres, hosts):
 
 def test_a_second_host_takes_over_at_the_exact_move(postgres, hosts, bench):
     first, second = runner_first(hosts(postgres.new_database(), bench.config(), bench.config()))
-    job = start_and_hold(second, bench, 3)
+    job = bench.start_into_move(second, HEIGHTS, 3)
     first.kill()
     second.until(job, "needs_attention")
     bench.release()
@@ -114,10 +79,11 @@ def test_a_second_host_takes_over_at_the_exact_move(postgres, hosts, bench):
     assert_bench_sorted(second, job, bench)
 
 
+@pytest.mark.slow
 def test_a_host_that_lost_its_lock_cannot_move_on(postgres, hosts, bench):
     database = postgres.new_database()
     first, second = runner_first(hosts(database, bench.config(), bench.config()))
-    job = start_and_hold(second, bench, 3)
+    job = bench.start_into_move(second, HEIGHTS, 3)
     first.process.send_signal(signal.SIGSTOP)
     bench.release()
     # It wakes to find its move finished, and would send the next if it could record this one.
@@ -137,6 +103,7 @@ def test_assume_local_peers_does_not_reach_another_hosts_hardware(postgres, host
     refused(lax.http.post("/v1/arms/bench/reset"), 403, "not_local")
 
 
+@pytest.mark.slow
 def test_a_blocked_database_holds_up_neither_stop_nor_shutdown(postgres, hosts):
     database = postgres.new_database()
     (server,) = hosts(database, simulator(move_seconds=0.05))

@@ -1,10 +1,12 @@
 import resource
+import shutil
 import sqlite3
 import sys
 from contextlib import closing, contextmanager
 
 import pytest
 
+from beltsort.store.backup import back_up
 from tests.support.belts import assert_sorted_once, moves_made, refused, shuffled, simulator
 from tests.support.tools import eventually
 
@@ -68,3 +70,30 @@ def test_a_stop_gets_through_and_is_stored_later(serve, fault):
     server.start()
     assert server.get("/v1/arms/sim")["state"] == "stopped"
     assert moves_made(server) == made
+
+
+@pytest.mark.parametrize("fate", ["deleted", "log deleted", "replaced", "overwritten"])
+def test_a_store_whose_file_is_gone_acknowledges_nothing(serve, tmp_path, fate):
+    server = serve(simulator(move_seconds=0.02))
+    back_up(server.database, copy := tmp_path / "copy.db")
+    server.until(server.submit(shuffled(3000)), moves=3)
+    match fate:
+        case "deleted":
+            server.store.unlink()
+        case "log deleted":
+            server.store.with_name("beltsort.db-wal").unlink()
+        case "replaced":
+            copy.replace(server.store)
+        case "overwritten":
+            shutil.copyfile(copy, server.store)
+    made = len(moves_made(server))
+    for response in (
+        server.http.get("/ready"),
+        server.http.post("/v1/jobs", json={"heights": [1]}),
+    ):
+        refused(response, 503, "store_unavailable", "deleted or replaced")
+    eventually(
+        lambda: (server.get("/v1/arms/sim")["reason"] or {}).get("code") == "store_unavailable"
+    )
+    assert server.post("/v1/arms/sim/stop")["confirmed"]
+    assert len(moves_made(server)) <= made + 1

@@ -54,10 +54,19 @@ def test_a_released_store_opens_whole_and_its_jobs_finish(old):
         kept = {key: job["status"][key] for key in LASTING + ("state",) * (label != "running")}
         assert_holds(now["jobs"][label], job | {"status": kept})
 
+    listed = server.get("/v1/events")["items"]
+    assert [event["id"] for event in listed] == sorted({event["id"] for event in listed})
+    assert {event["label"] for event in listed} >= set(then["jobs"])
+    assert len(server.get("/v1/jobs", sample="Ž-3")["items"]) == len(then["jobs"]) - 1
+    assert [job["label"] for job in server.get("/v1/jobs", q="PAUS")["items"]] == ["paused"]
+    removed = server.get(f"/v1/jobs/{then['jobs']['paused']['status']['id']}/belt")["removed"]
+    assert removed == [{"origin": 4, "id": "Ž-3", "height": 1}]
+
     server.terminate()
     server.config.write_text("".join(map(simulator, ARMS)))
     server.start()
     ids = {label: job["status"]["id"] for label, job in then["jobs"].items()}
+    assert server.get("/v1/arms/jams")["stopped"]["actor"] == "service"
     for arm in ARMS:
         server.post(f"/v1/arms/{arm}/reset")
         server.until_arm(arm, "busy" if arm in ("jams", "corrected") else "idle")

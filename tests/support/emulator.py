@@ -77,3 +77,12 @@ class Bench:
             return False
 
         eventually(lambda: self.do(arrived), 60)
+
+    def start_into_move(self, server, heights, number):
+        """Return a new job, which is held in the middle of that move."""
+        server.until_arm("bench", "idle")
+        job, before = server.submit(heights, arm="bench"), len(self.moves())
+        self.hold()
+        server.act(job, "start")
+        self.step_into(before + number)
+        return job

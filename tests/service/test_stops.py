@@ -1,0 +1,211 @@
+"""A stop holds, and is never undone or withheld. The judge is what the arm itself heard."""
+
+import hashlib
+import signal
+import time
+from concurrent.futures import ThreadPoolExecutor
+
+import psycopg
+import pytest
+
+from tests.support.belts import EXAMPLE, refused, shuffled, simulator
+from tests.support.postgres import Postgres
+from tests.support.tools import eventually
+
+NO_ARMS = "[arms]\n"
+HEIGHTS = shuffled(12, seed=3)
+WAITING_FOR_A_LOCK = """
+SELECT count(*) FROM pg_stat_activity
+WHERE wait_event_type = 'Lock' AND datname = current_database()
+"""
+# A move's COMMIT reaches the server, and then waits there for a lock that the test holds.
+HOLD_COMMITS = """
+CREATE FUNCTION hold() RETURNS trigger LANGUAGE plpgsql
+    AS 'BEGIN PERFORM pg_advisory_xact_lock(7); RETURN NULL; END';
+CREATE CONSTRAINT TRIGGER hold AFTER INSERT ON finished_moves
+    DEFERRABLE INITIALLY DEFERRED FOR EACH ROW EXECUTE FUNCTION hold();
+SELECT pg_advisory_lock(7);
+"""
+
+
+class Ears:
+    """All that the arm hears. While it is `mute`, its replies are lost."""
+
+    def __init__(self, bench):
+        self.heard, self.mute = b"", False
+        receive = bench.arm.receive
+
+        def hear(data, now):
+            self.heard += data
+            reply = receive(data, now)
+            return b"" if self.mute else reply
+
+        bench.arm.receive = hear
+
+    def hear_the_host_again(self):
+        """Wait for two more polls, by which time a late command would have come."""
+        polls = self.heard.count(b"STATUS")
+        eventually(lambda: self.heard.count(b"STATUS") >= polls + 2, 60)
+
+
+def events(server, **filters):
+    return server.get("/v1/events", **filters)["items"]
+
+
+@pytest.mark.parametrize("reset_through", ["the same host", "another host"])
+def test_a_reset_does_not_release_a_stop_that_came_after_it(postgres, hosts, bench, reset_through):
+    ears, database = Ears(bench), postgres.new_database()
+    near, *far = hosts(database, bench.config(), *[NO_ARMS] * (reset_through == "another host"))
+    near.until_arm("bench", "idle")
+    near.post("/v1/arms/bench/stop")
+    with (
+        ThreadPoolExecutor() as threads,
+        psycopg.connect(database, autocommit=True) as watcher,
+        psycopg.connect(database) as blocker,
+    ):
+        # With the runner's heartbeat held up already, the next to wait is the reset.
+        blocker.execute("SELECT 1 FROM arms FOR UPDATE")
+        eventually(lambda: watcher.execute(WAITING_FOR_A_LOCK).fetchone()[0] == 1)
+        resetting = threads.submit((far or [near])[0].http.post, "/v1/arms/bench/reset")
+        eventually(lambda: watcher.execute(WAITING_FOR_A_LOCK).fetchone()[0] == 2)
+        stops = ears.heard.count(b"STOP")
+        stopping = threads.submit(near.post, "/v1/arms/bench/stop", note="hands")
+        eventually(lambda: ears.heard.count(b"STOP") > stops)
+        blocker.commit()
+        assert stopping.result()["confirmed"]
+        assert not resetting.result().json().get("confirmed")
+    ears.hear_the_host_again()
+    assert b"RESET" not in ears.heard
+    assert near.get("/v1/arms/bench")["stopped"]["note"] == "hands"
+    assert near.post("/v1/arms/bench/reset")["confirmed"]
+    assert bench.arm.mode == "unhomed"
+
+
+@pytest.mark.slow
+def test_a_host_that_froze_in_a_commit_sends_no_move_when_it_thaws(postgres, hosts, bench):
+    ears, database = Ears(bench), postgres.new_database()
+    near, far = hosts(database, bench.config(), NO_ARMS)
+    job = bench.start_into_move(far, HEIGHTS, 3)
+    with psycopg.connect(database, autocommit=True) as blocker:
+        blocker.execute(HOLD_COMMITS)
+        bench.release()
+        eventually(lambda: blocker.execute(WAITING_FOR_A_LOCK).fetchone()[0])
+        near.process.send_signal(signal.SIGSTOP)
+    far.until(job, moves=3)
+    assert not far.post("/v1/arms/bench/stop")["confirmed"]
+    far.until(job, "needs_attention")
+    assert "may still be moving" in far.act(job, "cancel")["reason"]["message"]
+    near.process.send_signal(signal.SIGCONT)
+    eventually(lambda: far.get("/v1/arms/bench")["stopped"]["confirmed"])
+    ears.hear_the_host_again()
+    assert len(bench.moves()) == 3
+
+
+@pytest.mark.slow
+def test_a_reset_that_was_answered_as_unconfirmed_is_never_sent(postgres, hosts, bench):
+    ears = Ears(bench)
+    near, far = hosts(postgres.new_database(), bench.config(), NO_ARMS)
+    far.until_arm("bench", "idle")
+    assert far.post("/v1/arms/bench/stop")["confirmed"]
+    near.process.send_signal(signal.SIGSTOP)
+    assert not far.post("/v1/arms/bench/reset")["confirmed"]
+    near.process.send_signal(signal.SIGCONT)
+    ears.hear_the_host_again()
+    assert b"RESET" not in ears.heard
+    far.until_arm("bench", "stopped")
+
+
+def test_with_the_store_down_the_link_comes_back_and_a_stop_gets_through(hosts, bench):
+    with Postgres() as own:
+        (server,) = hosts(own.new_database(), bench.config())
+        bench.start_into_move(server, HEIGHTS, 3)
+        own.kill()
+        bench.do(bench.endpoint.hang_up)
+        eventually(lambda: server.log.read_text().count("online:") == 2)
+        answer = server.post("/v1/arms/bench/stop", note="smoke")
+        assert (answer["confirmed"], answer["stored"], bench.arm.mode) == (True, False, "halted")
+        assert answer["stopped"]["note"] == "smoke"
+
+
+def test_a_stop_reaches_an_arm_whose_replies_are_lost(serve, bench):
+    ears = Ears(bench)
+    server = serve(bench.config(silence_seconds=0.3, boot_seconds=0))
+    job = bench.start_into_move(server, HEIGHTS, 3)
+    waiting = server.submit(HEIGHTS)
+    ears.mute = True
+    server.until_arm("bench", "offline")
+    arm = server.post("/v1/arms/bench/stop")
+    eventually(lambda: bench.arm.mode == "halted")
+    assert (arm["confirmed"], arm["stopped"]["confirmed"]) == (False, False)
+    for status in (arm, server.status(job), server.status(waiting)):
+        assert "may still be moving" in status["reason"]["message"]
+
+    ears.mute = False
+    assert "may still be" not in server.until(job, reason="move_in_doubt")["reason"]["message"]
+    assert server.get("/v1/arms/bench")["stopped"]["confirmed"]
+
+
+def test_a_lock_out_yields_only_to_its_token_or_to_force(serve, new_database):
+    tokens = "".join(
+        f"[tokens.{name}]\nrole = 'operator'\n"
+        f"sha256 = '{hashlib.sha256(name.encode()).hexdigest()}'\n"
+        for name in ("fitter", "cleaner", "night")
+    )
+    server = serve(simulator() + tokens, database=new_database())
+
+    def send(name, command, **body):
+        server.http.headers["Authorization"] = f"Bearer {name}"
+        return server.http.post(f"/v1/arms/sim/{command}", json=body)
+
+    send("night", "stop")
+    send("fitter", "stop", lock=True, note="hands in the gripper")
+    stopped = send("night", "stop", note="again").json()["stopped"]
+    assert stopped | {"at": None} == {
+        "at": None, "actor": "fitter", "note": "hands in the gripper", "cause": "by_request",
+        "detail": "The arm was stopped.", "confirmed": True, "locked": True,
+        "locked_by": ["fitter"],
+    }  # fmt: skip
+    server.kill()
+    server.start()
+    refused(send("night", "reset"), 409, "locked_out", "fitter", "hands in the gripper")
+    assert "hands in the gripper" in server.status(server.submit(EXAMPLE))["reason"]["message"]
+
+    # A note that is refused must not cost the lock.
+    send("cleaner", "stop", lock=True, note="x" * 201)
+    refused(send("fitter", "reset"), 409, "locked_out", "cleaner")
+    assert send("cleaner", "reset").json()["stopped"] is None
+
+    send("fitter", "stop", lock=True)
+    assert send("night", "reset", force=True).json()["confirmed"]
+    forced = [event for event in events(server) if event["event"] == "reset"][-1]
+    assert (forced["actor"], forced["data"]["forced"]) == ("night", True)
+    assert "fitter" in forced["detail"]
+
+
+def test_a_stop_halts_before_its_note_has_come(serve, bench):
+    server = serve(bench.config())
+    server.until_arm("bench", "idle")
+
+    def slow_body():
+        yield b'{"lock": true, '
+        eventually(lambda: bench.arm.mode == "halted")
+        time.sleep(0.1)
+        yield b'"note": "late"}'
+
+    stopped = server.http.post("/v1/arms/bench/stop", content=slow_body()).json()["stopped"]
+    assert stopped["confirmed"]
+    # On a loaded machine the note may miss its second, which the stop then says.
+    assert (stopped["note"], stopped["locked"]) in [
+        ("late", True),
+        ("(The note came too late.)", False),
+    ]
+
+
+def test_a_note_on_a_repeated_action_is_no_second_event(serve):
+    server = serve(simulator())
+    server.post("/v1/arms/sim/stop")
+    job = server.submit(EXAMPLE)
+    for note in ("first", "second"):
+        server.act(job, "cancel", note=note)
+    logged = [(event["event"], event["note"]) for event in events(server, job=job)]
+    assert logged == [("queued", None), ("cancelled", "first"), ("note", "second")]
