@@ -8,7 +8,7 @@ import pytest
 
 from beltsort.errors import STATUS_OF
 from beltsort.jobs.lifecycle import TRANSITIONS
-from beltsort.jobs.model import ReasonCode
+from beltsort.jobs.model import STATE_OF, Phase, ReasonCode
 from tests.support.tools import require
 
 ROOT = Path(__file__).parents[1]
@@ -36,12 +36,15 @@ def test_the_curl_lines_answer_as_their_comments_say(serve, page, config):
 
 
 def test_the_lifecycle_is_drawn_from_its_table():
-    arrows = defaultdict(list)
-    for state, ways in TRANSITIONS.items():
+    arrows = defaultdict(dict)
+    for phase, ways in TRANSITIONS.items():
         for trigger, target in ways.items():
-            arrows[f"    {state} --> {target}"].append(trigger)
+            if STATE_OF[phase] is not STATE_OF[target]:
+                arrows[f"    {STATE_OF[phase]} --> {STATE_OF[target]}"][trigger] = None
     drawn = "".join(f"{arrow}: {', '.join(triggers)}\n" for arrow, triggers in arrows.items())
-    assert f"[*] --> queued\n{drawn}```" in (ROOT / "docs/architecture.md").read_text(), drawn
+    page = (ROOT / "docs/architecture.md").read_text()
+    assert f"[*] --> queued\n{drawn}```" in page, drawn
+    assert [phase for phase in Phase if f"`{phase}`" not in page] == []
 
 
 def test_every_code_is_documented():

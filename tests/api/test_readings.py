@@ -18,10 +18,7 @@ SORTED = sorted_origins(HEIGHTS)
 @pytest.fixture(scope="module")
 def rig(tmp_path_factory, new_database):
     with Bench(reach=5) as bench:
-        arms = (
-            bench.config()
-            + simulator("strict", require_check=True)
-        )
+        arms = bench.config() + simulator("strict", require_check=True)
         with Server(tmp_path_factory.mktemp("rig"), arms, database=new_database()) as server:
             yield server, bench
 
@@ -191,7 +188,9 @@ def test_a_reading_that_fits_both_outcomes_names_neither(server, bench):
 
 
 def test_a_removed_sample_can_be_traced(server, bench):
-    job = jammed(server, bench, ids=["a", "b", 'ü"c', "d"], heights=[4, 3, 2.5, 1], metadata={"order": 7})
+    job = jammed(
+        server, bench, ids=["a", "b", 'ü"c', "d"], heights=[4, 3, 2.5, 1], metadata={"order": 7}
+    )
     refused(
         send(server, job, "resolve", move=1, ids=["b", "a", "d"]),
         422,
