@@ -1,7 +1,9 @@
 """A stop holds, and is never undone or withheld. The judge is what the arm itself heard."""
 
 import hashlib
+import itertools
 import signal
+import socket
 import time
 from concurrent.futures import ThreadPoolExecutor
 
@@ -52,8 +54,27 @@ def events(server, **filters):
     return server.get("/v1/events", **filters)["items"]
 
 
+def test_a_reset_that_is_overtaken_on_its_way_to_the_store_releases_nothing(postgres, hosts, bench):
+    ears = Ears(bench)
+    servers = hosts(postgres.new_database(), bench.config(), NO_ARMS)
+    servers[1].until_arm("bench", "idle")
+    for resetting, stopping in itertools.product(servers, repeat=2):
+        stopping.post("/v1/arms/bench/stop")
+        with socket.create_connection(("127.0.0.1", resetting.port), timeout=60) as reset:
+            reset.sendall(
+                b"POST /v1/arms/bench/reset HTTP/1.1\r\nHost: localhost\r\n"
+                b"Content-Length: 2\r\nExpect: 100-continue\r\n\r\n"
+            )
+            assert b" 100 " in reset.recv(1000)
+            assert stopping.post("/v1/arms/bench/stop")["confirmed"]
+            reset.sendall(b"{}")
+            answer = reset.recv(1000)
+        assert b"RESET" not in ears.heard
+        assert b" 409 " in answer
+
+
 @pytest.mark.parametrize("reset_through", ["the same host", "another host"])
-def test_a_reset_does_not_release_a_stop_that_came_after_it(postgres, hosts, bench, reset_through):
+def test_a_reset_that_is_stored_first_yields_to_a_later_stop(postgres, hosts, bench, reset_through):
     ears, database = Ears(bench), postgres.new_database()
     near, *far = hosts(database, bench.config(), *[NO_ARMS] * (reset_through == "another host"))
     near.until_arm("bench", "idle")
@@ -94,11 +115,12 @@ def test_a_host_that_froze_in_a_commit_sends_no_move_when_it_thaws(postgres, hos
     far.until(job, moves=3)
     assert not far.post("/v1/arms/bench/stop")["confirmed"]
     far.until(job, "needs_attention")
-    assert "may still be moving" in far.act(job, "cancel")["reason"]["message"]
+    cancelled = far.act(job, "cancel")
     near.process.send_signal(signal.SIGCONT)
-    eventually(lambda: far.get("/v1/arms/bench")["stopped"]["confirmed"])
+    eventually(lambda: bench.arm.mode == "halted")
     ears.hear_the_host_again()
     assert len(bench.moves()) == 3
+    assert "may still be moving" in cancelled["reason"]["message"]
 
 
 @pytest.mark.slow
