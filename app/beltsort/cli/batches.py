@@ -1,10 +1,10 @@
-"""What `plan` and `submit` share: the file, its options, and the account of how it was read."""
+"""What `plan` and `submit` share: the file, its options, and messages on how it was read."""
 
 import re
 import sys
 from collections.abc import Mapping
 from enum import StrEnum
-from typing import Annotated, Any
+from typing import Annotated, Any, Literal
 
 import typer
 
@@ -30,30 +30,40 @@ def _sheet_option(metavar: str, what: str) -> Any:
     return typer.Option(metavar=metavar, help=what, rich_help_panel="Sheets")
 
 
-File = Annotated[
-    str,
-    typer.Argument(
-        metavar="FILE", help="A sheet, a list of heights or a JSON batch; - for standard input."
-    ),
-]
+FILE_HELP = "A sheet, a list of heights or a JSON batch. Use - for standard input."
+
 Strategy = Annotated[
-    StrategyName | None, typer.Option(help="How to plan; selection unless the JSON names one.")
+    StrategyName | None,
+    typer.Option(help="How to plan. The default is selection where that fits the reach."),
+]
+Reach = Annotated[
+    int | None,
+    typer.Option(min=2, metavar="N", help="The most samples that one move may turn."),
+]
+Minimize = Annotated[
+    Literal["moves", "seconds"] | None,
+    typer.Option(help="Search for few moves, or for a short time by the arm's timing."),
 ]
 Sheet = Annotated[str | None, _sheet_option("NAME", "A workbook's sheet, by name or number.")]
-Rows = Annotated[str | None, _sheet_option("RANGE", "The rows of the table, as 5-28 or 5-.")]
+Rows = Annotated[str | None, _sheet_option("RANGE", "The rows that hold the table, as 5-28 or 5-.")]
 HeightColumn = Annotated[
-    str | None, _sheet_option("NAME", "The heights, by name, number or letter.")
+    str | None, _sheet_option("NAME", "The column of heights, by name, number or letter.")
 ]
-IdColumn = Annotated[str | None, _sheet_option("NAME", "The ids, by name, number or letter.")]
+IdColumn = Annotated[
+    str | None, _sheet_option("NAME", "The column of ids, by name, number or letter.")
+]
 PositionColumn = Annotated[
-    str | None, _sheet_option("NAME", "The belt positions, or none for the order of the rows.")
+    str | None,
+    _sheet_option("NAME", "The column of belt positions, or none to use the rows' order."),
 ]
-Delimiter = Annotated[str | None, _sheet_option("MARK", "Such as comma, semicolon, tab or none.")]
-DecimalMark = Annotated[str | None, _sheet_option("MARK", "point or comma.")]
-Encoding = Annotated[str | None, _sheet_option("NAME", "Such as cp1250.")]
+Delimiter = Annotated[
+    str | None, _sheet_option("MARK", "What separates cells: comma, tab, none, etc.")
+]
+DecimalMark = Annotated[str | None, _sheet_option("MARK", "The decimal mark: point or comma.")]
+Encoding = Annotated[str | None, _sheet_option("NAME", "The text's encoding, such as cp1250.")]
 
 
-def given(**options: str | None) -> dict[str, Any]:
+def given(**options: str | int | None) -> dict[str, Any]:
     return {name: str(value) for name, value in options.items() if value is not None}
 
 
@@ -77,7 +87,7 @@ def read_file(path: str) -> bytes:
 
 
 def with_flags(detail: str) -> str:
-    """A reader's advice, with `height_column=2` as it is typed here: `--height-column 2`."""
+    """Rewrite the options in a message as flags: `height_column=2` as `--height-column 2`."""
     return _OPTION.sub(lambda found: found[1] or f"--{found[2].replace('_', '-')} ", detail)
 
 
@@ -110,6 +120,13 @@ def say_what_was_read(count: int, source: Mapping[str, Any] | None) -> None:
     return None
 
 
-def say_if_replaced(asked: str | None, used: str) -> None:
-    if asked not in (None, used):
-        say(f"The belt is too long for {asked}, so it was planned by {used}.")
+def say_if_replaced(
+    strategy: str | None, minimize: str | None, used_strategy: str, used_minimize: str | None
+) -> None:
+    """Say so if the plan is not of the kind that was asked for."""
+    if strategy not in (None, used_strategy):
+        say(f"The belt is too long for {strategy}, so it was planned by {used_strategy}.")
+    elif minimize and used_minimize is None:
+        say(f"The belt is too long to minimize {minimize}, so it was planned by {used_strategy}.")
+    elif minimize not in (None, used_minimize):
+        say("Minimizing seconds needs an arm with a timing, so the moves were minimized instead.")

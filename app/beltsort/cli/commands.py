@@ -17,8 +17,9 @@ from beltsort.cli.check import check
 from beltsort.cli.emulate import emulate
 from beltsort.cli.output import Failure, plain
 from beltsort.cli.plan import plan
-from beltsort.cli.remote import arms, jobs, records
+from beltsort.cli.remote import arms, events, jobs, listing, readings, records
 from beltsort.cli.remote.submit import submit
+from beltsort.cli.remote.trace import trace
 from beltsort.cli.serve import serve
 from beltsort.cli.token import token
 from beltsort.errors import Refusal, SetupError
@@ -42,7 +43,7 @@ def _options(
     version: Annotated[
         bool,
         typer.Option(
-            "--version", callback=_print_version, is_eager=True, help="Print it and exit."
+            "--version", callback=_print_version, is_eager=True, help="Print the version."
         ),
     ] = False,
 ) -> None:
@@ -50,9 +51,9 @@ def _options(
 
 
 def solve(
-    problem: Annotated[str, typer.Argument(metavar="sort|arrivals", help="Which problem.")],
+    problem: Annotated[str, typer.Argument(metavar="sort|arrivals", help="The problem to solve.")],
     file: Annotated[
-        str, typer.Argument(metavar="FILE", help="Its text; - for standard input.")
+        str, typer.Argument(metavar="FILE", help="The input. Use - for standard input.")
     ] = "-",
 ) -> None:
     """Solve the robotic sort or the arrival order, from text to text."""
@@ -65,20 +66,24 @@ _command: Callable[..., None]
 for _command in (plan, solve):
     app.command(rich_help_panel="With no service")(_command)
 
-app.command(rich_help_panel="Using the service")(submit)
+for _command in (submit, trace):
+    app.command(rich_help_panel="Using the service")(_command)
 
 _jobs = typer.Typer(help="Find, follow and control jobs.")
-_jobs.command("list")(jobs.list_jobs)
+_jobs.command("list")(listing.list_jobs)
 _jobs.command("show")(jobs.show_job)
-_jobs.command()(jobs.watch)
+for _command in (jobs.watch, readings.start, readings.check, readings.resolve):
+    _jobs.command()(_command)
 for _name, _help in {
-    "start": "Say that a job's batch is on the belt now. The arm moves.",
     "pause": "Let the move in flight finish, and start no other.",
     "resume": "Go on with a paused job. The arm moves.",
     "cancel": "Let the move in flight finish, and end the job.",
+    "promote": "Move a queued job to the front of its arm's queue.",
 }.items():
     _jobs.command(_name, help=_help)(jobs.action(_name))
-for _command in (jobs.resolve, records.belt, records.moves, records.events, jobs.delete):
+for _command in (records.belt, records.batch, records.moves, events.events):
+    _jobs.command()(_command)
+for _command in (jobs.delete, listing.prune):
     _jobs.command()(_command)
 app.add_typer(_jobs, name="jobs", rich_help_panel="Using the service")
 
@@ -98,7 +103,7 @@ def run_commands() -> None:
 
 
 def run(words: list[str]) -> int:
-    """Carry out a command line, and give the exit status."""
+    """Carry out a command line, and return the exit status."""
     if isinstance(sys.stdout, io.TextIOWrapper):
         # A label must not end a command whose output is not UTF-8.
         sys.stdout.reconfigure(errors="backslashreplace")
@@ -125,7 +130,7 @@ def run(words: list[str]) -> int:
 
 
 def _in_order(words: list[str]) -> list[str]:
-    """Moves `--url`, `--token` and `--json` behind the command's name. A bare group is `list`."""
+    """Move `--url`, `--token` and `--json` behind the command. Add `list` to a bare group."""
     names: list[str] = []
     options: list[str] = []
     rest = list(words)
@@ -145,7 +150,7 @@ def _in_order(words: list[str]) -> list[str]:
 
 
 def _without_tokens(message: str, words: list[str]) -> str:
-    """In `--url $UNSET --token T`, T is a stray argument, and the complaint would quote it."""
+    """Hide tokens. In `--url $UNSET --token T`, the error would quote T as a stray argument."""
     for flag, value in pairwise(words):
         if flag == "--token" and value:
             message = re.sub(rf"(?<!\w){re.escape(value)}(?!\w)", "TOKEN", message)

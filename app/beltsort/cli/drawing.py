@@ -1,4 +1,4 @@
-"""A small belt's steps, a line each: the belt as it lies, and in brackets what the arm lifts."""
+"""Draw a small belt before each move, with the samples that the arm lifts in brackets."""
 
 import shutil
 import sys
@@ -41,7 +41,7 @@ def draw_steps(batch: "Batch", plan: "Plan") -> None:
 
 
 def _bars(batch: "Batch", plan: "Plan") -> list[str]:
-    """A bar for each final position, or none where they can't be printed."""
+    """Return a bar for each final position, or no bars if the output can't show them."""
     if not sys.stdout.encoding.lower().startswith("utf"):
         return []
     # By order and not by size, so that one tall sample does not flatten the others.

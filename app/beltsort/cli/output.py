@@ -1,4 +1,4 @@
-"""Write to a terminal or a pipe. Whatever users named passes through here, and stays text."""
+"""Write to a terminal or a pipe. Users' text is escaped here, so that it stays text."""
 
 import re
 import sys
@@ -12,16 +12,16 @@ _UNSAFE_IN_JSON = re.compile(f"[{_BEYOND_JSON}]")
 
 
 class Failure(Exception):
-    """Ends a command with one line, and status 1."""
+    """Ends a command with a one-line message and exit status 1."""
 
 
 def plain(text: str) -> str:
-    """One line that a terminal shows and does not obey."""
+    """Escape the characters that a terminal would obey instead of showing them."""
     return _UNSAFE.sub(lambda found: ascii(found[0])[1:-1], text)
 
 
 def show(line: str = "") -> None:
-    """A line of the result."""
+    """Print a line of the result."""
     print(plain(line))
 
 
@@ -32,7 +32,7 @@ def say(message: str) -> None:
 
 
 def show_json(text: str) -> None:
-    """In UTF-8 whatever the locale. The escapes do not change the value."""
+    """Print JSON in UTF-8, whatever the locale. The added escapes do not change its value."""
     _write(_UNSAFE_IN_JSON.sub(lambda found: f"\\u{ord(found[0]):04x}", text).encode() + b"\n")
 
 
@@ -41,7 +41,7 @@ def show_json_list(items: Iterable[str]) -> None:
 
 
 def show_csv(data: bytes) -> None:
-    """A file or a pipe gets the service's own bytes."""
+    """Print CSV. A file or a pipe gets the service's own bytes, and a terminal escaped text."""
     if not sys.stdout.isatty():
         return _write(data)
     for line in data.decode("utf-8-sig").removesuffix("\r\n").split("\r\n"):
@@ -50,7 +50,7 @@ def show_csv(data: bytes) -> None:
 
 
 def show_table(header: Sequence[str], rows: Iterable[Sequence[object]]) -> None:
-    """Nothing is wrapped or cut. A heading that starts with `>` aligns its column to the right."""
+    """Print a table, never wrapped or cut. A heading that starts with `>` aligns to the right."""
     lines = [[name.removeprefix(">").upper() for name in header]]
     lines += [["-" if cell is None else plain(str(cell)) for cell in row] for row in rows]
     widths = [max(map(_width, column)) for column in zip(*lines, strict=True)]
@@ -63,7 +63,7 @@ def show_table(header: Sequence[str], rows: Iterable[Sequence[object]]) -> None:
 
 
 def show_fields(fields: Iterable[tuple[str, object]]) -> None:
-    """Those that have a value."""
+    """Print a line for each field that has a value."""
     given = [(name, value) for name, value in fields if value is not None]
     width = max(len(name) for name, _ in given)
     for name, value in given:

@@ -1,26 +1,39 @@
-"""`beltsort plan`: the service's reader and planner, with no service."""
+"""`beltsort plan`: read and plan a batch as the service would, with no service."""
 
+from pathlib import Path
 from typing import TYPE_CHECKING, Annotated
 
 import typer
 
-from beltsort.cli import batches, drawing
-from beltsort.cli.output import height_text, show, show_fields, show_json, show_table
+from beltsort.cli import batches, drawing, settings
+from beltsort.cli.output import duration, height_text, say, show, show_fields, show_json, show_table
 from beltsort.errors import invalid
 
 if TYPE_CHECKING:
     from beltsort.formats.batch import Batch
+    from beltsort.jobs.model import Arm
     from beltsort.planning import Plan
 
 
 def plan(
-    file: batches.File,
+    file: Annotated[str, typer.Argument(metavar="FILE", help=batches.FILE_HELP)],
     strategy: batches.Strategy = None,
+    reach: batches.Reach = None,
+    minimize: batches.Minimize = None,
+    config: settings.Config = None,
+    arm: Annotated[
+        str | None,
+        typer.Option(
+            metavar="NAME", help="Plan for this arm of the configuration, and its timing."
+        ),
+    ] = None,
     draw: Annotated[
         bool,
         typer.Option("--draw", help=f"Draw each step, for up to {drawing.MOST_SAMPLES} samples."),
     ] = False,
-    as_json: Annotated[bool, typer.Option("--json", help="Print what the API would.")] = False,
+    as_json: Annotated[
+        bool, typer.Option("--json", help="Print the plan as the API does.")
+    ] = False,
     with_heights: Annotated[
         bool, typer.Option("--with-heights", help="Add the heights as read to the JSON.")
     ] = False,
@@ -34,28 +47,38 @@ def plan(
     encoding: batches.Encoding = None,
 ) -> None:
     """Print the moves that sort a batch. It needs no service."""
-    from beltsort import planning
     from beltsort.formats.plan_json import plan_json
     from beltsort.formats.upload import Upload, read_upload
+    from beltsort.jobs.progress import estimate
+    from beltsort.work.batches import goal_of, plan_for
 
     if draw and as_json:
         raise invalid("Give either --draw or --json.")
+    if config is not None and arm is None:
+        raise invalid("Name the arm to plan for with --arm.")
+    target = None if arm is None else _configured_arm(config, arm)
     options = batches.given(
-        strategy=strategy, sheet=sheet, height_column=height_column, id_column=id_column,
-        position_column=position_column, rows=rows, delimiter=delimiter, decimal=decimal,
-        encoding=encoding,
+        strategy=strategy, reach=reach, minimize=minimize, sheet=sheet, height_column=height_column,
+        id_column=id_column, position_column=position_column, rows=rows, delimiter=delimiter,
+        decimal=decimal, encoding=encoding,
     )  # fmt: skip
-    wish = read_upload(Upload(batches.read_file(file), options=options))
-    batch, count = wish.batch, len(wish.batch.heights)
+    submission = read_upload(Upload(batches.read_file(file), options=options))
+    batch, count = submission.batch, len(submission.batch.heights)
     if draw and count > drawing.MOST_SAMPLES:
-        raise invalid(f"--draw shows up to {drawing.MOST_SAMPLES} samples, and here are {count:,}.")
+        raise invalid(f"--draw shows up to {drawing.MOST_SAMPLES} samples, not {count:,}.")
+    if target and (fault := target.too_short_for(count)):
+        raise invalid(fault)
+    goal = goal_of(submission.options, target)
+    planned = plan_for(batch.heights, goal)
+    seconds = estimate(planned.moves, goal.timing, target.move_seconds if target else None)
     batches.say_what_was_read(count, batch.source)
-    planned = planning.plan(batch.heights, wish.options.strategy)
-    batches.say_if_replaced(wish.options.strategy, planned.strategy)
+    batches.say_if_replaced(goal.strategy, goal.minimize, planned.strategy, planned.minimize)
+    if target and target.setup.hardware and goal.reach is None:
+        say(f"The configuration gives no reach for arm {arm}. If it has a limit, add --reach.")
     if as_json:
-        show_json(plan_json(batch, planned, None, with_heights).decode())
+        show_json(plan_json(batch, planned, seconds, with_heights).decode())
         return
-    _show_summary(planned)
+    _show_summary(planned, seconds)
     show()
     if draw:
         drawing.draw_steps(batch, planned)
@@ -67,15 +90,48 @@ def plan(
     _show_order(batch, planned)
 
 
-def _show_summary(planned: "Plan") -> None:
+def _configured_arm(config: Path | None, name: str) -> "Arm":
+    """Return the arm as far as its table describes it. Nothing connects to the arm itself."""
+    from beltsort.drivers.registry import build_driver, load_table
+    from beltsort.jobs.model import Arm, ArmSetup
+
+    table = load_table(config, name)
+    driver = build_driver(name, table)
+    options = driver.options
+    setup = ArmSetup(
+        driver=table["driver"],
+        hardware=driver.hardware,
+        minimize=options.minimize,
+        timing=options.timing,
+    )
+    # Only some drivers have these options.
+    limits = {key: getattr(options, key, None) for key in ("slots", "reach", "move_seconds")}
+    return Arm(
+        name=name,
+        setup=setup,
+        slots=limits["slots"],
+        reach=limits["reach"],
+        move_seconds=limits["move_seconds"],
+    )
+
+
+def _show_summary(planned: "Plan", seconds: float | None) -> None:
     moves, bound = f"{len(planned.moves):,}", planned.lower_bound
     if not planned.moves:
         moves += " (the belt is sorted)"
     elif bound is not None:
         least = "fewer" if bound == len(planned.moves) else f"fewer than {bound:,}"
         moves += f" (no plan has {least})"
-    count = f"{len(planned.order):,}"
-    show_fields([("samples", count), ("strategy", planned.strategy), ("moves", moves)])
+    show_fields(
+        [
+            ("samples", f"{len(planned.order):,}"),
+            ("strategy", planned.strategy),
+            ("reach", planned.reach),
+            ("minimize", planned.minimize),
+            ("moves", moves),
+            ("estimate", duration(seconds) if seconds else None),
+        ]
+    )
 
 
 def _show_order(batch: "Batch", planned: "Plan") -> None:

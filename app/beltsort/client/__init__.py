@@ -2,5 +2,6 @@
 
 from beltsort.client.calls import Client
 from beltsort.client.errors import ApiError, Unreachable
+from beltsort.client.tracing import Trace, TracedSample
 
-__all__ = ["ApiError", "Client", "Unreachable"]
+__all__ = ["ApiError", "Client", "Trace", "TracedSample", "Unreachable"]

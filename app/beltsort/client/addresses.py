@@ -1,5 +1,6 @@
 """Where a request goes: the service's URL, and the paths below it."""
 
+from collections.abc import Mapping
 from contextlib import suppress
 from ipaddress import IPv6Address, ip_address
 from urllib.parse import quote
@@ -8,7 +9,7 @@ import httpx
 
 
 def service_address(url: str) -> httpx.URL:
-    """Its errors never quote the URL, in case someone has put a token there."""
+    """Check the URL. The errors never quote it, in case someone has put a token there."""
     with suppress(httpx.InvalidURL, UnicodeError):
         address = httpx.URL(url)
         # The resolver would raise this later, on an empty or overlong part.
@@ -37,14 +38,13 @@ def arm_path(arm: str, part: str = "") -> str:
     return f"/v1/arms/{_segment(arm, 'the name of an arm')}/{part}".removesuffix("/")
 
 
-def records_path(records: str, job: str | None, arm: str | None) -> str:
-    if records not in ("belt", "moves", "events"):
-        raise ValueError("Ask for belt, moves or events.")
-    if job is None and records == "events":
-        return "/v1/events"
-    if job is None or arm is not None:
-        raise ValueError("Give a job, or for events either a job or an arm.")
-    return job_path(job, records)
+def events_path(job: str | None, query: Mapping[str, object]) -> tuple[str, dict[str, object]]:
+    """Prefer the job's own route, which tells an unknown job from one with no such events."""
+    if job is not None and query.get("arm") is not None:
+        raise ValueError("Give either a job or an arm.")
+    if job is not None and query.get("since") is None and query.get("wait") is None:
+        return job_path(job, "events"), dict(query)
+    return "/v1/events", {**query, "job": job}
 
 
 def _segment(name: str, what: str) -> str:

@@ -1,4 +1,4 @@
-"""What comes back: one of the API's models, or an error. A stranger's answer is never believed."""
+"""Turn an answer into one of the API's models or an error. Any other answer is an error too."""
 
 import json
 from decimal import Decimal
@@ -35,6 +35,14 @@ def error_in(response: httpx.Response) -> ApiError | Unreachable:
         return Unreachable(f"No answer from {place}: a proxy says {response.status_code}.", True)
     after = response.headers.get("retry-after", "")
     return ApiError(problem, float(after) if after.isdecimal() else None)
+
+
+def too_old() -> ApiError:
+    detail = "The service is release 1.0, which would ignore this option. Upgrade the service."
+    problem = Problem(
+        type="about:blank", title="Not Implemented", status=501, code="unsupported", detail=detail
+    )
+    return ApiError(problem)
 
 
 def unexpected(response: httpx.Response) -> ApiError:

@@ -1,4 +1,4 @@
-"""What is sent, as bytes. The service judges it, so nothing is rounded or reordered on the way."""
+"""Write the bodies of requests. The service checks them, so nothing is rounded or reordered."""
 
 import json
 import os
@@ -9,13 +9,19 @@ from numbers import Integral, Real
 from pathlib import Path
 from typing import Any, TypeVar
 
-from beltsort.schemas import Sample
+from beltsort.client.options import Reading
+from beltsort.schemas import BatchRequest, Sample
 
-Batch = Iterable[float | Decimal | Sample | Mapping[str, Any]] | bytes | str | os.PathLike[str]
+_Samples = Iterable[float | Decimal | Sample | Mapping[str, Any]]
+Batch = _Samples | BatchRequest | bytes | str | os.PathLike[str]
 _ItemT = TypeVar("_ItemT")
 
 
-def batch_body(batch: Batch) -> bytes:
+def batch_body(batch: Batch, options: Mapping[str, object]) -> bytes:
+    """The `options` go in the query, and take the place of a `BatchRequest`'s own."""
+    if isinstance(batch, BatchRequest):
+        fields = batch.model_dump()
+        return json_body(**{name: fields[name] for name in fields if options.get(name) is None})
     if isinstance(batch, bytes | bytearray | memoryview):
         return bytes(batch)
     if isinstance(batch, str | os.PathLike):
@@ -24,6 +30,24 @@ def batch_body(batch: Batch) -> bytes:
     if items and isinstance(items[0], Sample | Mapping):
         return json_body(samples=[dict(s) if isinstance(s, Sample) else s for s in items])
     return json_body(heights=items)
+
+
+def reading_fields(reading: Reading) -> dict[str, object]:
+    if unknown := reading.keys() - Reading.__optional_keys__:
+        raise TypeError(f"A reading has no {min(unknown)}. Use ids, heights, tolerance and first.")
+    ids, heights = reading.get("ids"), reading.get("heights")
+    return {
+        "ids": None if ids is None else in_order(ids),
+        "heights": None if heights is None else in_order(heights),
+        "tolerance": reading.get("tolerance"),
+        "from": reading.get("first"),
+    }
+
+
+def in_any_order(items: Iterable[_ItemT]) -> list[_ItemT]:
+    if isinstance(items, str | bytes):
+        raise TypeError("Give a list, even for one sample.")
+    return list(items)
 
 
 def in_order(items: Iterable[_ItemT]) -> list[_ItemT]:
@@ -38,7 +62,7 @@ def json_body(**fields: object) -> bytes:
 
 
 def _json(value: Any) -> str:
-    """Also writes what `json` refuses: integers of any length, Decimals and NumPy's numbers."""
+    """Write JSON, also for integers of any length, Decimals and NumPy's numbers."""
     with suppress(TypeError, ValueError):
         return json.dumps(value, separators=(",", ":"))
     if isinstance(value, Mapping):

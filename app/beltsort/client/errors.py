@@ -1,4 +1,4 @@
-"""The two ways in which a call fails: an answer that says no, and no answer."""
+"""The two ways in which a call fails: the service refuses it, or does not answer."""
 
 from beltsort.schemas import Problem
 

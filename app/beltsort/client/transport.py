@@ -15,12 +15,15 @@ from beltsort import __version__
 from beltsort.client.addresses import is_local, service_address
 from beltsort.client.answers import error_in
 from beltsort.client.errors import ApiError, Unreachable
+from beltsort.client.options import query_texts
 
 _NEVER_LEFT = (httpx.ConnectError, httpx.ConnectTimeout, httpx.PoolTimeout)
 _CONNECT_SECONDS = 3
 
 
 class Transport:
+    """Holds the connections to one service, and applies the rules for repeats."""
+
     def __init__(self, url: str, token: str | None, timeout: float, retry_seconds: float) -> None:
         address = service_address(url)
         self._timeout = timeout
@@ -56,12 +59,12 @@ class Transport:
         timeout: float | None = None,
         within: float = math.inf,
     ) -> httpx.Response:
-        """A successful answer. No repeat begins later than `within` seconds from now."""
+        """Return a successful answer. No repeat begins later than `within` seconds from now."""
         silence = self._timeout if timeout is None else timeout
         request = self._http.build_request(
             method,
             path,
-            params={name: str(value) for name, value in (query or {}).items() if value is not None},
+            params=query_texts(query or {}),
             content=body,
             headers=headers,
             timeout=httpx.Timeout(silence, connect=min(silence, _CONNECT_SECONDS)),
@@ -109,7 +112,7 @@ def pause_after(error: Exception | None, least: float) -> float:
 
 
 def header_text(value: str, what: str) -> str:
-    """Checked here, because httpx's own complaint would quote a token."""
+    """Check a header's value here, because httpx's own error would quote a token."""
     value = value.strip()
     if not (value and value.isascii() and value.isprintable()):
         raise ValueError(f"The {what} must be one line of ASCII text.")

@@ -30,22 +30,24 @@ from beltsort.errors import Refusal, invalid
 
 if TYPE_CHECKING:
     from beltsort.client import Client
-    from beltsort.schemas import ArmAnswer
+    from beltsort.schemas import ArmAnswer, ArmStatus, JobStatus, Stopped
 
 _WIRED = "Use the wired emergency stop."
 _MAY_MOVE = f"THE ARM MAY STILL BE MOVING. {_WIRED}"
 _SLOW_SECONDS = 1.5
 
 Arm = Annotated[
-    str | None, typer.Argument(metavar="ARM", help="Its name; needed where there are several.")
+    str | None, typer.Argument(metavar="ARM", help="The arm's name, if there are several.")
 ]
 
 
 def list_arms(as_json: Json = False, url: Url = LOCAL_URL, token: Token = None) -> None:
-    """List the arms, each with its job."""
+    """List the arms with their jobs, and say who stopped an arm and why."""
     with connected(url, token) as client:
         arms = client.arms()
-        _say_if_viewer(client, token)
+        _say_what_token_lacks(client, token)
+    for arm in arms:
+        _warn_if_unconfirmed(arm)
     if as_json:
         show_json_list(arm.model_dump_json() for arm in arms)
         return
@@ -53,14 +55,18 @@ def list_arms(as_json: Json = False, url: Url = LOCAL_URL, token: Token = None) 
         (
             arm.name,
             arm.driver,
-            arm.state,
+            _state_text(arm),
             arm.queued,
             arm.job and f"{arm.job.id} {state_text(arm.job)}, {int(arm.job.progress.percent)}%",
+            arm.next_job and arm.next_job.id,
+            arm.last_job and arm.last_job.id,
         )
         for arm in arms
     )
-    show_table(("arm", "driver", "state", ">queued", "job"), rows)
+    show_table(("arm", "driver", "state", ">queued", "job", "next job", "last job"), rows)
     for arm in arms:
+        if arm.stopped:
+            say(f"{arm.name}: Stopped {_who_stopped(arm.stopped)}.")
         if arm.reason:
             say(f"{arm.name}: {arm.reason.message}")
 
@@ -71,18 +77,25 @@ def show_arm(
     """Show an arm's status."""
     with connected(url, token) as client:
         status = client.arm(_named(client, arm))
-        _say_if_viewer(client, token)
+        _say_what_token_lacks(client, token)
+    _warn_if_unconfirmed(status)
     if as_json:
         show_json(status.model_dump_json())
         return
-    job = status.job
+    job, stopped = status.job, status.stopped
     show_fields(
         [
             ("arm", status.name),
             ("driver", status.driver),
-            ("state", status.state),
+            ("state", _state_text(status)),
+            ("stopped", stopped and _who_stopped(stopped)),
+            ("why", stopped and stopped.detail),
+            ("note", stopped and stopped.note),
+            ("locked out by", (stopped and " and ".join(stopped.locked_by)) or None),
             ("reason", status.reason and status.reason.message),
             ("job", job and f"{job.id} {state_text(job)}, {progress_text(job)}"),
+            ("next job", _job_text(status.next_job)),
+            ("last job", _job_text(status.last_job)),
             ("queued", status.queued),
             ("slots", status.slots),
             ("reach", status.reach),
@@ -93,6 +106,9 @@ def show_arm(
 
 def stop(
     arm: Arm = None,
+    lock: Annotated[
+        bool, typer.Option("--lock", help="Lock it out: other tokens can reset it only by force.")
+    ] = False,
     note: Note = None,
     as_json: Json = False,
     url: Url = LOCAL_URL,
@@ -107,14 +123,16 @@ def stop(
             connected(url, token, timeout=8, retry_seconds=1) as client,
         ):
             slow.start()
-            answer = client.stop(_named(client, arm), note=note)
+            answer = client.stop(_named(client, arm), lock=lock, note=note)
     except Failure as error:
         raise Failure(f"{_MAY_MOVE} {error}") from None
     except Refusal as error:
         raise invalid(f"NO ARM WAS STOPPED. {error}") from None
     finally:
         slow.cancel()
-    _show_answer(answer, as_json, f"Arm {answer.name} is stopped.")
+    lockers = " and ".join(answer.stopped.locked_by) if answer.stopped else ""
+    locked = f", and locked out by {lockers}" if lockers else ""
+    _show_answer(answer, as_json, f"Arm {answer.name} is stopped{locked}.")
     if not answer.confirmed:
         raise Failure(
             f"ARM {answer.name} DID NOT CONFIRM THE STOP and may still be moving. {_WIRED} "
@@ -122,10 +140,18 @@ def stop(
         )
     if not answer.stored:
         say("The stop is not stored yet, so a restart of the service could forget it.")
+    if lock and not lockers:
+        raise Failure(
+            f"ARM {answer.name} IS NOT LOCKED OUT, so any operator can reset it. "
+            "A lock-out needs an operator's token, and a service later than release 1.0."
+        )
 
 
 def reset(
     arm: Arm = None,
+    force: Annotated[
+        bool, typer.Option("--force", help="Override another token's lock-out. This is logged.")
+    ] = False,
     note: Note = None,
     as_json: Json = False,
     url: Url = LOCAL_URL,
@@ -135,18 +161,49 @@ def reset(
     with connected(url, token) as client:
         name = _named(client, arm)
         with changing("the arm"):
-            answer = client.reset(name, note=note)
+            answer = client.reset(name, force=force, note=note)
     _show_answer(answer, as_json, f"Arm {answer.name} is reset.")
     if not answer.confirmed:
         why = f" {answer.reason.message}" if answer.reason else ""
-        raise Failure(f"Arm {answer.name} did not confirm the reset, and is {answer.state}.{why}")
+        # An arm that no host runs has no stop left in the store, but nothing has released it.
+        fate = (
+            "so it stays stopped"
+            if answer.state == "stopped"
+            else f"and is {answer.state}, so take it to be still stopped"
+        )
+        raise Failure(f"Arm {answer.name} did not confirm the reset, {fate}.{why}")
     if answer.job and answer.job.reason and not as_json:
         say(f"Job {answer.job.id}: {answer.job.reason.message}")
 
 
-def _say_if_viewer(client: "Client", token: str | None) -> None:
-    if token and (caller := client.me()).role == "viewer":
-        say(f"{caller.name} is a viewer: this token can't stop or control an arm.")
+def _state_text(arm: "ArmStatus") -> str:
+    if arm.stopped is None:
+        return arm.state
+    marks = ["UNCONFIRMED"] * (not arm.stopped.confirmed) + ["locked"] * arm.stopped.locked
+    return f"{arm.state} ({', '.join(marks)})" if marks else arm.state
+
+
+def _who_stopped(stopped: "Stopped") -> str:
+    return f"by {stopped.actor}" + (f" at {local_time(stopped.at)}" if stopped.at else "")
+
+
+def _job_text(job: "JobStatus | None") -> str | None:
+    return job and f"{job.id} {job.state}" + (f", {job.label}" if job.label else "")
+
+
+def _warn_if_unconfirmed(arm: "ArmStatus") -> None:
+    if arm.stopped and not arm.stopped.confirmed:
+        say(f"ARM {arm.name} HAS NOT CONFIRMED ITS STOP. {_MAY_MOVE}")
+
+
+def _say_what_token_lacks(client: "Client", token: str | None) -> None:
+    if token and (caller := client.me()).role != "operator":
+        can = (
+            "can stop an arm, but not reset it"
+            if caller.may_stop
+            else "can't stop or control an arm"
+        )
+        say(f"{caller.name} is a {caller.role}: this token {can}.")
 
 
 def _show_answer(answer: "ArmAnswer", as_json: bool, success: str) -> None:

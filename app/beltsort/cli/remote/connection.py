@@ -1,10 +1,11 @@
-"""What the commands that talk to the service share: its options, and its errors in their words."""
+"""What the commands that talk to the service share: their options, and how they report errors."""
 
 import os
 import re
 import shlex
 from collections.abc import Iterator
 from contextlib import contextmanager
+from datetime import UTC, datetime
 from typing import TYPE_CHECKING, Annotated
 
 import typer
@@ -20,11 +21,20 @@ LOCAL_URL = "http://127.0.0.1:8000"
 _RETRY_SECONDS = 3
 _BAD_INPUT = (404, 413, 422)
 _PANEL = "Service"
+# The service's advice names fields of the API, so these add the flags for them.
+_FLAGS_FOR = {
+    "check_required": " Give the reading with --scan FILE.",
+    "locked_out": " The flag for that is --force.",
+}
 
 Url = Annotated[
     str,
     typer.Option(
-        "--url", envvar="BELTSORT_URL", metavar="URL", help="Its address.", rich_help_panel=_PANEL
+        "--url",
+        envvar="BELTSORT_URL",
+        metavar="URL",
+        help="The service's address.",
+        rich_help_panel=_PANEL,
     ),
 ]
 Token = Annotated[
@@ -33,12 +43,29 @@ Token = Annotated[
         "--token",
         envvar="BELTSORT_TOKEN",
         metavar="TOKEN",
-        help="Where it asks for one.",
+        help="Your token, if the service asks for one.",
         rich_help_panel=_PANEL,
     ),
 ]
 Json = Annotated[bool, typer.Option("--json", help="Print JSON, with the API's fields.")]
-Note = Annotated[str | None, typer.Option(metavar="TEXT", help="For the event log.")]
+Note = Annotated[str | None, typer.Option(metavar="TEXT", help="A note for the event log.")]
+Csv = Annotated[bool, typer.Option("--csv", help="Print CSV, for a spreadsheet.")]
+Job = Annotated[str, typer.Argument(metavar="JOB", help="The job's id.")]
+
+
+def require_one_form(csv: bool, as_json: bool) -> None:
+    if csv and as_json:
+        raise invalid("Give either --csv or --json.")
+
+
+def moment(text: str, flag: str) -> datetime:
+    """Read a date or a time. One with no offset is local, like the times in our tables."""
+    try:
+        return datetime.fromisoformat(text).astimezone(UTC)
+    except (ValueError, OverflowError, OSError):
+        raise invalid(
+            f"{flag} is {quoted(text)}. Write it as 2026-03-19 or as 2026-03-19T14:30."
+        ) from None
 
 
 @contextmanager
@@ -64,7 +91,7 @@ def connected(
 
 @contextmanager
 def if_interrupted(*lines: str) -> Iterator[None]:
-    """Ctrl-C takes back nothing that was sent, and people must not think that it did."""
+    """Print these lines at Ctrl-C, so that nobody thinks that it took a request back."""
     try:
         yield
     except KeyboardInterrupt:
@@ -75,7 +102,7 @@ def if_interrupted(*lines: str) -> Iterator[None]:
 
 @contextmanager
 def changing(what: str) -> Iterator[None]:
-    """Around a request that changes `what`. A failure must not pass for proof that it didn't."""
+    """Wrap a request that changes `what`, and say so if it may have worked although it failed."""
     from beltsort.client import ApiError
 
     try:
@@ -89,13 +116,13 @@ def changing(what: str) -> Iterator[None]:
 
 
 def require_arm(client: "Client", arm: str | None) -> None:
-    """A misspelt name must not pass for an arm with nothing to show."""
+    """Refuse an unknown arm, which would otherwise look like one with nothing to show."""
     if arm is not None:
         client.arm(arm)
 
 
 def command_for(url: str, words: str) -> str:
-    """A command to offer. Pasted, it must reach this service and not another."""
+    """Return a command for the user to paste, with `--url` if it needs that to get here."""
     usual = url == (os.environ.get("BELTSORT_URL") or LOCAL_URL)
     return f"beltsort {words}" if usual else f"beltsort {words} --url {shlex.quote(url)}"
 
@@ -110,7 +137,7 @@ def explained(error: "ApiError | Unreachable") -> str:
     if isinstance(error, Unreachable):
         advice = " Check that the service runs, and its address in --url or BELTSORT_URL."
         return str(error) + advice * (not error.may_have_arrived)
-    detail = error.problem.detail
+    detail = error.problem.detail + _FLAGS_FOR.get(error.problem.code, "")
     if error.problem.code == "unauthorized" and "Bearer" in detail:
         return "The service asks for a token. Give it with --token or BELTSORT_TOKEN."
     return re.sub(r"GET /v1/(jobs|arms) lists them\.$", r"`beltsort \1 list` lists them.", detail)

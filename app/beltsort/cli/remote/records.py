@@ -1,8 +1,6 @@
-"""`beltsort jobs belt`, `moves` and `events`: as a table, as JSON or as CSV."""
+"""`beltsort jobs belt`, `batch` and `moves`: what a job holds, as a table, as JSON or as CSV."""
 
-from typing import Annotated
-
-import typer
+from typing import TYPE_CHECKING
 
 from beltsort.cli.output import (
     counted,
@@ -14,48 +12,59 @@ from beltsort.cli.output import (
     show_json_list,
     show_table,
 )
-from beltsort.cli.remote.connection import LOCAL_URL, Json, Token, Url, connected, require_arm
-from beltsort.cli.remote.jobs import Job
-from beltsort.errors import invalid
+from beltsort.cli.remote.connection import (
+    LOCAL_URL,
+    Csv,
+    Job,
+    Json,
+    Token,
+    Url,
+    connected,
+    require_one_form,
+)
 
-Csv = Annotated[bool, typer.Option("--csv", help="Print CSV, for a spreadsheet.")]
+if TYPE_CHECKING:
+    from beltsort.client import Client
+    from beltsort.schemas import JobStatus, RemovedSample
 
 
 def belt(
     job: Job, csv: Csv = False, as_json: Json = False, url: Url = LOCAL_URL, token: Token = None
 ) -> None:
-    """Show a job's belt as it lies now."""
-    _require_one_form(csv, as_json)
+    """Show a job's belt as it lies now, and the samples that were taken off it."""
+    require_one_form(csv, as_json)
     with connected(url, token) as client:
         if csv:
-            status = client.status(job)
-            show_csv(client.csv("belt", job))
-            # A CSV file can't say that the belt is moving or in doubt.
-            if status.state != "succeeded":
-                why = f" {status.reason.message}" if status.reason else ""
-                say(f"The job's state is {status.state}.{why}")
+            _show_belt_csv(client, job)
             return
         page = client.belt(job)
-        restored = not as_json and client.status(job).restored
+        doubt = None if page.certain else _why_not_certain(client.status(job))
     if as_json:
         show_json(page.model_dump_json())
-        return
-    show_table(
-        (">position", ">origin", ">height", "id"),
-        ((each.position, each.origin, height_text(each.height), each.id) for each in page.samples),
-    )
-    if restored:
-        say("The belt as the backup has it. The arm may have made any number of moves since.")
-        return
-    doubt = f" Move {page.moves_done + 1} is in flight or in doubt, so it may lie otherwise now."
-    say(f"The belt after {counted(page.moves_done, 'move')}.{doubt * (not page.certain)}")
+    else:
+        rows = [(str(each.position), each.origin, each.height, each.id) for each in page.samples]
+        rows += [("removed", each.origin, each.height, each.id) for each in page.removed or ()]
+        show_table(
+            (">position", ">origin", ">height", "id"),
+            ((place, origin, height_text(height), id) for place, origin, height, id in rows),
+        )
+        say(f"This is the belt after {counted(page.moves_done, 'move')}.")
+        _say_removed(page.removed or [])
+    if doubt:
+        say(doubt)
+
+
+def batch(job: Job, as_json: Json = False, url: Url = LOCAL_URL, token: Token = None) -> None:
+    """Print a job's samples as they were submitted, as JSON that `submit` takes again."""
+    with connected(url, token) as client:
+        show_json(client.batch(job).model_dump_json(exclude_none=True))
 
 
 def moves(
     job: Job, csv: Csv = False, as_json: Json = False, url: Url = LOCAL_URL, token: Token = None
 ) -> None:
-    """List a job's moves, those still to do as well."""
-    _require_one_form(csv, as_json)
+    """List a job's moves, including those still to do."""
+    require_one_form(csv, as_json)
     with connected(url, token) as client:
         if csv:
             show_csv(client.csv("moves", job))
@@ -68,43 +77,39 @@ def moves(
             )
 
 
-def events(
-    job: Annotated[str | None, typer.Argument(metavar="JOB", help="The job's id.")] = None,
-    arm: Annotated[str | None, typer.Option(metavar="NAME", help="Only this arm's.")] = None,
-    csv: Csv = False,
-    as_json: Json = False,
-    url: Url = LOCAL_URL,
-    token: Token = None,
-) -> None:
-    """List the events of a job, of an arm or of all, oldest first."""
-    _require_one_form(csv, as_json)
-    if job is not None and arm is not None:
-        raise invalid("Give either a job or --arm.")
-    with connected(url, token) as client:
-        # An arm that has left the configuration still has its events.
-        if arm is not None and next(client.events(arm=arm), None) is None:
-            require_arm(client, arm)
-        if csv:
-            show_csv(client.csv("events", job, arm=arm))
-        elif as_json:
-            show_json_list(event.model_dump_json() for event in client.events(job, arm=arm))
-        else:
-            show_table(
-                ("at", "event", *(() if job else ("job", "arm")), "actor", "note", "detail"),
-                (
-                    (
-                        local_time(e.at),
-                        e.event,
-                        *(() if job else (e.job, e.arm)),
-                        e.actor,
-                        e.note,
-                        e.detail,
-                    )
-                    for e in client.events(job, arm=arm)
-                ),
-            )
+def _show_belt_csv(client: "Client", job: str) -> None:
+    """The columns can't tell of doubt or of removed samples, so standard error does."""
+    before = client.status(job)
+    show_csv(client.csv("belt", job))
+    after = client.status(job)
+    _say_removed(client.removed(job))
+    # The file shows the belt at some moment between the two statuses.
+    if doubtful := [status for status in (after, before) if status.certain is False]:
+        say(_why_not_certain(doubtful[0]))
+    elif before.state != "succeeded":
+        why = f" {before.reason.message}" if before.reason else ""
+        say(f"The job's state is {before.state}.{why}")
 
 
-def _require_one_form(csv: bool, as_json: bool) -> None:
-    if csv and as_json:
-        raise invalid("Give either --csv or --json.")
+def _why_not_certain(job: "JobStatus") -> str:
+    from beltsort.jobs.reasons import positions_in_words
+
+    if job.restored:
+        why = "It comes from a backup or another arm, and any number of moves may have followed."
+    elif job.failed_positions:
+        why = f"The belt failed a check at {positions_in_words(job.failed_positions)}."
+    elif job.state == "running":
+        why = "The arm is moving the samples."
+    else:
+        why = f"Move {job.progress.moves_done + 1} is in flight or in doubt."
+    return f"THE ORDER IS NOT CERTAIN. {why}"
+
+
+def _say_removed(samples: list["RemovedSample"]) -> None:
+    from beltsort.jobs.reasons import CLOSE_THE_GAP
+
+    if samples:
+        names = (
+            f"origin {each.origin}" + (f" ({each.id!r})" if each.id else "") for each in samples
+        )
+        say(f"Removed from the belt: {', '.join(names)}. {CLOSE_THE_GAP}")

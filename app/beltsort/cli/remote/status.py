@@ -1,5 +1,6 @@
-"""A job's status in words, with the commands that take it further."""
+"""Show a job's status in words, with the commands that the user may want next."""
 
+import json
 from typing import TYPE_CHECKING
 
 from beltsort.cli.output import counted, duration, local_time, say, show, show_fields, show_json
@@ -53,19 +54,35 @@ def show_whole(job: "JobStatus", url: str) -> None:
             ("queue position", job.queue_position),
             ("samples", f"{job.sample_count:,}"),
             ("strategy", job.strategy),
+            ("reach", job.reach),
+            ("minimize", job.minimize),
+            ("continues job", job.from_job),
+            ("metadata", json.dumps(job.metadata, ensure_ascii=False) if job.metadata else None),
+            ("last check", _check_text(job)),
             ("progress", progress_text(job)),
             ("current move", move and f"{progress.current_move_number}: {move[0]}..{move[1]}"),
             ("work left", duration(waits) if waits else None),
             ("created", local_time(job.created_at)),
             ("started", local_time(job.started_at)),
             ("finished", local_time(job.finished_at)),
-            ("actions", ", ".join(job.actions) or None),
+            ("actions", ", ".join([*job.actions, *job.more_actions]) or None),
             *(("" if index else "next", command) for index, command in enumerate(commands)),
         ]
     )
 
 
+def _check_text(job: "JobStatus") -> str | None:
+    if (check := job.checked) is None:
+        return None
+    result = "passed" if check.matches else "FAILED"
+    part = "the whole belt" if check.complete else "a part of the belt"
+    moves = counted(check.moves_done, "move")
+    return f"{result} for {part} after {moves}, by {check.actor} at {local_time(check.at)}"
+
+
 def _next_commands(job: "JobStatus", url: str) -> list[str]:
+    if "continue" in job.more_actions and job.started_at:
+        return [command_for(url, f"submit --from-job {job.id}")]
     if job.state != "running" and "pause" in job.actions:
         # It would otherwise go on by itself.
         ways = [f"pause {job.id}"]
@@ -75,6 +92,8 @@ def _next_commands(job: "JobStatus", url: str) -> list[str]:
         # Not `done|not_done`: pasted, a shell would run it as `done`, whatever the belt shows.
         word = "--belt ORIGINS" if job.restored else "--outcome DONE_OR_NOT_DONE"
         ways = [f"belt {job.id}", f"resolve {job.id} --move {job.progress.moves_done + 1} {word}"]
+    elif job.failed_positions:
+        ways = [f"belt {job.id}", f"check {job.id} --scan FILE"]
     else:
         ways = [f"{way} {job.id}" for way in ("start", "resume") if way in job.actions]
     return [command_for(url, f"jobs {way}") for way in ways]

@@ -8,6 +8,7 @@ import typer
 
 from beltsort.cli import batches
 from beltsort.cli.output import Failure, counted, say, show, show_json
+from beltsort.cli.remote import scans
 from beltsort.cli.remote.connection import (
     LOCAL_URL,
     Json,
@@ -18,7 +19,8 @@ from beltsort.cli.remote.connection import (
     if_interrupted,
 )
 from beltsort.cli.remote.status import say_why
-from beltsort.cli.remote.watching import watch_job
+from beltsort.cli.remote.watching import Until, Watch, watch_job
+from beltsort.errors import invalid
 
 if TYPE_CHECKING:
     from beltsort.client import ApiError, Client, Unreachable
@@ -26,18 +28,32 @@ if TYPE_CHECKING:
 
 
 def submit(
-    file: batches.File,
+    file: Annotated[str | None, typer.Argument(metavar="FILE", help=batches.FILE_HELP)] = None,
+    from_job: Annotated[
+        str | None,
+        typer.Option(metavar="JOB", help="In place of FILE: continue a cancelled or failed job."),
+    ] = None,
     arm: Annotated[
-        str | None, typer.Option(metavar="NAME", help="Needed where there are several.")
+        str | None, typer.Option(metavar="NAME", help="The arm, if there are several.")
     ] = None,
     label: Annotated[str | None, typer.Option(metavar="TEXT", help="A name for the job.")] = None,
+    metadata: Annotated[
+        str | None, typer.Option(metavar="JSON", help="An object of your own, kept with the job.")
+    ] = None,
     strategy: batches.Strategy = None,
+    reach: batches.Reach = None,
+    minimize: batches.Minimize = None,
     start: Annotated[
         bool, typer.Option("--start", help="The batch is on the belt now: move the arm.")
     ] = False,
-    watch: Annotated[
-        bool, typer.Option("--watch", help="Follow the job, and exit with 0 only if it succeeds.")
-    ] = False,
+    scan: scans.Scan = None,
+    ids: scans.Ids = None,
+    heights: scans.Heights = None,
+    tolerance: scans.Tolerance = None,
+    first: scans.First = None,
+    replan: scans.Replan = False,
+    watch: Watch = False,
+    until: Until = None,
     key: Annotated[
         str | None, typer.Option(metavar="TEXT", help="Submits with the same key make one job.")
     ] = None,
@@ -54,16 +70,29 @@ def submit(
     token: Token = None,
 ) -> None:
     """Queue a batch for an arm, and print the job's id."""
-    data = batches.read_file(file)
+    if (file is None) == (from_job is None):
+        raise invalid("Give either a FILE or --from-job.")
+    if until and not watch:
+        raise invalid("--until is an option of --watch. Add that, or leave it out.")
+    if not start and (scan, ids, heights) != (None, None, None):
+        raise invalid("A reading is compared when the job starts, so add --start.")
+    scans.require_one_input(file, scan)
+    data = None if file is None else batches.read_file(file)
+    # It is read first, so that a bad scan file leaves no job behind.
+    reading = scans.reading(scan, ids, heights, tolerance, first, replan)
     options = batches.given(
-        arm=arm, label=label, strategy=strategy, sheet=sheet, height_column=height_column,
-        id_column=id_column, position_column=position_column, rows=rows, delimiter=delimiter,
-        decimal=decimal, encoding=encoding,
+        from_job=from_job, arm=arm, label=label, metadata=metadata, strategy=strategy, reach=reach,
+        minimize=minimize, sheet=sheet, height_column=height_column, id_column=id_column,
+        position_column=position_column, rows=rows, delimiter=delimiter, decimal=decimal,
+        encoding=encoding,
     )  # fmt: skip
     with connected(url, token) as client:
         job = _submitted(client, data, key, options)
-        batches.say_what_was_read(job.sample_count, job.model_dump()["source"])
-        batches.say_if_replaced(strategy, job.strategy)
+        if job.from_job:
+            say(f"Took {counted(job.sample_count, 'sample')} as job {job.from_job} left them.")
+        else:
+            batches.say_what_was_read(job.sample_count, job.model_dump()["source"])
+        batches.say_if_replaced(strategy, minimize, job.strategy, job.minimize)
         say(f"Submitted to arm {job.arm}: {counted(job.progress.moves_total, 'move')}.")
         if not as_json:
             show(job.id)
@@ -71,13 +100,13 @@ def submit(
         if start:
             try:
                 with if_interrupted(f"Job {job.id} exists, and may have been started."):
-                    job = _started(client, job)
+                    job = _started(client, job, reading)
             except Failure:
                 if as_json:
                     show_json(job.model_dump_json())
                 raise
     if watch:
-        watch_job(job, url, token, as_json)
+        watch_job(job, url, token, as_json, until)
     elif as_json:
         show_json(job.model_dump_json())
     else:
@@ -85,7 +114,7 @@ def submit(
 
 
 def _submitted(
-    client: "Client", data: bytes, key: str | None, options: dict[str, Any]
+    client: "Client", data: bytes | None, key: str | None, options: dict[str, Any]
 ) -> "JobStatus":
     import secrets
 
@@ -102,22 +131,27 @@ def _submitted(
         raise
 
 
-def _started(client: "Client", job: "JobStatus") -> "JobStatus":
+def _started(client: "Client", job: "JobStatus", reading: dict[str, Any]) -> "JobStatus":
     from beltsort.client import ApiError, Unreachable
 
+    # A repeated key may give a job that is long past its start.
+    if job.started_at and not reading:
+        return job
     try:
         try:
-            # A repeated key may give a job that is long past its start.
-            return job if job.started_at else client.start(job.id)
+            return client.start(job.id, **reading)
         except ApiError as error:
             if error.problem.code != "wrong_state":
                 raise
             # The simulator starts jobs by itself: it has done so, or will when their turn comes.
             job = client.status(job.id)
             waits = job.state == "queued" and not job.needs_person
-            if job.started_at or (waits and client.arm(job.arm).driver == "simulated"):
-                return job
-            raise
+            if not (job.started_at or (waits and client.arm(job.arm).driver == "simulated")):
+                raise
+            if reading:
+                fate = "had already started" if job.started_at else "will start by itself"
+                raise Failure(f"Job {job.id} {fate}, without this reading. {error}") from None
+            return job
     except (ApiError, Unreachable) as error:
         fate = "and may have been" if _in_doubt(error) else "but was not"
         raise Failure(f"Job {job.id} exists, {fate} started. {explained(error)}") from None

@@ -5,7 +5,7 @@ import sys
 import time
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, Annotated, Literal
 
 import typer
 
@@ -14,7 +14,7 @@ from beltsort.cli.remote.connection import command_for, connected, if_interrupte
 from beltsort.cli.remote.status import progress_text, show_brief, state_text
 
 if TYPE_CHECKING:
-    from beltsort.client import Client
+    from beltsort.client import ApiError, Client, Unreachable
     from beltsort.schemas import JobStatus
 
 _POLL_SECONDS = 0.2
@@ -24,33 +24,60 @@ _SILENCE_SECONDS = 5
 Display = Callable[["JobStatus", bool], None]
 
 
-def watch_job(job: "JobStatus", url: str, token: str | None, as_json: bool) -> None:
-    """Exits with 0 only if the job succeeded."""
+Watch = Annotated[
+    bool, typer.Option("--watch", help="Then follow the job, and exit with 0 only if it succeeds.")
+]
+Until = Annotated[
+    Literal["final"] | None, typer.Option(help="Keep watching while the job needs a person.")
+]
+
+
+def watch_job(
+    job: "JobStatus", url: str, token: str | None, as_json: bool, until: str | None = None
+) -> None:
+    """Show the job's progress, and exit with 0 only if it succeeds."""
     terminal = sys.stdout.isatty() and sys.stderr.isatty() and os.environ.get("TERM") != "dumb"
     ways = f"jobs watch {job.id}", f"jobs pause {job.id}", f"arms stop {job.arm}"
     offers = (f"  {command_for(url, way)}" for way in ways)
-    if not _at_rest(job):
+    if not _is_over(job, until):
         with (
             if_interrupted(f"Stopped watching. Job {job.id} goes on.", *offers),
             # No repeats and little patience: a lost connection has to show at once.
             connected(url, token, timeout=_SILENCE_SECONDS, retry_seconds=0) as client,
             _bar() if terminal else _lines() as display,
         ):
-            job = _follow(client, job, display)
+            job = _follow(client, job, display, until)
     show_brief(job, url, as_json)
     if job.state != "succeeded":
         raise typer.Exit(1)
 
 
-def _at_rest(job: "JobStatus") -> bool:
-    return job.state.final or job.needs_person
+def show_or_watch(
+    job: "JobStatus", watch: bool, url: str, token: str | None, as_json: bool
+) -> None:
+    if watch:
+        watch_job(job, url, token, as_json)
+    else:
+        show_brief(job, url, as_json)
 
 
-def _follow(client: "Client", job: "JobStatus", display: Display) -> "JobStatus":
+def say_outage(error: "ApiError | Unreachable | None") -> None:
+    """Say that an outage has begun, or with no error that it is over."""
+    from beltsort.client import ApiError
+
+    why = error if isinstance(error, ApiError) else "The connection is lost."
+    say(f"{why} Waiting for the service." if error else "The service is back.")
+
+
+def _is_over(job: "JobStatus", until: str | None) -> bool:
+    return job.state.final or (job.needs_person and until is None)
+
+
+def _follow(client: "Client", job: "JobStatus", display: Display, until: str | None) -> "JobStatus":
     from beltsort.client import ApiError, Unreachable
 
     live, told, pause = True, None, _POLL_SECONDS
-    while not _at_rest(job):
+    while not _is_over(job, until):
         reason = job.reason and job.reason.message
         display(job, live)
         if live and reason != told:
@@ -66,19 +93,18 @@ def _follow(client: "Client", job: "JobStatus", display: Display) -> "JobStatus"
                     raise
                 pause = error.retry_after or pause
             if live:
-                why = error if isinstance(error, ApiError) else "The connection is lost."
-                say(f"{why} Waiting for the service.")
+                say_outage(error)
             live = False
         else:
             if not live:
-                say("The service is back.")
+                say_outage(None)
             live = True
     return job
 
 
 @contextmanager
 def _lines() -> Iterator[Display]:
-    """A line for each change of state and each twentieth of the work, to keep logs short."""
+    """Print a line for each change of state and each twentieth of the work, to keep logs short."""
     last = None
 
     def display(job: "JobStatus", live: bool) -> None:

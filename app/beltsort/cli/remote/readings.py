@@ -1,0 +1,175 @@
+"""`beltsort jobs start`, `check` and `resolve`: the commands that say what is on the belt."""
+
+import re
+from typing import TYPE_CHECKING, Annotated, Literal
+
+import typer
+
+from beltsort.cli.output import height_text, say, show, show_json, show_table
+from beltsort.cli.remote import scans
+from beltsort.cli.remote.connection import (
+    LOCAL_URL,
+    Job,
+    Json,
+    Note,
+    Token,
+    Url,
+    changing,
+    command_for,
+    connected,
+)
+from beltsort.cli.remote.status import show_brief
+from beltsort.cli.remote.watching import Watch, show_or_watch
+from beltsort.errors import invalid, quoted
+
+if TYPE_CHECKING:
+    from beltsort.schemas import CheckResult
+
+_CLOSE_GAPS = "Close the gaps that they leave."
+
+
+def start(
+    job: Job,
+    scan: scans.Scan = None,
+    ids: scans.Ids = None,
+    heights: scans.Heights = None,
+    tolerance: scans.Tolerance = None,
+    first: scans.First = None,
+    replan: scans.Replan = False,
+    note: Note = None,
+    watch: Watch = False,
+    as_json: Json = False,
+    url: Url = LOCAL_URL,
+    token: Token = None,
+) -> None:
+    """Say that a job's batch is on the belt now. The arm moves, unless a reading does not match."""
+    reading = scans.reading(scan, ids, heights, tolerance, first, replan)
+    with connected(url, token) as client, changing("the job"):
+        status = client.start(job, note=note, **reading)
+    show_or_watch(status, watch, url, token, as_json)
+
+
+def check(
+    job: Job,
+    scan: scans.Scan = None,
+    ids: scans.Ids = None,
+    heights: scans.Heights = None,
+    tolerance: scans.Tolerance = None,
+    first: scans.First = None,
+    note: Note = None,
+    as_json: Json = False,
+    url: Url = LOCAL_URL,
+    token: Token = None,
+) -> None:
+    """Compare a reading with the belt as it should lie. Exits with 0 only if they match."""
+    if not (reading := scans.reading(scan, ids, heights, tolerance, first)):
+        raise invalid("Give a reading with --scan, --ids or --heights.")
+    with connected(url, token) as client:
+        with changing("the job"):
+            result = client.check(job, note=note, **reading)
+        if as_json:
+            show_json(result.model_dump_json())
+        else:
+            _show_result(result)
+            status = client.status(job)
+            if result.fits and status.checked:
+                move = status.checked.moves_done + 1
+                say("A check resolves nothing. To record this outcome, run:")
+                say(
+                    "  "
+                    + command_for(url, f"jobs resolve {job} --move {move} --outcome {result.fits}")
+                )
+            elif status.reason and not status.state.final:
+                say(status.reason.message)
+    if not result.matches:
+        raise typer.Exit(1)
+
+
+def resolve(
+    job: Job,
+    move: Annotated[
+        int, typer.Option(min=1, metavar="N", help="The moves done plus one: see `jobs show`.")
+    ],
+    outcome: Annotated[
+        Literal["done", "not_done"] | None, typer.Option(help="What became of that move.")
+    ] = None,
+    belt: Annotated[
+        str | None,
+        typer.Option(metavar="ORIGINS", help="The origins as they lie, such as 4,1,9..5."),
+    ] = None,
+    removed: Annotated[
+        str | None,
+        typer.Option(metavar="ORIGINS", help=f"With --belt: the samples taken off. {_CLOSE_GAPS}"),
+    ] = None,
+    scan: scans.Scan = None,
+    ids: scans.Ids = None,
+    removed_ids: Annotated[
+        str | None,
+        typer.Option(metavar="IDS", help=f"With --scan or --ids: those taken off. {_CLOSE_GAPS}"),
+    ] = None,
+    removed_scan: Annotated[
+        str | None,
+        typer.Option(metavar="FILE", help=f"Like --removed-ids, one scan a line. {_CLOSE_GAPS}"),
+    ] = None,
+    note: Note = None,
+    as_json: Json = False,
+    url: Url = LOCAL_URL,
+    token: Token = None,
+) -> None:
+    """Say how the belt lies, after looking at it or scanning it. The job is then paused."""
+    from beltsort.jobs.reasons import CLOSE_THE_GAP
+
+    ways = sum(way is not None for way in (outcome, belt, scan, ids))
+    removals_by_id = sum(way is not None for way in (removed_ids, removed_scan))
+    by_id = scan is not None or ids is not None
+    if ways != 1 or (removed is not None and belt is None) or removals_by_id > by_id:
+        raise invalid(
+            "Give either --outcome, or --belt with any --removed, or --scan or --ids with any "
+            f"--removed-ids. {CLOSE_THE_GAP}"
+        )
+    scans.require_one_input(scan, removed_scan)
+    origins, gone_origins = _origins(belt, "--belt"), _origins(removed, "--removed")
+    lying_ids, gone_ids = scans.ids_from(scan, ids), scans.ids_from(removed_scan, removed_ids)
+    with connected(url, token) as client, changing("the job"):
+        status = client.resolve(
+            job, move, outcome=outcome, belt=origins, removed=gone_origins, ids=lying_ids,
+            removed_ids=gone_ids, note=note,
+        )  # fmt: skip
+    already_told = not as_json and status.reason and CLOSE_THE_GAP in status.reason.message
+    if (gone_origins or gone_ids) and not already_told:
+        say(CLOSE_THE_GAP)
+    show_brief(status, url, as_json)
+
+
+def _show_result(result: "CheckResult") -> None:
+    show(result.summary)
+    if result.mismatches:
+        rows = ((m.position, _value(m.expected), _value(m.seen), m.note) for m in result.mismatches)
+        show_table((">position", "expected", "seen", "note"), rows)
+    if more := result.mismatch_count - len(result.mismatches):
+        say(f"{more:,} more positions differ.")
+    if not result.complete:
+        say("The reading covered only a part of the belt.")
+
+
+def _value(value: str | int | float | None) -> str | None:
+    # The quotes show a stray space, which would otherwise make two ids look the same.
+    return None if value is None else repr(value) if isinstance(value, str) else height_text(value)
+
+
+def _origins(text: str | None, flag: str) -> list[int] | None:
+    from beltsort.formats.batch import MAX_SAMPLES
+
+    if text is None:
+        return None
+    origins: list[int] = []
+    for word in text.replace(",", " ").split():
+        found = re.fullmatch(r"([0-9]{1,7})(?:\.\.([0-9]{1,7}))?", word)
+        if not found:
+            raise invalid(f"{flag} holds {quoted(word)}. Give origins such as 4,1,9..5.")
+        first, last = int(found[1]), int(found[2] or found[1])
+        if len(origins) + abs(last - first) >= MAX_SAMPLES:
+            raise invalid(f"{flag} names more than {MAX_SAMPLES:,} samples.")
+        step = 1 if first <= last else -1
+        origins += range(first, last + step, step)
+    return origins
