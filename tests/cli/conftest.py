@@ -1,7 +1,11 @@
+import io
 import json
+import sys
+from functools import cache
 from typing import NamedTuple
 
 import pytest
+import typer.main
 
 from beltsort.cli.commands import run
 from tests.client.network import Relay, closed_port
@@ -20,8 +24,12 @@ ARMS = "".join(
             for name in ("stuck", "queue", "piped", "terminal")
         ),
         simulator("halted"),
+        simulator("waits", require_check=True),
+        simulator("continued", jam_at_move=2),
     ]
 )
+# Building the tree of commands takes longer than most commands do.
+COMMAND_TREE = cache(typer.main.get_command)
 
 
 class Ended(NamedTuple):
@@ -54,10 +62,13 @@ def nowhere():
 @pytest.fixture
 def beltsort(capsys, monkeypatch, nowhere):
     """Runs a command line in this process. With no --url, it finds a closed port."""
+    monkeypatch.setattr(typer.main, "get_command", COMMAND_TREE)
     monkeypatch.setenv("BELTSORT_URL", nowhere)
-    monkeypatch.delenv("BELTSORT_TOKEN", raising=False)
+    for name in ("BELTSORT_TOKEN", "BELTSORT_CONFIG"):
+        monkeypatch.delenv(name, raising=False)
 
-    def beltsort(*words, status=0):
+    def beltsort(*words, status=0, stdin=b""):
+        monkeypatch.setattr(sys, "stdin", io.TextIOWrapper(io.BytesIO(stdin)))
         actual = run([str(word) for word in words])
         ended = Ended(*capsys.readouterr())
         assert actual == status, ended

@@ -1,4 +1,3 @@
-import hashlib
 import json
 import subprocess
 
@@ -45,6 +44,20 @@ def test_only_the_arms_own_word_is_success(lab, relay, beltsort):
     assert "not stored" in answering("stop", 0, confirmed=True, stored=False).err
 
 
+def test_an_unconfirmed_stop_is_loud_and_an_unconfirmed_reset_leaves_it(lab, relay, beltsort):
+    arm = lab.post("/v1/arms/halted/stop") | {"confirmed": False}
+    arm["stopped"]["confirmed"] = False
+    for words, answer in (("show halted", arm), ("list", {"items": [arm], "next_cursor": None})):
+        for form, shown in (("", "stopped (UNCONFIRMED)"), ("--json", '"confirmed":false')):
+            relay.fates = [(200, json.dumps(answer))]
+            out, err = beltsort("arms", *f"{words} {form}".split(), "--url", relay.url)
+            assert shown in out
+            assert "MAY STILL BE MOVING" in err
+    relay.fates, relay.seen = [(200, json.dumps(arm))], []
+    assert "stays stopped" in beltsort("arms", "reset", "halted", "--url", relay.url, status=1).err
+    assert len(relay.seen) == 1
+
+
 def test_stop_imports_nothing_of_the_service(lab):
     done = subprocess.run(
         [*BELTSORT, "arms", "stop", "halted", "--url", lab.url],
@@ -59,12 +72,28 @@ def test_stop_imports_nothing_of_the_service(lab):
     assert not imported & heavy
 
 
-def test_tokens(serve, beltsort, monkeypatch):
-    digest = hashlib.sha256(b"belt_secret").hexdigest()
-    at = "--url", serve(f'[tokens.wall]\nrole = "viewer"\nsha256 = "{digest}"\n').url
+def test_tokens_and_lock_outs(serve, beltsort, monkeypatch):
+    roles = {"wall": "viewer", "lims": "submitter --may-stop", "ana": "operator", "ben": "operator"}
+    made = {name: beltsort("token", name, "--role", *role.split()) for name, role in roles.items()}
+    tokens = {name: ended.err.splitlines()[2] for name, ended in made.items()}
+    at = "--url", serve("".join(ended.out for ended in made.values())).url
+
+    def arms(name, *words, **expected):
+        return beltsort("arms", *words, *at, "--token", tokens[name], **expected)
+
+    assert "can stop an arm, but not reset it" in arms("lims", "show").err
+    assert "NOT LOCKED OUT" in arms("lims", "stop", "--lock", status=1).err
+    assert "locked out by ana" in arms("ana", "stop", "--lock", "--note", "Hands in").out
+    for command in ("list", "show"):
+        said = "".join(arms("ben", command))
+        assert all(words in said for words in ("stopped (locked)", "by ana at 2", "Hands in"))
+    assert "--force" in arms("ben", "reset", status=1).err
+    assert arms("ben", "reset", "--force").out == "Arm sim is reset.\n"
+
+    secret = tokens["wall"]
     assert "--token or BELTSORT_TOKEN" in beltsort("arms", *at, status=1).err
-    assert "sim" in beltsort("--token", "belt_secret", "arms", *at).out
-    monkeypatch.setenv("BELTSORT_TOKEN", "belt_secret")
+    assert "sim" in beltsort("--token", secret, "arms", *at).out
+    monkeypatch.setenv("BELTSORT_TOKEN", secret)
     for command in ("list", "show"):
         assert "this token can't stop" in beltsort("arms", command, *at).err
     refused = beltsort("arms", "stop", *at, status=1)
@@ -73,10 +102,10 @@ def test_tokens(serve, beltsort, monkeypatch):
     for ended in (
         refused,
         beltsort("arms", "stop", "--help"),
-        beltsort("arms", *at, "--token", "belt_secret2", status=1),
-        beltsort("arms", *at, "--token", "belt_secret\n2", status=2),
-        beltsort("arms", "list", "--url", "--token", "belt_secret", status=2),
-        beltsort("arms", *at, "--tokn=belt_secret", status=2),
-        beltsort("arms", "--url", at[1].replace("//", "//wall:belt_secret@"), status=2),
+        beltsort("arms", *at, "--token", f"{secret}2", status=1),
+        beltsort("arms", *at, "--token", f"{secret}\n2", status=2),
+        beltsort("arms", "list", "--url", "--token", secret, status=2),
+        beltsort("arms", *at, f"--tokn={secret}", status=2),
+        beltsort("arms", "--url", at[1].replace("//", f"//wall:{secret}@"), status=2),
     ):
-        assert "belt_secret" not in ended.out + ended.err
+        assert secret not in ended.out + ended.err

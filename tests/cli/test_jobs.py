@@ -1,13 +1,14 @@
 import json
 import shlex
 import sqlite3
+import time
 from contextlib import closing
 from decimal import Decimal
 
 import pytest
 
-from tests.client.network import LOSE_ANSWER, PASS, STORE_DOWN
-from tests.support.belts import EXAMPLE, arms_belt, our_belt, shuffled, sorted_origins
+from tests.client.network import LOSE_ANSWER, OLD_CALLER, PASS, STORE_DOWN
+from tests.support.belts import EXAMPLE, arms_belt, our_belt, shuffled, simulator, sorted_origins
 
 AWKWARD = "\x1b]0;title\x07\x9b2J[/bold]\u202e\nnext"
 TAMED = r"\x1b]0;title\x07\x9b2J[/bold]\u202e\nnext"
@@ -56,7 +57,7 @@ def test_users_text_stays_text(lab, beltsort, at_lab, batch):
     as_json = at_lab("jobs", "show", job, "--json")
     assert as_json.json["label"] == AWKWARD
     assert as_json.out.isascii()
-    shown = [beltsort("plan", file), at_lab("jobs", "list")]
+    shown = [beltsort("plan", file), at_lab("jobs", "list"), at_lab("trace", AWKWARD)]
     shown += [at_lab("jobs", command, job) for command in ("show", "belt")]
     at_lab("jobs", "delete", job, "--note", AWKWARD)
     shown.append(at_lab("jobs", "events", job))
@@ -102,7 +103,8 @@ def test_resolving_with_the_belt(lab, at_lab):
     job = lab.submit(EXAMPLE, arm="spills")
     lab.until(job, reason="move_in_doubt")
     at_lab("arms", "reset", "spills")
-    at_lab("jobs", "resolve", job, "--move", 3, "--belt", "4, 6,3..1", "--removed", "5")
+    resolved = at_lab("jobs", "resolve", job, "--move", 3, "--belt", "4, 6,3..1", "--removed", "5")
+    assert resolved.err.count("Close the gap") == 1
     belt = at_lab("jobs", "belt", job, "--json").json
     assert [sample["origin"] for sample in belt["samples"]] == [4, 6, 3, 2, 1]
     at_lab("jobs", "resume", job, "--watch")
@@ -113,8 +115,9 @@ def test_a_restored_job_asks_for_the_whole_belt_and_blames_no_move(lab, beltsort
     job = lab.submit(EXAMPLE, arm="restored")
     lab.until(job, reason="move_in_doubt")
     with closing(sqlite3.connect(lab.store, timeout=60)) as store, store:
-        store.execute("UPDATE jobs SET restored = 1 WHERE id = ?", [job])
+        store.execute("UPDATE jobs SET phase = 'belt_unknown' WHERE id = ?", [job])
     at_lab("arms", "reset", "restored")
+    assert lab.status(job)["restored"]
     out, err = at_lab("jobs", "watch", job, status=1)
     assert "(40%) at the backup" in out
     look, resolve = offered(err)
@@ -128,10 +131,92 @@ def test_a_restored_job_asks_for_the_whole_belt_and_blames_no_move(lab, beltsort
     assert arms_belt(lab, "restored") == sorted_origins(EXAMPLE)
 
 
-def test_a_belt_that_the_arm_cannot_sort_is_bad_input(lab, at_lab):
+def test_a_belt_beyond_the_reach_of_selection_is_resolved_and_sorted(lab, at_lab):
     job = lab.submit([2, 1, 3], arm="short")
     lab.until(job, reason="move_in_doubt")
-    assert "reaches 2" in at_lab("jobs", "resolve", job, "--move=1", "--belt=3,1,2", status=2).err
+    at_lab("arms", "reset", "short")
+    at_lab("jobs", "resolve", job, "--move=1", "--belt=3,1,2")
+    at_lab("jobs", "resume", job, "--watch")
+    assert arms_belt(lab, "short") == [2, 1, 3]
+
+
+def test_filters_csv_and_promote(lab, at_lab):
+    first, second = (
+        lab.post(
+            "/v1/jobs", 202, samples=[{"id": id, "height": 1}], arm="waits", label=f"Sieve {id}"
+        )["id"]
+        for id in ("s1", "s2")
+    )
+
+    def found(*words):
+        return [job["id"] for job in at_lab("jobs", "-q", "sieve", *words, "--json").json]
+
+    assert at_lab("jobs", "promote", second, "--json").json["queue_position"] == 1
+    assert f"next job   {second} queued, Sieve s2\n" in at_lab("arms", "show", "waits").out
+    at_lab("jobs", "cancel", second)
+    assert found("--state", "queued", "--state", "failed,cancelled") == [second, first]
+    assert found("--state", "queued") == found("--sample", "s1") == [first]
+    assert found("--finished-before", "2999-01-01") == [second]
+    csv = lab.http.get("/v1/jobs?q=sieve&format=csv").text
+    assert at_lab("jobs", "list", "--search", "sieve", "--csv").out == csv
+    at_lab("jobs", "cancel", first)
+
+
+def test_prune_deletes_only_what_ended_before_the_date(serve, beltsort):
+    server = serve(simulator(require_check=True))
+    *old, new, queued = (server.submit([2, 1]) for _ in range(4))
+    cutoff = [server.act(job, "cancel") for job in (*old, new)][-1]["finished_at"]
+
+    def prune(*words):
+        return beltsort("jobs", "prune", "--before", cutoff, *words, "--url", server.url)
+
+    assert "Would delete 2 jobs" in prune("--dry-run").out
+    assert prune("--dry-run", "--json").json == {"dry_run": True, "count": 2, "jobs": old[::-1]}
+    assert prune("--note", "Tidied").out.startswith("Deleted 2 jobs")
+    assert [job["id"] for job in server.get("/v1/jobs")["items"]] == [queued, new]
+    assert server.get(f"/v1/jobs/{old[0]}/events")["items"][-1]["note"] == "Tidied"
+
+
+def test_prune_says_how_far_it_got_and_spares_an_old_service(lab, relay, beltsort):
+    for _ in range(2):
+        lab.act(lab.submit([1], arm="waits"), "cancel")
+    words = "jobs", "prune", "--before", "2999-01-01", "--arm", "waits", "--url", relay.url
+    relay.fates = [OLD_CALLER]
+    assert "Upgrade the service" in beltsort(*words, status=1).err
+    assert relay.seen == ["GET /v1/me"]
+    relay.fates = [PASS, PASS, PASS, STORE_DOWN]
+    assert "Deleted 1 of" in beltsort(*words, status=1).err
+
+
+def test_a_date_with_no_offset_is_local(relay, beltsort, monkeypatch):
+    try:
+        with monkeypatch.context() as patch:
+            patch.setenv("TZ", "EAST-9")
+            time.tzset()
+            beltsort("jobs", "prune", "--before", "2001-03-19", "--dry-run", "--url", relay.url)
+    finally:
+        time.tzset()
+    assert "finished_before=2001-03-18T15%3A00%3A00%2B00%3A00" in relay.seen[-1]
+
+
+def test_events_by_id_and_time(lab, at_lab):
+    job = lab.submit([2, 1], arm="quick")
+    lab.until(job, "succeeded")
+    first, *rest = at_lab("jobs", "events", job, "--json").json
+    assert at_lab("jobs", "events", job, "--after", first["id"], "--json").json == rest
+    assert at_lab("jobs", "events", job, "--since", rest[-1]["at"], "--json").json == rest[-1:]
+    assert (
+        at_lab("jobs", "events", job, "--after", rest[-1]["id"], "--wait", 0.01, "--json").json
+        == []
+    )
+    assert "replaced" in at_lab("jobs", "events", "--follow", "--after", 10**9, status=1).err
+
+
+def test_watching_until_final_goes_on_while_a_person_is_needed(lab, relay, beltsort):
+    job = lab.submit([2, 1], arm="quick")
+    paused = lab.until(job, "succeeded") | {"state": "paused", "needs_person": True}
+    relay.fates = [(200, json.dumps(paused))]
+    assert "succeeded" in beltsort("jobs", "watch", job, "--until=final", "--url", relay.url).out
 
 
 @pytest.mark.parametrize("state", ["paused", "needs_attention"])
@@ -174,6 +259,23 @@ def test_watching_tells_of_an_outage_once_and_goes_on(lab, relay, beltsort):
         ("list --state done", "succeeded"),
         ("list --arm nothing", "`beltsort arms list` lists them"),
         ("events --arm nothing --csv", "`beltsort arms list` lists them"),
+        ("events nothing --follow", "`beltsort jobs list` lists them"),
+        ("events --follow --csv", "only one"),
+        ("list --csv --limit 3", "leave --limit out"),
+        ("prune --before 01/02/2026", "Write it as 2026-03-19"),
+        ("prune --before 2001-01-01 --arm nothing", "`beltsort arms list` lists them"),
+        ("check x", "Give a reading"),
+        ("check x --ids a --heights 1", "only one"),
+        ("check x --ids a --tolerance 1", "exactly"),
+        ("check x --heights 1,x", "Height 2 of --heights is 'x'"),
+        ("check x --heights 1 --tolerance nan", "from 0 up"),
+        ("check x --ids a --from 0", "from 1 up"),
+        ("check x --scan -", "standard input is empty"),
+        ("start x --replan", "need a reading"),
+        ("start x --ids ''", "is empty"),
+        ("start x --replan --heights 1", "needs the ids"),
+        ("resolve x --move 1 --belt 1 --removed-ids a", "Close the gap"),
+        ("resolve x --move 1 --scan - --removed-scan -", "Only one file"),
         ("belt x --csv --json", "either"),
         ("events x --arm quick", "either"),
         ("resolve x --move 1", "either"),

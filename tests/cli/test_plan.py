@@ -2,7 +2,7 @@ import subprocess
 
 import pytest
 
-from tests.support.belts import EXAMPLE, shuffled
+from tests.support.belts import EXAMPLE, shuffled, simulator
 from tests.support.server import BELTSORT
 
 SHEET = "Cores\n\nSample ID;Height (mm)\nÅ-1;12,5\nB-2;9\nC-3;10\nMean;10,5\n"
@@ -14,6 +14,30 @@ def test_json_is_what_the_api_answers(lab, beltsort, batch, content, strategy):
     file = batch(content)
     answer = lab.http.post("/v1/plans", params={"strategy": strategy}, content=file.read_bytes())
     assert beltsort("plan", file, "--strategy", strategy, "--json").out == answer.text + "\n"
+
+
+def test_a_plan_for_an_arm_is_the_services_plan_for_it(serve, beltsort, batch):
+    timing = "[arms.sim.timing]\nfixed_seconds = 2.2\ntravel_seconds = 0.5\n"
+    server, file = (
+        serve(simulator(reach=5, slots=12, minimize="seconds") + timing),
+        batch(shuffled(12)),
+    )
+    server.until_arm("sim", "idle")
+    arm = "--config", server.config, "--arm", "sim"
+    for options in ({}, {"reach": 3}, {"reach": 9, "minimize": "moves"}):
+        flags = [f"--{name}={value}" for name, value in options.items()]
+        answer = server.http.post(
+            "/v1/plans", params=options | {"arm": "sim"}, content=file.read_bytes()
+        )
+        assert beltsort("plan", file, *arm, *flags, "--json").out == answer.text + "\n"
+    assert "estimate  2 s\n" in beltsort("plan", batch([2, 1]), *arm).out
+    assert "only 12 slots" in beltsort("plan", batch(shuffled(13)), *arm, status=2).err
+
+
+def test_seconds_with_no_timing_are_planned_as_moves(beltsort, batch):
+    out, err = beltsort("plan", batch(EXAMPLE), "--minimize", "seconds")
+    assert "minimize  moves" in out
+    assert "needs an arm with a timing" in err
 
 
 def test_json_can_hold_the_heights_as_read(beltsort, batch):
@@ -60,6 +84,11 @@ def test_drawing(beltsort, batch, monkeypatch):
         ("a,b\n1,2\n3,4\n", [], "--height-column 1"),
         (EXAMPLE, ["--sheet", "2"], "--sheet is an option for sheets"),
         (EXAMPLE, ["--strategy", "best"], "fewest_moves"),
+        (EXAMPLE, ["--strategy", "selection", "--reach", "3"], "but the reach is 3"),
+        (EXAMPLE, ["--strategy", "selection", "--minimize", "moves"], "Leave one"),
+        (EXAMPLE, ["--reach", "1"], "--reach"),
+        (EXAMPLE, ["--config", "lab.toml"], "--arm"),
+        (EXAMPLE, ["--arm", "bench"], "--config"),
         (EXAMPLE, ["--draw", "--json"], "either"),
         (shuffled(41), ["--draw"], "up to 40"),
         (EXAMPLE, ["--frob"], "`beltsort plan --help`"),
@@ -81,3 +110,4 @@ def test_standard_input_and_a_reader_that_leaves():
         assert process.stdout.readline() == "samples   20,000\n"
         process.stdout.close()
         assert process.stderr.read().count("\n") == 1, "only what was read"
+    assert process.returncode == 1, "the plan must be too long to fit in the pipe"

@@ -1,8 +1,11 @@
+import io
 import os
 import subprocess
 import sys
 
 import pytest
+
+from beltsort.cli import main
 
 SOLVE = [sys.executable, "-m", "beltsort", "solve"]
 EXAMPLE = b"6\n3 4 5 1 6 2\n4\n3 3 2 1\n0\n"
@@ -15,15 +18,30 @@ def solve(*arguments, given=b"", **options):
     return done.returncode, done.stdout, done.stderr.decode()
 
 
-def test_standard_input_or_a_file(tmp_path):
+@pytest.fixture
+def solve_here(capsysbinary, monkeypatch):
+    """Like `solve`, but in this process."""
+
+    def solve_here(*arguments, given=b""):
+        monkeypatch.setattr(sys, "argv", ["beltsort", "solve", *map(str, arguments)])
+        monkeypatch.setattr(sys, "stdin", io.TextIOWrapper(io.BytesIO(given)))
+        with pytest.raises(SystemExit) as ending:
+            main()
+        out, err = capsysbinary.readouterr()
+        return ending.value.code, out, err.decode()
+
+    return solve_here
+
+
+def test_standard_input_or_a_file(solve_here, tmp_path):
     (tmp_path / "belt.txt").write_bytes(EXAMPLE)
-    assert solve("sort", given=EXAMPLE) == (0, ANSWER, "")
-    assert solve("sort", "-", given=EXAMPLE) == (0, ANSWER, "")
-    assert solve("sort", tmp_path / "belt.txt") == (0, ANSWER, "")
+    assert solve_here("sort", given=EXAMPLE) == (0, ANSWER, "")
+    assert solve_here("sort", "-", given=EXAMPLE) == (0, ANSWER, "")
+    assert solve_here("sort", tmp_path / "belt.txt") == (0, ANSWER, "")
 
 
-def test_arrivals():
-    assert solve("arrivals", given=b"3\n2\n0\n0\n0\n") == (0, b"2,3,1\n", "")
+def test_arrivals(solve_here):
+    assert solve_here("arrivals", given=b"3\n2\n0\n0\n0\n") == (0, b"2,3,1\n", "")
 
 
 @pytest.mark.parametrize(
@@ -37,8 +55,8 @@ def test_arrivals():
         (["sort"], "Scenario 2, line 4: height 2, 'x'"),
     ],
 )
-def test_a_fault_gives_one_line_and_no_part_of_the_answer(arguments, said):
-    status, answer, message = solve(*arguments, given=b"1\n5\n2\n1 x\n0\n")
+def test_a_fault_gives_one_line_and_no_part_of_the_answer(solve_here, arguments, said):
+    status, answer, message = solve_here(*arguments, given=b"1\n5\n2\n1 x\n0\n")
     assert (status, answer) == (2, b"")
     assert message.startswith(f"beltsort: {said}")
     assert message.count("\n") == 1

@@ -105,6 +105,17 @@ def test_a_stop_that_gets_no_answer_says_so_and_again_at_ctrl_c(relay):
     assert b"THE ARM MAY STILL BE MOVING" in screen.shown
 
 
+def test_following_prints_each_event_into_a_pipe_as_it_comes(lab):
+    job = lab.submit([2, 1], arm="waits")
+    with launched(lab.url, "jobs", "events", job, "--follow", connect=os.pipe) as screen:
+        screen.until("queued")
+        lab.act(job, "cancel", note="Wrong tray")
+        screen.until("Wrong tray")
+        assert screen.interrupt() == 130
+    ids = [str(event["id"]) for event in lab.get(f"/v1/jobs/{job}/events")["items"]]
+    assert [line.split()[0] for line in screen.shown.decode().splitlines()] == ids
+
+
 def test_csv_on_a_terminal_carries_no_escapes(lab):
     job = lab.post("/v1/jobs", 202, samples=[{"id": "\x1b[2Jx", "height": 1}], arm="quick")["id"]
     lab.until(job, "succeeded")

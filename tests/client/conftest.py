@@ -15,6 +15,11 @@ ARMS = "".join(
         simulator("spills", jam_at_move=3),
         simulator("halted"),
         simulator("relayed"),
+        simulator("feed"),
+        simulator("short", reach=3),
+        simulator("scanned", require_check=True),
+        simulator("waits", require_check=True),
+        simulator("traced", jam_at_move=1),
     ]
 )
 

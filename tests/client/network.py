@@ -12,7 +12,7 @@ PASS = "pass it on"
 
 
 class Relay(ThreadingHTTPServer):
-    """Passes requests on to a server, and notes them in `seen`.
+    """Passes requests on to a server, and notes them in `seen` and `bodies`.
 
     The next requests meet the `fates` in turn: PASS, LOSE_ANSWER, a function to call first, or a
     status and a body to answer in the server's place. It refuses connections until `listen`.
@@ -24,6 +24,7 @@ class Relay(ThreadingHTTPServer):
         self.url = f"http://127.0.0.1:{self.server_port}"
         self.http = server.http
         self.seen = []
+        self.bodies = []
         self.fates = []
         self._thread = threading.Thread(target=self.serve_forever, args=[0.01])
 
@@ -32,10 +33,14 @@ class Relay(ThreadingHTTPServer):
         self._thread.start()
         return self
 
-    def __exit__(self, *_):
+    def close(self):
         if self._thread.is_alive():
             self.shutdown()
         self.server_close()
+
+    def __exit__(self, *_):
+        self.close()
+        assert not self.fates, "no request met these fates, so the test did not test them"
 
 
 class _Handler(BaseHTTPRequestHandler):
@@ -43,6 +48,7 @@ class _Handler(BaseHTTPRequestHandler):
         relay = self.server
         body = self.rfile.read(int(self.headers.get("content-length", 0)))
         relay.seen.append(f"{self.command} {self.path}")
+        relay.bodies.append(body)
         fate = relay.fates.pop(0) if relay.fates else PASS
         if callable(fate):
             fate = fate()
@@ -69,6 +75,9 @@ STORE_DOWN = (
     '{"type": "about:blank", "title": "Service Unavailable", "status": 503,'
     ' "code": "store_unavailable", "detail": "The store is down."}',
 )
+
+# How release 1.0 answers GET /v1/me.
+OLD_CALLER = (200, '{"name": "local", "role": "operator"}')
 
 
 @contextmanager

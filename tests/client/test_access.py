@@ -18,7 +18,7 @@ def test_a_token_is_sent_and_never_shown(serve, caplog):
     with Client(server.url, SECRET + "\n") as client:
         job = client.submit([2, 1]).id
         assert next(client.events(job)).actor == "ana"
-        assert dict(client.me()) == {"name": "ana", "role": "operator"}
+        assert dict(client.me()) == {"name": "ana", "role": "operator", "may_stop": True}
     with Client(server.url, SECRET + "x") as client, pytest.raises(ApiError) as refusal:
         client.arms()
     assert refusal.value.problem.code == "unauthorized"

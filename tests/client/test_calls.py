@@ -1,3 +1,5 @@
+import json
+from datetime import UTC, datetime, timedelta
 from decimal import Decimal
 from fractions import Fraction
 
@@ -5,6 +7,7 @@ import pytest
 
 from beltsort.client import ApiError
 from beltsort.schemas import Sample
+from tests.client.network import OLD_CALLER, PASS
 from tests.support.belts import EXAMPLE, arms_belt, moves_made, shuffled, sorted_origins
 
 
@@ -54,6 +57,118 @@ def test_a_plan_can_show_the_heights_as_read(client):
     assert client.plan([2, 1]).heights is None
     heights = client.plan(b"9007199254740993\n2,5\n", with_heights=True, delimiter="none").heights
     assert heights == [2**53 + 1, 2.5]
+
+
+def test_a_plan_fits_the_arm_unless_a_strategy_is_named(client):
+    heights = shuffled(12)
+    for options, reach in (({"arm": "short"}, 3), ({"reach": 4, "minimize": "moves"}, 4)):
+        plan = client.plan(heights, **options)
+        assert plan.reach == max(b - a + 1 for a, b in plan.moves) == reach
+    with pytest.raises(ApiError) as refusal:
+        client.plan(heights, arm="short", strategy="selection")
+    assert refusal.value.problem.code == "out_of_reach"
+
+
+def test_no_option_is_sent_unless_it_is_given(relay, relayed):
+    """Release 1.0 refuses the options and fields that it does not know."""
+    job = relayed.submit([2, 1], arm="waits", reach=None, metadata=None).id
+    relayed.plan([2, 1])
+    next(relayed.jobs(state="queued"))
+    for call in (relayed.start, relayed.reset, relayed.stop):
+        with pytest.raises(ApiError):
+            call("nothing")
+    relayed.cancel(job)
+    assert relay.seen[:3] == [
+        "POST /v1/jobs?arm=waits",
+        "POST /v1/plans",
+        "GET /v1/jobs?state=queued&limit=100",
+    ]
+    assert relay.bodies[3:] == [b"{}"] * 4
+
+
+def test_a_filter_that_the_first_release_would_ignore_is_refused(relay, relayed):
+    for call in (
+        lambda: relayed.jobs(finished_before=datetime.now(UTC)),
+        lambda: relayed.jobs(state=["queued", "paused"]),
+        lambda: relayed.trace("a"),
+        lambda: relayed.csv("events", after=3),
+        relayed.follow_events,
+    ):
+        relay.fates = [OLD_CALLER]
+        with pytest.raises(ApiError, match="Upgrade the service"):
+            call()
+    assert set(relay.seen) == {"GET /v1/me"}
+
+
+def test_the_largest_metadata_comes_back_and_a_batch_can_be_sent_again(client):
+    metadata = {"a&b": None, "text": "é" * 2030}
+    samples = [{"id": "x", "height": 10**30 + 1}, {"height": 2.5}]
+    first = client.submit(samples, arm="quick", label="once", metadata=metadata)
+    again = client.submit(client.batch(first.id), arm="quick", label="twice")
+    assert (first.metadata, again.metadata, again.label) == (metadata, metadata, "twice")
+    assert client.batch(again.id).samples == [Sample(**sample) for sample in samples]
+    client.wait(again.id)
+
+
+def test_filters_for_jobs(client):
+    done = client.wait(client.submit([{"id": "F+1", "height": 1}], arm="quick", label="Sieve A").id)
+    gone = client.cancel(client.submit([1], arm="waits", label="sieve B").id)
+
+    def found(**filters):
+        return [job.id for job in client.jobs(q="SIEVE", **filters)]
+
+    assert found() == found(state=iter(["succeeded", "cancelled"])) == [gone.id, done.id]
+    assert found(state=("cancelled", "queued")) == [gone.id]
+    assert found(sample="F+1") == found(finished_before=gone.finished_at) == [done.id]
+    assert found(finished_before=done.finished_at - timedelta(seconds=1)) == []
+    assert client.csv("jobs", q="sieve", arm="waits").decode().splitlines()[1].startswith(gone.id)
+    with pytest.raises(ValueError, match="state is empty"):
+        found(state=[])
+
+
+def test_readings(lab, client):
+    samples = [{"id": id, "height": height} for id, height in zip("abc", (3.5, 1, 2), strict=True)]
+    job = client.submit(samples, arm="scanned").id
+    assert client.wait(job).needs_person
+    with pytest.raises(TimeoutError):
+        client.wait(job, 0.05, until="final")
+    assert client.check(job, heights=[Decimal("1.1"), 2], tolerance=0.1, first=2).matches
+    assert [m.position for m in client.check(job, ids=iter("acb")).mismatches] == [2, 3]
+    for reading in ({"ids": "abc"}, {"ids": {"a", "b", "c"}}, {"id": ["a"]}):
+        with pytest.raises(TypeError):
+            client.start(job, **reading)
+    with pytest.raises(ApiError) as refusal:
+        client.start(job, ids=["c", "a", "b"])
+    assert refusal.value.problem.code == "belt_mismatch"
+    client.start(job, ids=["c", "a", "b"], replan=True)
+    assert client.wait(job, until="final").state == "succeeded"
+    assert arms_belt(lab, "scanned") == [2, 3, 1]
+
+
+def test_a_trace_names_the_last_removal_and_guesses_none(client, relay, relayed):
+    samples = [{"id": id, "height": -ord(id) % 10 + 1} for id in "tuvw"]
+    job = client.wait(client.submit(samples, arm="traced").id).id
+    client.reset("traced")
+    with pytest.raises(TypeError):
+        client.resolve(job, 1, ids=["t", "u"], removed_ids="vw")
+    client.resolve(job, 1, ids=["t", "u", "w"], removed_ids=["v"], note="first")
+    client.resolve(job, 1, ids=["t", "u", "v"], removed_ids=["w"], note="put back")
+    client.resolve(job, 1, ids=["u", "t"], removed_ids={"v"}, note="again")
+
+    def notes(client, id):
+        [trace] = client.trace(id)
+        return [event.note for event in trace.samples[0].removals]
+
+    assert [notes(client, id) for id in "tvw"] == [[], ["again"], ["put back"]]
+    assert [sample.id for sample in client.removed(job)] == ["v", "w"]
+
+    # Release 1.0 logged only a count.
+    old = [
+        event.model_dump(mode="json") | {"data": {}, "detail": f"Before move 1; {count} removed."}
+        for event, count in zip([e for e in client.events(job) if e.note], (1, 0, 1), strict=True)
+    ]
+    relay.fates = [PASS, PASS, PASS, (200, json.dumps({"items": old, "next_cursor": None}))]
+    assert notes(relayed, "w") == ["first", "again"]
 
 
 def test_arrivals(client):

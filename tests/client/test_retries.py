@@ -46,7 +46,7 @@ def test_no_other_action_is_sent_twice(relay, relayed, clock, fault):
     def resolve(job):
         relayed.resolve(job, 1, outcome="done")
 
-    names = ["start", "pause", "resume", "cancel", "delete", "reset"]
+    names = ["start", "pause", "resume", "cancel", "promote", "check", "delete", "reset"]
     for action in [resolve, *(getattr(relayed, name) for name in names)]:
         relay.fates, relay.seen = [fault], []
         with pytest.raises(ApiError if fault == STORE_DOWN else Unreachable) as failure:
@@ -56,11 +56,20 @@ def test_no_other_action_is_sent_twice(relay, relayed, clock, fault):
 
 
 def test_an_action_that_never_left_is_tried_again(lab, clock):
+    job = lab.submit([2, 1], arm="waits")
     with Relay(lab) as late, Client(late.url) as client:
         clock.on_pause = late.listen
-        assert client.reset("relayed").stored
+        assert client.cancel(job).state == "cancelled"
         assert clock.now > 0
-        assert late.seen == ["POST /v1/arms/relayed/reset"]
+        assert late.seen == [f"POST /v1/jobs/{job}/cancel"]
+
+
+def test_a_reset_is_tried_only_once_even_if_it_never_left(lab, clock):
+    with Relay(lab) as late, Client(late.url) as client:
+        clock.on_pause = late.listen
+        with pytest.raises(Unreachable) as failure:
+            client.reset("relayed")
+        assert (failure.value.may_have_arrived, clock.now, late.seen) == (False, 0, [])
 
 
 def test_repeats_end_and_those_of_a_stop_end_soon(clock):
@@ -77,7 +86,7 @@ def test_repeats_end_and_those_of_a_stop_end_soon(clock):
 def test_a_copy_that_arrived_is_remembered_when_later_ones_do_not(relay, relayed, clock):
     def vanish():
         clock.on_pause = lambda: None
-        relay.__exit__()
+        relay.close()
 
     relay.fates, clock.on_pause = [LOSE_ANSWER], vanish
     with pytest.raises(Unreachable, match="may have arrived"):

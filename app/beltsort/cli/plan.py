@@ -73,7 +73,7 @@ def plan(
     seconds = estimate(planned.moves, goal.timing, target.move_seconds if target else None)
     batches.say_what_was_read(count, batch.source)
     batches.say_if_replaced(goal.strategy, goal.minimize, planned.strategy, planned.minimize)
-    if target and target.setup.hardware and goal.reach is None:
+    if target and target.setup.hardware and target.slots is None and goal.reach is None:
         say(f"The configuration gives no reach for arm {arm}. If it has a limit, add --reach.")
     if as_json:
         show_json(plan_json(batch, planned, seconds, with_heights).decode())

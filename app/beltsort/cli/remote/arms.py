@@ -188,7 +188,9 @@ def _who_stopped(stopped: "Stopped") -> str:
 
 
 def _job_text(job: "JobStatus | None") -> str | None:
-    return job and f"{job.id} {job.state}" + (f", {job.label}" if job.label else "")
+    if job is None:
+        return None
+    return f"{job.id} {job.state}" + (f", {job.label}" if job.label else "")
 
 
 def _warn_if_unconfirmed(arm: "ArmStatus") -> None:

@@ -1,0 +1,168 @@
+"""Scans at the command line, judged by an emulated arm's own belt."""
+
+import json
+import shlex
+import shutil
+from decimal import Decimal
+
+import pytest
+
+from beltsort.errors import Refusal
+from beltsort.formats.scans import read_heights, read_ids
+from tests.store.release import RELEASED
+from tests.support.belts import EXAMPLE, sorted_origins
+from tests.support.emulator import Bench
+from tests.support.server import Server
+
+IDS = ["A-1", "Å-2", "01\x1d10B", "d,4", "E 5", "f-6"]
+
+
+@pytest.fixture(scope="module")
+def hardware(tmp_path_factory):
+    with (
+        Bench(slots=6) as bench,
+        Server(tmp_path_factory.mktemp("bench"), bench.config()) as server,
+    ):
+        yield bench, server
+
+
+@pytest.fixture
+def bench(hardware):
+    bench, server = hardware
+    server.until_arm("bench", "idle")
+    bench.do(bench.arm.belt.load)
+    return bench
+
+
+@pytest.fixture
+def at_bench(beltsort, hardware):
+    return lambda *words, **expected: beltsort(*words, "--url", hardware[1].url, **expected)
+
+
+@pytest.fixture
+def tray(batch):
+    samples = [{"id": id, "height": height} for id, height in zip(IDS, EXAMPLE, strict=True)]
+    return batch(json.dumps({"samples": samples}))
+
+
+def scan_of(origins):
+    return "".join(f"{IDS[origin - 1]}\t\r\n" for origin in origins).encode()
+
+
+def test_hardware_moves_only_with_start(hardware, bench, at_bench, batch):
+    before = bench.moves()
+    out, err = at_bench("submit", batch(EXAMPLE), "--watch", status=1)
+    assert f"beltsort jobs start {out.split()[0]} --url {hardware[1].url}\n" in err
+    assert bench.moves() == before
+    at_bench("submit", batch(EXAMPLE), "--start", "--watch")
+    assert bench.samples() == sorted_origins(EXAMPLE)
+
+    # The only arm needs no name.
+    assert at_bench("arms", "stop").out == "Arm bench is stopped.\n"
+    at_bench("arms", "reset")
+
+
+def test_a_wrong_tray_moves_nothing_and_a_shuffled_one_is_sorted(bench, at_bench, tray):
+    before, lying = bench.moves(), [2, 1, 3, 6, 5, 4]
+    bench.do(setattr, bench.arm.belt, "samples", list(lying))
+    out, err = at_bench("submit", tray, "--start", "--scan", "-", stdin=scan_of(lying), status=1)
+    job = out.strip()
+    assert "was not started" in err
+    out, _ = at_bench("jobs", "check", job, "--scan", "-", stdin=scan_of(lying), status=1)
+    assert [line.split()[0] for line in out.splitlines()[2:]] == ["1", "2", "4", "6"]
+    for form in ([], ["--csv"], ["--json"]):
+        assert "NOT CERTAIN. The belt failed a check" in at_bench("jobs", "belt", job, *form).err
+    assert "FAILED for the whole belt" in at_bench("jobs", "show", job).out
+    assert bench.moves() == before
+
+    at_bench("jobs", "start", job, "--scan", "-", "--replan", "--watch", stdin=scan_of(lying))
+    assert bench.samples() == sorted_origins(EXAMPLE)
+    gauge = "jobs", "check", job, "--from", 2, "--json"
+    assert at_bench(*gauge, "--scan", "-", "--tolerance", 0.2, stdin=b"2,2\n2.9\n").json["matches"]
+    assert at_bench(*gauge, "--heights", "2,3.1", status=1).json["mismatches"][0]["position"] == 3
+
+
+def test_a_jam_is_cleared_by_scanning_and_a_removed_sample_is_traced(
+    hardware, bench, at_bench, beltsort, tray
+):
+    bench.hold()
+    job = at_bench("submit", tray, "--start", "--scan", "-", stdin=scan_of(range(1, 7))).out.strip()
+    bench.step_into(len(bench.moves()) + 2)
+    bench.befall("jam")
+    bench.release()
+    hardware[1].until(job, reason="move_in_doubt")
+    at_bench("arms", "reset")
+    err = at_bench("jobs", "check", job, "--scan", "-", stdin=scan_of(bench.samples())).err
+    beltsort(*shlex.split(err.splitlines()[-1])[1:])
+
+    rest = [origin for origin in bench.samples() if origin != 2]
+    bench.do(setattr, bench.arm.belt, "samples", [*rest, 2])
+    move = hardware[1].status(job)["progress"]["moves_done"] + 1
+    words = "jobs", "resolve", job, "--move", move, "--scan", "-", "--removed-ids", "Å-2"
+    resolved = at_bench(*words, "--note", "Cracked", "--json", stdin=scan_of(rest))
+    at_bench("jobs", "resume", job, "--watch")
+    assert bench.samples(5) == [4, 6, 1, 3, 5]
+
+    table, csv, trace = (
+        at_bench(*words)
+        for words in (("jobs", "belt", job), ("jobs", "belt", job, "--csv"), ("trace", "Å-2"))
+    )
+    assert table.out.splitlines()[-1].split() == ["removed", "2", "4", "Å-2"]
+    assert "Å-2" in csv.err
+    assert "It was removed by local at 2" in trace.out
+    assert "with the note 'Cracked'" in trace.out
+    assert all("Close the gap" in text for text in (resolved.err, table.err, csv.err, trace.out))
+    assert "It ended at position 1." in at_bench("trace", "d,4").out
+    assert at_bench("trace", "å-2", "--json", status=1).json == []
+
+
+def test_a_sample_that_the_first_release_stored_is_traced(beltsort, tmp_path):
+    shutil.copy(RELEASED / "0001/sqlite/store.sqlite3", tmp_path / "beltsort.db")
+    with Server(tmp_path, "[arms]") as server:
+        traces = beltsort("trace", "Ž-3", "--json", "--url", server.url).json
+        text = beltsort("trace", "Ž-3", "--url", server.url).out
+    samples = {trace["job"]["label"]: trace["samples"][0] for trace in traces}
+    assert list(samples) == [
+        "failed",
+        "needs_attention",
+        "paused",
+        "running",
+        "queued",
+        "cancelled",
+    ]
+    assert {(sample["origin"], sample["height"]) for sample in samples.values()} == {(4, 1)}
+    assert [label for label, sample in samples.items() if sample["removed"]] == ["paused"]
+    assert [(e["actor"], e["note"]) for e in samples["paused"]["removals"]] == [
+        ("local", "dropped")
+    ]
+    assert "It should lie at position 1, but THE ORDER IS NOT CERTAIN." in text
+
+
+@pytest.mark.parametrize("encoding", ["utf-8", "utf-8-sig", "utf-16", "cp1252"])
+@pytest.mark.parametrize("end", ["\n", "\r\n", "\r", "\t\r\n", "\x1d\n", "\r\r\n", "\n \n"])
+def test_a_scan_file_reads_the_same_however_it_was_saved(encoding, end):
+    ids = [*IDS, " spaced ", "007"]
+    for text in (end.join(ids), end + end.join(ids) + end * 2):
+        assert read_ids(text.encode(encoding)) == ids
+
+
+def test_heights_as_gauges_type_them():
+    assert read_heights(b"+0300.10\r\n 299,4\t\n.5\n0,125\n1E2") == [
+        *map(Decimal, ["300.1", "299.4", ".5", ".125", "100"])
+    ]
+
+
+@pytest.mark.parametrize(
+    ("read", "data", "said"),
+    [
+        (read_heights, b"1\n\n1,234\n", "Line 3 .* Write 1.234 or 1234"),
+        (read_heights, b"Height\n1\n", "Line 1 .* 'Height'"),
+        (read_heights, b"0.0\n", "positive"),
+        (read_ids, b"\xef\xbb\xbf\r\n\x1d\n", "0 scans"),
+        (read_ids, b"PK\x03\x04\x14\x00", "not plain text"),
+        (read_ids, b"a\n" + b"b" * 201, "Line 2"),
+    ],
+)
+def test_a_bad_scan_file_is_refused_with_its_line(read, data, said):
+    with pytest.raises(Refusal, match=said):
+        read(data)

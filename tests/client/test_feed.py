@@ -1,0 +1,55 @@
+import queue
+import threading
+from itertools import islice
+
+import pytest
+
+from beltsort.client import ApiError, Client, waiting
+from tests.client.network import LOSE_ANSWER, PASS, STORE_DOWN
+
+
+def test_an_outage_is_told_once_and_loses_no_event(client, relay, relayed, monkeypatch):
+    monkeypatch.setattr(waiting, "_PAUSE_SECONDS", 0)
+    outages = []
+    feed = relayed.follow_events(arm="feed", on_outage=outages.append)
+    seen = []
+    for _ in range(2):
+        client.wait(client.submit([2, 1], arm="feed").id)
+        relay.fates = [LOSE_ANSWER, STORE_DOWN, (502, "Bad Gateway"), PASS]
+        stored = list(client.events(arm="feed"))
+        seen += islice(feed, len(stored) - len(seen))
+        assert seen == stored
+    assert [error is None for error in outages] == [False, True] * 2
+
+
+def test_the_feed_rides_out_a_kill_and_raises_if_the_store_is_replaced(serve):
+    server, news = serve(), queue.Queue()
+
+    def follow(feed):
+        try:
+            for event in feed:
+                news.put(event)
+        except ApiError as error:
+            news.put(error.problem.code)
+
+    with Client(server.url, retry_seconds=0) as client:
+        threading.Thread(target=follow, args=[client.follow_events()], daemon=True).start()
+        server.until(server.submit([2, 1]), "succeeded")
+        server.kill()
+        server.start().until(server.submit([2, 1]), "succeeded")
+        stored = list(client.events())
+        assert [news.get(timeout=60) for _ in stored] == stored
+
+        server.kill()
+        server.database = f"sqlite:///{server.folder / 'other.db'}"
+        server.start()
+        assert news.get(timeout=60) == "stale"
+
+
+def test_a_wait_may_be_longer_than_the_clients_timeout(lab, client):
+    job = client.cancel(client.submit([1], arm="waits").id).id
+    *_, last = client.events(job)
+    with Client(lab.url, timeout=0.5) as impatient:
+        assert list(impatient.events(job, after=last.id, wait=0.6)) == []
+    with pytest.raises(ValueError, match="either"):
+        client.events(job, arm="waits")
