@@ -10,6 +10,7 @@ from beltsort import clock
 from beltsort.errors import Refusal
 from beltsort.jobs import stops
 from beltsort.jobs.actions import require_standing
+from beltsort.jobs.latch import PERMIT_SECONDS
 from beltsort.jobs.model import Actor, Arm, StopCause
 from beltsort.runner.arm_runner import ArmRunner
 from beltsort.runner.stop_keeper import store_stop
@@ -29,6 +30,7 @@ _RESET_ANSWER_SECONDS = 2 * stops.RESET_SECONDS
 # A stop for one of this host's arms is on its way while its note is read. Any other waits for it.
 _OWN_NOTE_SECONDS = 1
 _OTHER_NOTE_SECONDS = 0.05
+_READ_AGAIN_SECONDS = 1
 
 
 class Stops:
@@ -95,6 +97,9 @@ class Stops:
         if arm.reset is None:
             return await self._answer(name, arm.online, stored=True)
         arm = await self._until(arm, lambda arm: arm.reset is None, _RESET_ANSWER_SECONDS)
+        if self._store.shared and not arm.reset_confirmed:
+            # Another host may have dropped the reset just after the arm's own host had read it.
+            await asyncio.sleep(min(PERMIT_SECONDS, arrived + stops.RESET_SECONDS - clock.uptime()))
         return await self._answer(name, arm.reset_confirmed, stored=True)
 
     async def _stop_own(self, runner: ArmRunner, details: StopDetails, arrived: float) -> ArmAnswer:
@@ -114,15 +119,16 @@ class Stops:
         return await self._answer(runner.name, confirmed, stored)
 
     async def _until(self, arm: Arm, holds: Callable[[Arm], bool], seconds: float) -> Arm:
-        """Return the arm once it is as wanted, or as it was last seen."""
+        """Return the arm once it is as wanted, or after `seconds` as it was last seen."""
         changes, name = self._store.changes, arm.name
-        with suppress(StoreUnavailable, TimeoutError):
+        with suppress(TimeoutError):
             async with asyncio.timeout(seconds):
                 while not holds(arm):
                     signal = changes.signal(name)
-                    arm = await self._store.write(lambda writer: writer.arm(name), urgent=True)
+                    with suppress(StoreUnavailable):
+                        arm = await self._store.write(lambda writer: writer.arm(name), urgent=True)
                     if not holds(arm):
-                        await changes.wait(signal)
+                        await changes.wait(signal, _READ_AGAIN_SECONDS)
         return arm
 
     async def _answer(self, name: str, confirmed: bool, stored: bool) -> ArmAnswer:

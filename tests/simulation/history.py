@@ -1,0 +1,281 @@
+"""One history: people's actions and faults drawn from a seed, and then a calm stretch."""
+
+import random
+from dataclasses import replace
+
+from beltsort.jobs.model import Phase, State
+from tests.simulation.bench import LAYOUTS, Bench
+from tests.simulation.cable import SLOTS
+from tests.simulation.hosts import ARM
+
+_TROUBLES = 7
+_CALM_SECONDS = 90
+
+
+def live(seed):
+    """Return the history's timeline, or raise a `Breach` with its trace."""
+    history = History(seed)
+    try:
+        with history.bench.running():
+            history.storm()
+            history.calm()
+    except Exception as error:
+        error.add_note(f"To replay this history: python -m tests.simulation {seed}")
+        raise
+    return history.timeline
+
+
+class History:
+    """Each history has only some of the kinds of trouble, so that those meet each other often."""
+
+    def __init__(self, seed):
+        draw = random.Random(f"bench {seed}")
+        layout = draw.choices(list(LAYOUTS), (3, 1, 2, 2))[0]
+        self.bench = bench = Bench(
+            seed,
+            layout,
+            move_seconds=draw.choice((0.05, 0.2, 0.2, 0.7)),
+            driver="simulated" if draw.random() < 0.1 else "serial",
+            auto_resume=draw.random() < 0.5,
+            keeps_record=draw.random() < 0.7,
+        )
+        self.timeline, self.chance, self.people = bench.timeline, bench.chance, bench.people
+        self.timeline.reach("bench", layout)
+        troubles = (
+            self.act_at_random, self.handle_samples, self.stop, self.reset, self.reset_then_stop,
+            self.disturb_cable, self.disturb_arm, self.disturb_store, self.freeze, self.restart,
+            self.reconfigure, self.restore, self.stop_in_trouble, self.act_behind_a_frozen_host,
+        )  # fmt: skip
+        self._troubles = draw.sample(troubles, draw.randint(2, 6))
+
+    def storm(self):
+        chance = self.chance
+        for _ in range(_TROUBLES):
+            for _ in range(chance.choice((0, 1, 6, 6))):
+                # Most troubles matter most in the middle of a move.
+                self.help_along()
+                if self.bench.run(0.2 * chance.random(), lambda: self.bench.cable.arm.moving):
+                    break
+            self._let_time_pass()
+            chance.choice(self._troubles)()
+            self._let_time_pass()
+
+    def calm(self):
+        """With nothing going wrong, people get the job on the belt done, or else a new one."""
+        bench, reached = self.bench, self.timeline.reached
+        self.timeline.note("bench", "is calm")
+        succeeded, end = reached["event succeeded"], self.timeline.now + _CALM_SECONDS
+
+        def done():
+            return reached["event succeeded"] > succeeded
+
+        while not done():
+            self.timeline.require(self.timeline.now < end, "progress", "no job gets done")
+            bench.mend()
+            if self.people.all_answered:
+                self.help_along()
+            bench.run(0.25, done)
+
+    def help_along(self):
+        """Do what the status asks for."""
+        bench, people, chance, host = self.bench, self.people, self.chance, self._host()
+        job, queue = bench.holder, bench.database.view().queue(ARM)
+        if bench.arm.stop:
+            if not bench.arm.reset:
+                people.reset(host, force=bool(bench.arm.stop.locked_by) and chance.random() < 0.7)
+        elif job is None and not queue:
+            people.submit(host)
+        elif not bench.arm.online:
+            return
+        elif job is None:
+            readings = (None, None, "right", "shuffled")
+            people.start(host, queue[0], chance.choice(readings[2 * bool(queue[0].suspect) :]))
+        elif job.in_doubt:
+            people.resolve(host, job, chance.choice(("outcome", "outcome", "belt", "ids")))
+        elif job.id in people.unreported:
+            people.check(host, job)
+        elif job.suspect and chance.random() < 0.5:
+            people.resolve(host, job, chance.choice(("belt", "ids")))
+        elif job.suspect:
+            people.put_right(job)
+            people.check(host, job)
+        elif job.state is State.PAUSED and not bench.arm.resumes(job):
+            people.act(host, job, "resume")
+
+    def act_at_random(self):
+        people, chance, host = self.people, self.chance, self._host()
+        jobs = list(self.bench.database.tables.jobs.values())
+        if not jobs or chance.random() < 0.15:
+            people.submit(host)
+            return
+        job = chance.choice([self.bench.holder or jobs[-1]] * 3 * len(jobs) + jobs)
+        if job.phase in (Phase.CANCELLED, Phase.ABANDONED, Phase.FAILED) and chance.random() < 0.7:
+            people.continue_job(host, job)
+        elif job.phase is Phase.QUEUED and chance.random() < 0.5:
+            people.promote(host, job)
+        else:
+            people.act(host, job, chance.choice(("pause", "pause", "resume", "cancel")))
+
+    def handle_samples(self):
+        people, chance, host, job = self.people, self.chance, self._host(), self.bench.holder
+        if job is None:
+            if queue := self.bench.database.view().queue(ARM):
+                people.start(host, chance.choice(queue), "wrong")
+        elif job.state is State.RUNNING:
+            people.act(host, job, "pause")
+        elif job.suspect:
+            people.act(host, job, "resume")
+        elif job.in_doubt and chance.random() < 0.5:
+            people.remove_sample(job)
+        elif chance.random() < 0.2:
+            people.resolve(host, job, chance.choice(("outcome", "belt", "ids")))
+        else:
+            if chance.random() < 0.7:
+                people.swap(job)
+            people.check(host, job, whole_belt=chance.random() < 0.7)
+
+    def stop(self):
+        lock = self.chance.random() < 0.25
+        self.people.stop(self._host(), self._name(), lock=lock, body_seconds=self._body_seconds())
+
+    def reset(self):
+        host = self._host()
+        if self.chance.random() < 0.3:
+            self.people.look(host)
+        else:
+            self.people.reset(host, self._name(), force=self.chance.random() < 0.2)
+
+    def reset_then_stop(self):
+        if not self.bench.arm.stop:
+            self.stop()
+            self.bench.run(0.1)
+        if self.chance.random() < 0.7:
+            self.chance.choice((self.disturb_store, self.disturb_cable, self.freeze))()
+        self.people.reset(self._host(), self._name(), body_seconds=self._body_seconds())
+        self.bench.run(self.chance.choice((0.01, 0.05, 1.5)) * self.chance.random())
+        if self.chance.random() < 0.7:
+            self.stop()
+
+    def stop_in_trouble(self):
+        """Nobody does anything else for a while, so that the service is on its own."""
+        for trouble in (self.disturb_store, self.disturb_cable):
+            if self.chance.random() < 0.7:
+                trouble()
+                self.bench.run(0.5 * self.chance.random())
+        self.stop()
+        self.bench.run(self._seconds())
+
+    def act_behind_a_frozen_host(self):
+        bench, chance = self.bench, self.chance
+        seconds, suspend = chance.uniform(2, 9), chance.random() < 0.5
+        bench.database.at_next_commit = lambda process: process.freeze(seconds, suspend=suspend)
+        bench.run(0.8, lambda: not bench.database.at_next_commit)
+        for host in bench.hosts:
+            if host.serving and not host.process.loop.frozen:
+                self.people.stop(host)
+                bench.run(chance.random())
+                if bench.holder and chance.random() < 0.3:
+                    self.people.act(host, bench.holder, "cancel")
+                if chance.random() < 0.4:
+                    self.people.reset(host)
+                bench.run(seconds)
+
+    def disturb_cable(self):
+        cable, seconds = self.bench.cable, self._seconds()
+        fault = self.chance.choice(("noisy", "noisy", "deaf", "mute", "unplugged"))
+        self.timeline.reach("cable", f"the cable is {fault}", f"for {seconds:.2f} s")
+        if fault == "unplugged":
+            cable.unplug()
+            self.timeline.after(seconds / 2, cable.plug_in)
+        else:
+            setattr(cable, f"{fault}_until", self.timeline.now + seconds)
+
+    def disturb_arm(self):
+        mishap = self.chance.choice(("jam", "jam", "press_stop", "reboot", "reboot", "swap_board"))
+        self.timeline.reach("arm", f"mishap {mishap}")
+        self.bench.cable.befall(mishap)
+
+    def disturb_store(self):
+        database, chance, seconds = self.bench.database, self.chance, self._seconds()
+        fault = chance.choice(("down", "cut off", "slow", "slow", "stalled", "unreliable"))
+        self.timeline.reach("store", f"the store is {fault}", f"for {seconds:.2f} s")
+        if fault == "down":
+            database.go_down(seconds)
+        elif fault == "cut off" and (process := self._host().process):
+            process.cut_off_until = self.timeline.now + seconds
+        elif fault == "slow":
+            database.slow_until = self.timeline.now + seconds
+        elif fault == "stalled":
+            database.stalled_until = self.timeline.now + min(seconds, 3.5)
+        else:
+            database.answers_to_lose, database.notices_to_lose = chance.randint(1, 3), 3
+
+    def freeze(self):
+        seconds, suspend = self._seconds(), self.chance.random() < 0.4
+        self._strike(lambda process: process.freeze(seconds, suspend=suspend))
+
+    def restart(self):
+        way = self.chance.random()
+        for host in self.bench.hosts:
+            host.restart_seconds = self.chance.choice((0.01, 0.1, 1.5))
+        if way < 0.3:
+            self._strike(lambda process: process.shut_down())
+        else:
+            self._strike(lambda process: process.kill(power_cut=way > 0.85))
+
+    def reconfigure(self):
+        bench, old = self.bench, self.bench.configuration
+        change = self.chance.choice(("driver", "driver", "auto_resume", "keeps_record", "size"))
+        self.timeline.reach("bench", f"{change} is changed")
+        if change == "size":
+            bench.cable.arm.reach = self.chance.choice((3, 4, 5))
+            bench.cable.arm.belt.slots = self.chance.choice((SLOTS - 1, SLOTS))
+            bench.cable.befall("reboot")
+            return
+        other_driver = "serial" if old.driver == "simulated" else "simulated"
+        value = other_driver if change == "driver" else not getattr(old, change)
+        bench.configuration = replace(old, **{change: value})
+        for host in bench.hosts:
+            if host.has_arm and host.process:
+                host.process.kill() if self.chance.random() < 0.5 else host.process.shut_down()
+
+    def restore(self):
+        """Put back a backup that is a few moves old. Nothing that people did is lost with it."""
+        bench, backup, arm, job = (
+            self.bench,
+            self.bench.database.tables,
+            self.bench.arm,
+            self.bench.holder,
+        )
+        if job is None or arm.stop or not self.people.all_answered:
+            return
+        bench.run(0.5 * self.chance.random())
+        same_job = bench.holder and bench.holder.id == job.id
+        if same_job and (bench.arm.term, bench.arm.stop_count) == (arm.term, arm.stop_count):
+            for host in bench.hosts:
+                if host.process:
+                    host.process.kill()
+            self.timeline.reach("store", "a backup is restored")
+            bench.database.tables = replace(backup, restored=True)
+
+    def _let_time_pass(self):
+        self.bench.run(self.chance.choice((0.005, 0.03, 0.2, 0.7)) * self.chance.random())
+
+    def _body_seconds(self):
+        return self.chance.choice((0, 0, 0, 0.9 * self.chance.random()))
+
+    def _strike(self, blow):
+        """Now, or between a commit and its answer."""
+        if self.chance.random() < 0.4:
+            self.bench.database.at_next_commit = blow
+        elif process := self._host().process:
+            blow(process)
+
+    def _host(self):
+        return self.chance.choice(self.bench.hosts)
+
+    def _name(self):
+        return self.chance.choice(("first", "second"))
+
+    def _seconds(self):
+        return self.chance.choice((0.5, 1.5, 4, 9)) * self.chance.uniform(0.5, 1.3)

@@ -1,0 +1,234 @@
+"""People, who may ask for anything at any time, but tell the truth about the belt.
+
+A tray is the list of a job's sample ids as they really lie. Loading it makes that very list the
+emulator's belt. Only one person at a time has their hands at the belt.
+"""
+
+import asyncio
+import json
+import math
+from dataclasses import dataclass
+
+from beltsort.errors import Refusal
+from beltsort.formats.upload import Upload
+from beltsort.jobs.latch import PERMIT_SECONDS
+from beltsort.jobs.lifecycle import Trigger
+from beltsort.jobs.model import Actor, Phase
+from beltsort.jobs.readings import Samples
+from beltsort.views.status import render
+from tests.simulation.cable import SLOTS
+from tests.simulation.hosts import ARM
+
+
+@dataclass(eq=False)
+class Request:
+    """One call to a host. Its note is unique, and so shows which commit is its own."""
+
+    action: str
+    actor: Actor
+    process: object
+    # The lock-out of a stop, or the force of a reset.
+    insists: bool = False
+    # It tells of every position of the belt.
+    whole_belt: bool = False
+    arrived: float = math.inf
+    stored_at: float | None = None
+    answer: object = None
+    refusal: str | None = None
+    over: bool = False
+
+
+class People:
+    """Each action returns its `Request` at once, or None if nobody would try it now."""
+
+    def __init__(self, bench):
+        self.bench, self.chance = bench, bench.chance
+        self.requests = {}
+        self.trays = {}
+        # By id: the height, and the place in the submitted batch that settles a tie.
+        self.sort_keys = {}
+        # The jobs whose tray was changed by hand, which the service has not been told yet.
+        self.unreported = set()
+        self._at_belt = None
+        self._ids = {}
+
+    @property
+    def hands_free(self):
+        return self._at_belt is None or self._at_belt.over
+
+    @property
+    def all_answered(self):
+        return all(request.over for request in self.requests.values())
+
+    def ids_of(self, job):
+        """By origin, from 1."""
+        if job.id not in self._ids:
+            samples = Samples(self.bench.database.tables.batches[job.id])
+            origins = range(1, samples.count + 1)
+            self._ids[job.id] = [None, *(json.loads(samples.id_text(o)) for o in origins)]
+        return self._ids[job.id]
+
+    def shown(self, job):
+        """The ids as the service believes them to lie."""
+        ids, plan = self.ids_of(job), self.bench.database.tables.plans[job.id]
+        return [ids[origin] for origin in plan.belt_after(job.moves_done)]
+
+    def submit(self, host, heights=None):
+        chance = self.chance
+        heights = heights or [chance.randint(1, 6) for _ in range(chance.randint(5, SLOTS))]
+        samples = []
+        for height in heights:
+            id = f"s{len(self.sort_keys)}"
+            self.sort_keys[id] = (height, len(self.sort_keys))
+            samples.append({"id": id, "height": height})
+        return self._post(host, "submit", {"samples": samples})
+
+    def continue_job(self, host, job):
+        return self._post(host, "from_job", {"from_job": job.id})
+
+    def act(self, host, job, action):
+        """Pause, cancel or resume."""
+        if action == "resume" and (job.id in self.unreported or not self.hands_free):
+            return None
+        request = self._send(
+            host, action, lambda it, actor: it.control.act(job.id, Trigger(action), actor, None)
+        )
+        self._at_belt = request if action == "resume" else self._at_belt
+        return request
+
+    def promote(self, host, job):
+        return self._send(host, "promote", lambda it, who: it.control.promote(job.id, who, None))
+
+    def look(self, host):
+        return self._send(host, "look", lambda service, actor: service.arms.one(ARM))
+
+    def stop(self, host, name="first", *, lock=False, body_seconds=0):
+        def call(service, actor):
+            async def details(seconds):
+                await asyncio.sleep(min(seconds, body_seconds))
+                return actor, lock
+
+            return service.stops.stop(ARM, details)
+
+        return self._send(host, "lock out" if lock else "stop", call, name, insists=lock)
+
+    def reset(self, host, name="first", *, force=False, body_seconds=0):
+        def call(service, actor):
+            async def details():
+                await asyncio.sleep(body_seconds)
+                return actor, force
+
+            return service.stops.reset(ARM, details())
+
+        return self._send(host, "force" if force else "reset", call, name, insists=force)
+
+    def start(self, host, job, reading=None):
+        """Load the job's tray, and start it with no reading, or a right, wrong or shuffled one."""
+        if self.bench.holder or not self._load(job):
+            return None
+        tray = self.trays[job.id]
+        tray[:] = self.shown(job)
+        if reading == "shuffled":
+            self.chance.shuffle(tray)
+        elif reading == "wrong":
+            tray.append(tray.pop(0))
+        body = {"ids": list(tray), "replan": reading == "shuffled"} if reading else {}
+        action = f"start with a {reading} reading" if reading else "start"
+        return self._tell(host, action, "start", job, body, whole_belt=True, guarded=False)
+
+    def swap(self, job):
+        """Two samples of a paused job change places."""
+        tray = self.trays[job.id]
+        if job.phase is Phase.PAUSED and len(tray) > 1 and self._load(job):
+            a, b = self.chance.sample(range(len(tray)), 2)
+            tray[a], tray[b] = tray[b], tray[a]
+            self.unreported.add(job.id)
+            self.bench.timeline.reach("person", "two samples are swapped", f"to {tray}")
+
+    def put_right(self, job):
+        if job.phase is Phase.PAUSED and self._load(job):
+            self.trays[job.id][:] = self.shown(job)
+
+    def remove_sample(self, job):
+        if job.in_doubt and len(self.trays[job.id]) > 2 and self._load(job):
+            gone = self.trays[job.id].pop(self.chance.randrange(len(self.trays[job.id])))
+            self.bench.timeline.reach("person", "a sample is removed", gone)
+
+    def check(self, host, job, *, whole_belt=True):
+        if not self._load(job):
+            return None
+        tray = self.trays[job.id]
+        first = 0 if whole_belt else self.chance.randrange(len(tray))
+        end = len(tray) if whole_belt else self.chance.randint(first + 1, len(tray))
+        body = {"ids": tray[first:end], "from": first + 1}
+        return self._tell(host, "check", "check", job, body, whole_belt=whole_belt)
+
+    def resolve(self, host, job, form="ids"):
+        """By `outcome` only where the belt lies as before the move or as after it."""
+        if not self._load(job):
+            return None
+        tray, shown, ids = self.trays[job.id], self.shown(job), self.ids_of(job)
+        removed = [id for id in shown if id not in tray]
+        a, b = job.next_move or (1, 1)
+        turned = shown[: a - 1] + shown[a - 1 : b][::-1] + shown[b:]
+        if form == "outcome" and tray in (shown, turned):
+            body = {"outcome": "not_done" if tray == shown else "done"}
+        elif form == "belt":
+            body = {"belt": list(map(ids.index, tray)), "removed": list(map(ids.index, removed))}
+        else:
+            form, body = "ids", {"ids": list(tray), "removed_ids": removed}
+        body["move"] = job.moves_done + 1
+        whole_belt = form != "outcome"
+        return self._tell(host, f"resolve by {form}", "resolve", job, body, whole_belt=whole_belt)
+
+    def _load(self, job):
+        """Return False if a careful person would keep their hands off the belt."""
+        bench, tray = self.bench, self.trays[job.id]
+        if not (self.hands_free and bench.cable.still):
+            return False
+        if bench.cable.arm.belt.samples is not tray:
+            # A host that has lost its claim may begin one more move for this long.
+            if bench.timeline.now < bench.rules.abandoned_at + PERMIT_SECONDS:
+                return False
+            bench.cable.arm.belt.samples = tray
+            bench.timeline.note("person", f"loads the tray of job {job.seq}")
+        return True
+
+    def _tell(self, host, action, route, job, body, *, whole_belt, guarded=True):
+        """What was seen is sent with the job's ETag, in case the request is slow to arrive."""
+        etag = render(self.bench.database.view().scene(job)).etag if guarded else None
+
+        def call(service, actor):
+            data = json.dumps(body | {"note": actor.note}).encode()
+            return getattr(service.readings, route)(job.id, data, actor, etag)
+
+        self._at_belt = self._send(host, action, call, whole_belt=whole_belt, detail=body)
+        return self._at_belt
+
+    def _post(self, host, action, body):
+        upload = Upload(json.dumps(body).encode())
+        return self._send(host, action, lambda it, who: it.submissions.submit(upload, None, who))
+
+    def _send(self, host, action, call, name="first", detail="", **facts):
+        if not host.serving:
+            return None
+        process, timeline, rules = host.process, self.bench.timeline, self.bench.rules
+        note = f"#{len(self.requests) + 1}"
+        request = Request(action, Actor(name=name, note=note), process, **facts)
+        self.requests[note] = process.requests[request] = request
+
+        async def handle():
+            request.arrived = timeline.now
+            timeline.note(process.name, f"gets {note}: {action} by {name} {detail}")
+            rules.arrives(request)
+            try:
+                request.answer = await call(process.service, request.actor)
+            except Refusal as refusal:
+                request.refusal = refusal.code
+            request.over = True
+            del process.requests[request]
+            if not process.ended:
+                rules.answered(request)
+
+        process.loop.create_task(handle())
+        return request

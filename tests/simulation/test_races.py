@@ -1,0 +1,174 @@
+"""Orders of events that matter enough not to be left to chance. The rules watch each of them."""
+
+import pytest
+
+from beltsort.drivers.serial.frames import Mode
+from beltsort.jobs.latch import PERMIT_SECONDS
+from beltsort.jobs.model import Phase, ReasonCode
+from tests.simulation.bench import Bench
+from tests.simulation.database import SILENCE_SECONDS
+
+TWO_HOSTS = "a second host with no arm"
+RIVALS = "a second host with the same arm"
+
+
+def answered(bench, request):
+    bench.until(lambda: request.over)
+    return request
+
+
+def submitted(bench, host):
+    return answered(bench, bench.people.submit(host, [3, 4, 5, 1, 6, 2])).answer.job
+
+
+def until_moving(bench, host):
+    bench.people.start(host, submitted(bench, host))
+    bench.until(lambda: bench.cable.arm.moving)
+
+
+def until_paused(bench, host):
+    until_moving(bench, host)
+    bench.people.act(host, bench.holder, "pause")
+    bench.until(lambda: bench.holder.phase is Phase.PAUSED)
+
+
+def finish(bench, host):
+    """Resume the job, and see the arm's own belt sorted."""
+    job = bench.holder
+    assert answered(bench, bench.people.act(host, job, "resume")).refusal is None
+    bench.until(lambda: bench.holder is None)
+    assert bench.database.tables.jobs[job.id].phase is Phase.SUCCEEDED
+    belt = bench.cable.arm.belt.samples
+    assert belt == sorted(belt, key=bench.people.sort_keys.get)
+
+
+def test_a_stop_in_mid_move_has_halted_the_arm_when_it_is_answered():
+    with Bench(move_seconds=5).running() as bench:
+        [host] = bench.hosts
+        until_moving(bench, host)
+        answer = answered(bench, bench.people.stop(host)).answer
+        assert (answer.confirmed, answer.stored, bench.cable.arm.mode) == (True, True, Mode.HALTED)
+
+
+@pytest.mark.parametrize(("rival", "phase"), [(True, Phase.IN_DOUBT), (False, Phase.PAUSED)])
+def test_what_a_runner_saw_outlasts_an_outage_but_not_a_rival(rival, phase):
+    with Bench(layout=RIVALS, keeps_record=False).running() as bench:
+        first, second = bench.hosts
+        second.restart_seconds = 1000
+        until_paused(bench, first)
+        first.process.cut_off_until = 1000
+        if rival:
+            bench.cable.unplug()
+            bench.until(lambda: bench.rules.leader is second.process)
+            first.process.freeze(1000)
+            bench.cable.plug_in()
+            bench.until(lambda: bench.arm.online)
+            bench.people.act(second, bench.holder, "resume")
+            bench.until(lambda: bench.cable.arm.moving)
+        second.process.kill()
+        bench.run(SILENCE_SECONDS + 2)
+        first.process.cut_off_until = 0
+        first.process.thaw()
+        bench.run(5)
+        assert (bench.rules.leader, bench.holder.phase) == (first.process, phase)
+
+
+def test_a_move_that_ends_in_an_outage_is_known_to_be_done_without_a_record():
+    with Bench(keeps_record=False).running() as bench:
+        [host] = bench.hosts
+        until_moving(bench, host)
+        bench.database.go_down(2)
+        bench.run(1)
+        status = answered(bench, bench.people.look(host)).answer
+        assert status.job.reason.code is ReasonCode.STORE_UNAVAILABLE
+        bench.until(lambda: bench.holder.phase is Phase.INTERRUPTED)
+        assert bench.holder.moves_done == 1
+        finish(bench, host)
+
+
+def test_a_claim_that_its_own_old_session_holds_is_no_rival():
+    with Bench(layout="one host on a server").running() as bench:
+        [host] = bench.hosts
+        old_claim = bench.database.claim
+        host.process.cut_off_until = bench.timeline.now + 1.5
+        bench.run(3.5)
+        assert bench.database.claim is old_claim
+        assert answered(bench, bench.people.stop(host)).answer.confirmed
+        assert bench.cable.arm.mode is Mode.HALTED
+
+
+@pytest.mark.parametrize("milliseconds", range(0, 40, 4))
+def test_a_reset_releases_the_arm_though_a_stop_came_while_its_host_was_reading(milliseconds):
+    with Bench(milliseconds, TWO_HOSTS).running() as bench:
+        own, other = bench.hosts
+        for _ in range(2):
+            bench.people.stop(own)
+            bench.run(milliseconds / 1000)
+        bench.until(lambda: bench.arm.stop_count == 2)
+        assert answered(bench, bench.people.reset(other)).answer.confirmed
+        bench.run(5)
+        assert (bench.arm.stop, bench.cable.arm.mode) == (None, Mode.UNHOMED)
+
+
+def test_a_reset_is_not_answered_as_unconfirmed_because_the_store_blinked():
+    with Bench(layout=TWO_HOSTS).running() as bench:
+        own, other = bench.hosts
+        answered(bench, bench.people.stop(own))
+        own.process.freeze(2)
+        reset = bench.people.reset(other)
+        bench.until(lambda: bench.arm.reset)
+        other.process.cut_off_until = bench.timeline.now + 1.5
+        bench.run(4)
+        assert reset.answer.confirmed
+
+
+def test_a_reset_that_a_stop_overtook_is_answered_only_once_it_cannot_be_written():
+    with Bench(layout=TWO_HOSTS).running() as bench:
+        own, other = bench.hosts
+        # The arm's host has read the reset, and waits for its last STOP to be answered.
+        bench.cable.mute_until = 1000
+        bench.people.stop(own)
+        bench.run(0.1)
+        reset = bench.people.reset(other)
+        bench.run(0.2)
+        bench.people.stop(other)
+        bench.run(0.1)
+        bench.cable.mend()
+        bench.run(PERMIT_SECONDS + 2)
+        assert not reset.answer.confirmed
+        assert (bench.arm.stop.confirmed, bench.cable.arm.mode) == (True, Mode.HALTED)
+
+
+def test_a_wrong_tray_moves_nothing_and_a_shuffled_one_is_sorted():
+    with Bench().running() as bench:
+        [host] = bench.hosts
+        job = submitted(bench, host)
+        assert answered(bench, bench.people.start(host, job, "wrong")).refusal == "belt_mismatch"
+        bench.run(3)
+        assert not bench.cable.arm.motions
+        answered(bench, bench.people.start(host, job, "shuffled"))
+        finish(bench, host)
+
+
+def test_a_sample_that_was_swapped_in_a_pause_is_caught_before_resume():
+    with Bench().running() as bench:
+        [host], people = bench.hosts, bench.people
+        until_paused(bench, host)
+        people.swap(bench.holder)
+        assert not answered(bench, people.check(host, bench.holder)).answer.matches
+        assert answered(bench, people.act(host, bench.holder, "resume")).refusal == "wrong_state"
+        people.put_right(bench.holder)
+        assert answered(bench, people.check(host, bench.holder)).answer.matches
+        finish(bench, host)
+
+
+@pytest.mark.parametrize("seed", range(4))
+def test_a_jam_is_recovered_from_by_scanning_alone(seed):
+    with Bench(seed).running() as bench:
+        [host] = bench.hosts
+        until_moving(bench, host)
+        bench.cable.befall("jam")
+        bench.until(lambda: bench.holder.in_doubt)
+        answered(bench, bench.people.reset(host))
+        answered(bench, bench.people.resolve(host, bench.holder, "ids"))
+        finish(bench, host)
