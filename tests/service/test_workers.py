@@ -1,14 +1,19 @@
+import asyncio
 import json
 import os
 import signal
 import sys
+import time
 from concurrent.futures import ThreadPoolExecutor
-from contextlib import suppress
+from contextlib import closing, suppress
 from pathlib import Path
 
 import httpx
 import pytest
 
+from beltsort.errors import Refusal
+from beltsort.work import workers
+from beltsort.work.workers import Lane
 from tests.support.belts import EXAMPLE, refused, shuffled
 from tests.support.tools import eventually
 
@@ -17,14 +22,21 @@ pytestmark = pytest.mark.skipif(sys.platform != "linux", reason="it finds worker
 LARGE = json.dumps({"heights": shuffled(300_000)})
 
 
+def children(pid):
+    found = set()
+    for listing in Path(f"/proc/{pid}/task").glob("*/children"):
+        with suppress(OSError):
+            found.update(map(int, listing.read_text().split()))
+    return found
+
+
 def frozen_worker(server):
     def running():
-        for listing in Path(f"/proc/{server.process.pid}/task").glob("*/children"):
-            with suppress(OSError):
-                for pid in listing.read_text().split():
-                    # By then it has asked to be killed with its parent.
-                    if os.getpriority(os.PRIO_PROCESS, int(pid)) > os.nice(0):
-                        return int(pid)
+        with suppress(OSError):
+            for pid in children(server.process.pid):
+                # By then it has asked to be killed with its parent.
+                if os.getpriority(os.PRIO_PROCESS, pid) > os.nice(0):
+                    return pid
         return None
 
     os.kill(pid := eventually(running), signal.SIGSTOP)
@@ -59,3 +71,62 @@ def test_a_worker_does_not_outlive_the_service(serve):
         server.kill()
         assert isinstance(request.exception(), httpx.TransportError)
     eventually(lambda: is_dead(worker))
+    assert "serving on" in server.log.read_text().splitlines()[-1]
+
+
+@pytest.fixture
+async def lane():
+    with closing(Lane("test")) as lane:
+        yield lane
+
+
+async def until(probe):
+    return await asyncio.to_thread(eventually, probe)
+
+
+@pytest.mark.anyio
+@pytest.mark.parametrize("warm", [False, True], ids=["starting", "running"])
+async def test_a_cancelled_task_takes_its_process_with_it(lane, warm):
+    others = children(os.getpid())
+    if warm:
+        await lane.run(os.getpid, quick=False)
+    task = asyncio.create_task(lane.run(time.sleep, 600, quick=False))
+    await asyncio.sleep(0)
+    [worker] = children(os.getpid()) - others
+    task.cancel()
+    await until(lambda: not Path(f"/proc/{worker}").exists())
+    assert await lane.run(os.getpid, quick=False) != worker
+
+
+@pytest.mark.anyio
+async def test_a_process_serves_many_tasks_and_its_death_while_idle_fails_none(lane):
+    first = await lane.run(os.getpid, quick=False)
+    with pytest.raises(RuntimeError, match="ZeroDivisionError"):
+        await lane.run(divmod, 1, 0, quick=False)
+    assert await lane.run(print, "not a result", quick=False) is None
+    assert await lane.run(os.getpid, quick=False) == first
+    os.kill(first, signal.SIGKILL)
+    assert await lane.run(os.getpid, quick=False, workbook=True) != first
+
+
+@pytest.mark.anyio
+@pytest.mark.parametrize("keeps_warm", [False, True])
+async def test_an_idle_process_ends_and_only_a_warm_lane_replaces_it(monkeypatch, keeps_warm):
+    monkeypatch.setattr(workers, "IDLE_SECONDS", 0)
+    others = children(os.getpid())
+    with closing(Lane("test", keeps_warm=keeps_warm)) as lane:
+        used = await lane.run(os.getpid, quick=False)
+        await until(lambda: not Path(f"/proc/{used}").exists())
+        kept = children(os.getpid()) - others
+        assert kept == ({await lane.run(os.getpid, quick=False)} if keeps_warm else set())
+
+
+@pytest.mark.anyio
+async def test_a_workbook_is_refused_if_it_crashes_hangs_or_needs_too_much(lane, monkeypatch):
+    with pytest.raises(Refusal, match="workbook could not be read"):
+        await lane.run(os.abort, quick=False, workbook=True)
+    with pytest.raises(Refusal, match="too much memory"):
+        await lane.run(bytearray, 3 * 1024**3, quick=False, workbook=True)
+    monkeypatch.setattr(workers, "TASK_SECONDS", 1)
+    with pytest.raises(Refusal, match="workbook could not be read"):
+        await lane.run(time.sleep, 600, quick=False, workbook=True)

@@ -10,6 +10,8 @@ from typing import Protocol
 log = logging.getLogger(__name__)
 
 MOST_CONNECTIONS = 8192
+# For the large answers, such as plans, that are written whole and wait for their clients.
+MOST_UNSENT_BYTES = 128 * 1024 * 1024
 LOG_SECONDS = 10.0
 # How long a new connection's request may be taken to be on its way.
 GRACE_SECONDS = 1.0
@@ -41,6 +43,7 @@ class Admission:
         self._oldest_first: dict[Activity, OrderedDict[Peer, None]] = {
             activity: OrderedDict() for activity in Activity
         }
+        self._unsent: dict[Peer, int] = {}
         self._unlogged: Counter[Activity] = Counter()
         self._log_is_resting = False
 
@@ -60,7 +63,17 @@ class Admission:
             self._activities[peer] = activity
             self._oldest_first[activity][peer] = None
 
+    def note_unsent(self, peer: Peer, size: int) -> None:
+        """Count an answer that waits in memory. Past the bound, the oldest others give way."""
+        self._unsent.pop(peer, None)
+        if size and peer in self._activities:
+            while self._unsent and sum(self._unsent.values()) + size > MOST_UNSENT_BYTES:
+                log.warning("too many large answers wait for their clients; dropped the oldest")
+                next(iter(self._unsent)).give_way()
+            self._unsent[peer] = size
+
     def leave(self, peer: Peer) -> None:
+        self._unsent.pop(peer, None)
         if activity := self._activities.pop(peer, None):
             del self._oldest_first[activity][peer]
 

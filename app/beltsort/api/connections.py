@@ -121,12 +121,15 @@ class Connection(HttpToolsProtocol):
 
     def on_response_complete(self) -> None:
         self._cancellable = None
+        if self.flow.write_paused:
+            self._admission.note_unsent(self, self.transport.get_write_buffer_size())
         self._turn_to(self.pipeline[-1][0] if self.pipeline else None)
         super().on_response_complete()
 
     def resume_writing(self) -> None:
         super().resume_writing()
         self._unsent_bytes = 0
+        self._admission.note_unsent(self, 0)
         if self._answering is None:
             self._turn_to(None)
 

@@ -1,7 +1,5 @@
 """Jobs, a job's belt and moves, and the event log, in pages of JSON or whole as CSV."""
 
-import asyncio
-from collections.abc import AsyncIterator
 from datetime import datetime
 from typing import Annotated, Any, Literal
 
@@ -19,11 +17,10 @@ from beltsort.api.requests import (
     service_of,
     stored_time,
 )
-from beltsort.formats.export import csv_text
 from beltsort.jobs.model import State
 from beltsort.schemas import BatchRequest, BeltPage, Event, JobStatus, MoveRecord, Page
 from beltsort.store import EventFilter, JobFilter
-from beltsort.views.paging import PIECE, Rows, cursor_numbers
+from beltsort.views.paging import PIECE, Rows, csv_file, cursor_numbers
 
 router = router_for("records")
 
@@ -54,15 +51,21 @@ class View:
 
     def download(self, rows: Rows, name: str) -> Response:
         headers = {"Content-Disposition": f'attachment; filename="{name}.csv"'}
-        return StreamingResponse(self._pieces(rows), headers=headers, media_type="text/csv")
+        pieces = csv_file(rows, escape=self._escape)
+        return StreamingResponse(pieces, headers=headers, media_type="text/csv")
 
-    async def _pieces(self, rows: Rows) -> AsyncIterator[str]:
-        first = csv_text([*await anext(rows), *await anext(rows, ())], escape=self._escape)
-        # Without the mark Excel misreads UTF-8. Plain ASCII needs none, which spares scripts.
-        yield "\ufeff" * (self._escape and not first.isascii()) + first
-        async for piece in rows:
-            await asyncio.sleep(0)
-            yield csv_text(piece, escape=self._escape)
+
+def _json(text: str) -> Response:
+    return Response(text, media_type="application/json")
+
+
+async def _events(
+    request: Request, view: View, wanted: EventFilter, first: Page[Event], name: str
+) -> Response:
+    events, records = service_of(request).events, service_of(request).records
+    if view.csv:
+        return view.download(await records.event_rows(first, events.rows(wanted, first)), name)
+    return _json(await records.events_json(first))
 
 
 async def _view(
@@ -100,7 +103,7 @@ async def list_jobs(
     q: Annotated[Filter, Query(description="A part of the label, in any case.")] = None,
     sample: Annotated[Filter, Query(description="The exact id of one of its samples.")] = None,
     finished_before: datetime | None = None,
-) -> Page[JobStatus] | Response:
+) -> Response:
     """Statuses, newest first."""
     records = service_of(request).records
     wanted = JobFilter(
@@ -113,7 +116,7 @@ async def list_jobs(
     )
     if view.csv:
         return view.download(await records.all_jobs(wanted), "jobs")
-    return await records.jobs(wanted, view.cursor, view.limit)
+    return _json(await records.jobs(wanted, view.cursor, view.limit))
 
 
 @router.get("/v1/jobs/{id}/batch", response_model=BatchRequest, openapi_extra=_STORED)
@@ -150,12 +153,12 @@ async def get_belt(request: Request, id: str, view: Viewed) -> Response:
     dependencies=[only_filters(*_AS_FILE)],
     openapi_extra=_STORED,
 )
-async def list_moves(request: Request, id: str, view: Viewed) -> Page[MoveRecord] | Response:
+async def list_moves(request: Request, id: str, view: Viewed) -> Response:
     """A job's moves, those still to do as well."""
-    records = service_of(request).records
+    belts = service_of(request).belts
     if view.csv:
-        return view.download(await records.all_moves(id), f"{id}-moves")
-    return await records.moves(id, view.cursor, view.limit)
+        return view.download(await belts.all_moves(id), f"{id}-moves")
+    return _json(await belts.moves(id, view.cursor, view.limit))
 
 
 @router.get(
@@ -165,15 +168,11 @@ async def list_moves(request: Request, id: str, view: Viewed) -> Page[MoveRecord
     dependencies=[only_filters("after", *_AS_FILE)],
     openapi_extra=refusals("stale", "busy", "store_unavailable"),
 )
-async def list_job_events(
-    request: Request, id: str, view: Viewed, after: After = 0
-) -> Page[Event] | Response:
+async def list_job_events(request: Request, id: str, view: Viewed, after: After = 0) -> Response:
     """A job's events, oldest first. They outlive the job."""
     events = service_of(request).events
     page = await events.of_job(id, view.after(after), PIECE if view.csv else view.limit)
-    return (
-        view.download(events.rows(EventFilter(job=id), page), f"{id}-events") if view.csv else page
-    )
+    return await _events(request, view, EventFilter(job=id), page, f"{id}-events")
 
 
 @router.get(
@@ -196,11 +195,13 @@ async def list_events(
         float,
         Query(ge=0, le=MAX_WAIT, description="Seconds to wait for an event if there is none."),
     ] = 0,
-) -> Page[Event] | Response:
+) -> Response:
     """What happened to jobs and arms, oldest first. Keep the last `id`, and pass it as `after`."""
     events, wanted = (
         service_of(request).events,
         EventFilter(job=job, arm=arm, since=stored_time(since)),
     )
+    if wait:
+        await service_of(request).polling.event_polls.take()
     page = await events.wait(wanted, view.after(after), PIECE if view.csv else view.limit, wait)
-    return view.download(events.rows(wanted, page), "events") if view.csv else page
+    return await _events(request, view, wanted, page, "events")

@@ -1,128 +1,202 @@
-"""A job's belt as it lies after the moves that are done, in pages or whole."""
+"""A job's belt, batch and moves, in pages or whole."""
 
-import asyncio
 import json
-from array import array
-from collections.abc import AsyncIterator, Iterator
+from collections.abc import AsyncIterator, Awaitable, Callable
+from contextlib import suppress
 from dataclasses import dataclass
-from decimal import Decimal
+from functools import partial
+from itertools import zip_longest
+from typing import TypeVar
 
-from beltsort.errors import Refusal
 from beltsort.jobs.model import Job
-from beltsort.jobs.packed import PackedBatch, PackedPlan
-from beltsort.jobs.readings import Samples
+from beltsort.jobs.packed import PackedPlan, unpack
+from beltsort.planning import Moves
+from beltsort.schemas import MoveRecord
+from beltsort.service.shelves import Contents, PlannedAnew, Shelf
 from beltsort.store import Reader, Store
-from beltsort.views.paging import PIECE, Rows, cursor_numbers
+from beltsort.views.belts import BELT_COLUMNS, Layout, submitted_json
+from beltsort.views.paging import PIECE, Rows, cursor_numbers, page_json, parts_of
+from beltsort.work.pacing import Pacer, Places
 from beltsort.work.workers import Workers
 
-_QUICK_MOVES = 500
+T = TypeVar("T")
+
+MOST_DOWNLOADS = 4
+MOST_PAGES = 256
+
+# A job is small if its stored batch is, and so is an answer of up to this many bytes of samples.
+_SMALL_BYTES = 512 * 1024
+_SMALL_MOVES = 20_000
+_PIECE_BYTES = 64 * 1024
+_MOVE_COLUMNS = tuple(MoveRecord.model_fields)
+_MIB = 1024 * 1024
 
 
 @dataclass(frozen=True)
-class _Layout:
+class _Found:
+    """A job, with what tells the cost of an answer before its blobs are read."""
+
     job: Job
-    moves_done: int
-    origins: "array[int]"
-    batch: Samples
+    submitted_count: int
+    batch_bytes: int
 
     @property
-    def certain(self) -> bool:
-        return self.job.certain and self.moves_done == self.job.moves_done
+    def large(self) -> bool:
+        return self.batch_bytes > _SMALL_BYTES
 
-    def samples(self, after: int, count: int) -> Iterator[tuple[int, int, str, str]]:
-        """Position, origin, and the id and height as JSON."""
-        for position, origin in enumerate(self.origins[after : after + count], after + 1):
-            yield position, origin, self.batch.id_text(origin), self.batch.heights.of(origin)
-
-    def removed_json(self) -> str:
-        if len(self.origins) == self.batch.count:
-            return ""
-        return ",".join(
-            f'{{"origin":{origin},"id":{self.batch.id_text(origin)},'
-            f'"height":{self.batch.heights.of(origin)}}}'
-            for origin in sorted(set(range(1, self.batch.count + 1)).difference(self.origins))
-        )
+    def samples_in(self, size: int) -> int:
+        """Return how many samples take about that many bytes."""
+        return size * self.submitted_count // self.batch_bytes
 
 
 class Belts:
+    """Keeps small and large jobs apart, since an operator needs a small job's belt to recover."""
+
     def __init__(self, store: Store, workers: Workers) -> None:
         self._store = store
-        self._workers = workers
-        # The last belt laid out, since its next page is likely to be asked for.
-        self._laid_out: tuple[tuple[str, int, int], array[int]] | None = None
+        self._small = Shelf(store, workers.recovery, most_bytes=16 * _MIB, long_reads=False)
+        self._large = Shelf(store, workers.bulk, most_bytes=128 * _MIB, long_reads=True)
+        self._small_pacer, self._large_pacer = Pacer(), Pacer()
+        self._downloads = Places(MOST_DOWNLOADS, "large downloads")
+        self._pages = Places(MOST_PAGES, "pages of large jobs")
 
     async def page(self, job_id: str, cursor: str | None, limit: int | None) -> AsyncIterator[str]:
-        """A `schemas.BeltPage`, written by hand because a height may have any number of digits."""
+        """A `schemas.BeltPage`."""
         revision, moves_done, after = (
             (None, None, 0) if cursor is None else cursor_numbers(cursor, 3)
         )
-        belt = await self._lay_out(job_id, revision, moves_done)
-        job, count = belt.job, len(belt.origins)
-        end = count if limit is None else min(count, after + limit)
-        head = {
-            "moves_done": belt.moves_done,
-            "certain": belt.certain,
-            "next_cursor": f"{job.revision}.{belt.moves_done}.{end}" if end < count else None,
-        }
 
-        async def pieces() -> AsyncIterator[str]:
-            yield json.dumps(head, separators=(",", ":")).removesuffix("}")
-            yield ',"removed":' + ("null" if after else f"[{belt.removed_json()}]") + ',"samples":['
-            for start in range(after, end, PIECE):
-                yield "," * (start > after) + ",".join(
-                    f'{{"position":{position},"origin":{origin},"id":{id},"height":{height}}}'
-                    for position, origin, id, height in belt.samples(start, min(PIECE, end - start))
-                )
-                await asyncio.sleep(0)
-            yield "]}"
+        async def answer(found: _Found) -> AsyncIterator[str]:
+            if revision not in (None, found.job.revision):
+                raise PlannedAnew
+            count = found.job.sample_count
+            wanted = range(after, count if limit is None else min(count, after + limit))
+            removed = 0 if after else found.submitted_count - count
+            download = len(wanted) + removed > min(found.samples_in(_SMALL_BYTES), 2000)
+            shelf = await self._admit(found, download=download)
+            pieces = self._page(found, await shelf.layout(found.job, moves_done), wanted)
+            # A page is made at once, so that a slow reader does not keep the job in memory.
+            return pieces if download else _only("".join([piece async for piece in pieces]))
 
-        return pieces()
+        return await (answer(await self._find(job_id)) if cursor else self._ask(job_id, answer))
 
     async def whole(self, job_id: str) -> tuple[int, bool, Rows]:
         """The moves done, whether the order is certain, and the belt after those moves."""
-        belt = await self._lay_out(job_id, None, None)
 
-        async def rows() -> Rows:
-            yield [("position", "origin", "id", "height")]
-            for after in range(0, len(belt.origins), PIECE):
-                samples = belt.samples(after, PIECE)
-                yield [(p, o, json.loads(id), Decimal(height)) for p, o, id, height in samples]
+        async def answer(found: _Found) -> tuple[int, bool, Rows]:
+            shelf = await self._admit(found, download=True)
+            belt = await shelf.layout(found.job, None)
+            return belt.moves_done, belt.certain, rows(found, belt)
 
-        return belt.moves_done, belt.certain, rows()
+        async def rows(found: _Found, belt: Layout) -> Rows:
+            yield [BELT_COLUMNS]
+            async for part in self._parts(found, range(len(belt.origins))):
+                yield belt.rows(part)
+
+        return await self._ask(job_id, answer)
 
     async def as_submitted(self, job_id: str) -> AsyncIterator[str]:
         """A `schemas.BatchRequest` with the job's samples, label and metadata."""
-
-        def read(reader: Reader) -> tuple[Job, PackedBatch]:
-            return (job := reader.job(job_id)), reader.batch(job)
-
-        job, batch = await self._store.read(read, long=True)
-        samples = Samples(batch)
-        options = {"label": job.label, "metadata": job.metadata}
+        found, contents = await self._ask(job_id, partial(self._open, download=True))
+        samples, options = (
+            contents.samples,
+            {"label": found.job.label, "metadata": found.job.metadata},
+        )
 
         async def pieces() -> AsyncIterator[str]:
             yield '{"samples":['
-            for start in range(1, samples.count + 1, PIECE):
-                yield "," * (start > 1) + ",".join(
-                    f'{{"id":{samples.id_text(origin)},"height":{samples.heights.of(origin)}}}'
-                    for origin in range(start, min(start + PIECE, samples.count + 1))
-                )
-                await asyncio.sleep(0)
+            async for part in self._parts(found, range(samples.count)):
+                yield "," * (part.start > 0) + submitted_json(samples, part)
             yield "]," + json.dumps(options, separators=(",", ":")).removeprefix("{")
 
         return pieces()
 
-    async def _lay_out(self, job_id: str, revision: int | None, moves_done: int | None) -> _Layout:
-        def read(reader: Reader) -> tuple[Job, PackedBatch, PackedPlan]:
-            job = reader.job(job_id)
-            return job, reader.batch(job), reader.plan(job)
+    async def moves(self, job_id: str, cursor: str | None, limit: int) -> str:
+        """A page of `schemas.MoveRecord`."""
+        after = 0 if cursor is None else cursor_numbers(cursor, 1)[0]
+        found, contents = await self._ask(job_id, partial(self._open, download=False))
+        end, pacer = min(after + limit, contents.plan.move_count), self._pacer(found.large)
+        items = [
+            MoveRecord.model_validate(dict(zip(_MOVE_COLUMNS, row, strict=True))).model_dump_json()
+            for part in parts_of(range(after, end), PIECE // 2)
+            for row in await self._move_rows(found.job, contents.plan, part, pacer)
+        ]
+        return page_json(items, str(end) if end < contents.plan.move_count else None)
 
-        job, batch, plan = await self._store.read(read, long=True)
-        done = job.moves_done if moves_done is None else moves_done
-        if revision not in (None, job.revision) or not plan.base <= done <= job.moves_done:
-            raise Refusal("stale", "The job was planned anew since. Start again without cursor.")
-        key = (job.id, job.revision, done)
-        if self._laid_out is None or self._laid_out[0] != key:
-            quick = done - plan.base <= _QUICK_MOVES
-            self._laid_out = key, await self._workers.bulk.run(plan.belt_after, done, quick=quick)
-        return _Layout(job, done, self._laid_out[1], Samples(batch))
+    async def all_moves(self, job_id: str) -> Rows:
+        found, contents = await self._ask(job_id, partial(self._open, download=True))
+        plan = contents.plan
+        if large := found.large or plan.move_count > _SMALL_MOVES:
+            await self._downloads.take()
+
+        async def rows() -> Rows:
+            yield [_MOVE_COLUMNS]
+            for part in parts_of(range(plan.move_count), PIECE):
+                yield await self._move_rows(found.job, plan, part, self._pacer(large))
+
+        return rows()
+
+    async def _find(self, job_id: str) -> _Found:
+        def read(reader: Reader) -> _Found:
+            job = reader.job(job_id)
+            return _Found(job, *reader.batch_size(job))
+
+        return await self._store.read(read)
+
+    async def _ask(self, job_id: str, answer: Callable[[_Found], Awaitable[T]]) -> T:
+        """Start again if the job is planned anew between the reads of its row and of its plan."""
+        while True:
+            with suppress(PlannedAnew):
+                return await answer(await self._find(job_id))
+
+    async def _admit(self, found: _Found, *, download: bool) -> Shelf:
+        if not found.large:
+            return self._small
+        await (self._downloads if download else self._pages).take()
+        return self._large
+
+    async def _open(self, found: _Found, *, download: bool) -> tuple[_Found, Contents]:
+        shelf = await self._admit(found, download=download)
+        return found, await shelf.contents(found.job)
+
+    def _pacer(self, large: bool) -> Pacer:
+        return self._large_pacer if large else self._small_pacer
+
+    async def _parts(self, found: _Found, samples: range) -> AsyncIterator[range]:
+        """Give each piece's share of the samples when it is that piece's turn."""
+        for part in parts_of(samples, min(PIECE, found.samples_in(_PIECE_BYTES) + 1)):
+            await self._pacer(found.large).turn()
+            yield part
+
+    async def _page(self, found: _Found, belt: Layout, wanted: range) -> AsyncIterator[str]:
+        more = wanted.stop < len(belt.origins)
+        head = {
+            "moves_done": belt.moves_done,
+            "certain": belt.certain,
+            "next_cursor": f"{belt.job.revision}.{belt.moves_done}.{wanted.stop}" if more else None,
+        }
+        yield json.dumps(head, separators=(",", ":")).removesuffix("}")
+        if wanted.start:
+            yield ',"removed":null,"samples":['
+        else:
+            yield ',"removed":['
+            async for part in self._parts(found, range(len(belt.removed))):
+                yield "," * (part.start > 0) + belt.removed_json(part)
+            yield '],"samples":['
+        async for part in self._parts(found, wanted):
+            yield "," * (part.start > wanted.start) + belt.samples_json(part)
+        yield "]}"
+
+    async def _move_rows(
+        self, job: Job, plan: PackedPlan, part: range, pacer: Pacer
+    ) -> list[tuple[object, ...]]:
+        after, last, times = part.start, min(part.stop, job.moves_done), []
+        if after < last:
+            times = await self._store.read(lambda reader: reader.finish_times(job, after, last))
+        await pacer.turn()
+        pairs = zip_longest(Moves(unpack(plan.moves[8 * after : 8 * part.stop])), times)
+        return [(number, *move, at) for number, (move, at) in enumerate(pairs, after + 1)]
+
+
+async def _only(text: str) -> AsyncIterator[str]:
+    yield text

@@ -1,15 +1,34 @@
 """Answer polls for a job's status, from memory where that is sure to be right."""
 
 import asyncio
+from contextlib import suppress
+from dataclasses import dataclass
 
+from beltsort.errors import Refusal
 from beltsort.jobs.model import Scene
+from beltsort.jobs.reasons import job_wait
+from beltsort.runner.supervision import supervise
 from beltsort.service.arms import Arms
 from beltsort.store import Store
+from beltsort.store.changes import ANY_ARM
+from beltsort.views.paging import parts_of
 from beltsort.views.status import Rendered, render
+from beltsort.work.pacing import Pacer, Places
+
+MOST_JOB_POLLS = 4096
+MOST_EVENT_POLLS = 256
 
 _CACHED_JOBS = 1024
-# With many waiting polls, each looks less often, so that together they stay a small load.
-_REST_SECONDS_A_WAITER = 0.002
+_JOBS_IN_A_READ = 100
+_ANSWERS_IN_A_PIECE = 16
+
+
+@dataclass(frozen=True, eq=False)
+class _Poll:
+    """A long poll that waits. An answer of None tells it to read the job for itself."""
+
+    until_final: bool
+    answer: "asyncio.Future[Rendered | None]"
 
 
 class Polling:
@@ -21,7 +40,12 @@ class Polling:
         self._arms = arms
         self._cache: dict[str, tuple[int, Rendered]] = {}
         self._reading = asyncio.Lock()
-        self._waiters = 0
+        self._job_polls = Places(MOST_JOB_POLLS, "long polls")
+        self.event_polls = Places(MOST_EVENT_POLLS, "long polls")
+        self._waiting: dict[str, dict[_Poll, None]] = {}
+        self._watcher: asyncio.Task[None] | None = None
+        self._news = asyncio.Event()
+        self._pacer = Pacer()
         self._closing = False
 
     def render(self, scene: Scene) -> Rendered:
@@ -46,26 +70,80 @@ class Polling:
 
     async def wait(self, job_id: str, seconds: float, *, until_final: bool = False) -> Rendered:
         """Return the status once the job is final or needs a person, or after `seconds`."""
-        loop = asyncio.get_running_loop()
-        deadline = loop.time() + seconds
-        arm = (await self.status(job_id)).arm
-        self._waiters += 1
-        try:
-            while True:
-                signal = self._changes.signal(arm)
-                rendered = await self.status(job_id)
-                left = deadline - loop.time()
-                at_rest = rendered.final or (rendered.needs_person and not until_final)
-                if at_rest or left <= 0 or self._closing:
-                    return rendered
-                await asyncio.sleep(min(left, (self._waiters - 1) * _REST_SECONDS_A_WAITER))
-                await self._changes.wait(signal, max(0, deadline - loop.time()))
-        finally:
-            self._waiters -= 1
+        if not seconds:
+            return await self.status(job_id)
+        deadline = asyncio.get_running_loop().time() + seconds
+        while True:
+            # It is entered before the read, so that no change falls between the two.
+            poll = self._enter(job_id, until_final)
+            try:
+                status = await self.status(job_id)
+                if self._ends(poll, status.final, status.needs_person):
+                    return status
+                await self._job_polls.take()
+                with suppress(TimeoutError):
+                    async with asyncio.timeout_at(deadline):
+                        if answer := await poll.answer:
+                            return answer
+                        continue
+            finally:
+                self._leave(job_id, poll)
+            return await self.status(job_id)
 
     def answer_all(self) -> None:
         self._closing = True
         self._changes.wake_all()
+
+    def _ends(self, poll: _Poll, final: bool, needs_person: bool) -> bool:
+        return final or (needs_person and not poll.until_final) or self._closing
+
+    def _enter(self, job_id: str, until_final: bool) -> _Poll:
+        poll = _Poll(until_final, asyncio.get_running_loop().create_future())
+        self._waiting.setdefault(job_id, {})[poll] = None
+        if self._watcher is None:
+            self._news = self._changes.signal(ANY_ARM)
+            self._watcher = supervise("answering long polls", self._watch)
+        return poll
+
+    def _leave(self, job_id: str, poll: _Poll) -> None:
+        del self._waiting[job_id][poll]
+        if not self._waiting[job_id]:
+            del self._waiting[job_id]
+        if self._watcher and not self._waiting:
+            self._watcher.cancel()
+            self._watcher = None
+
+    async def _watch(self) -> None:
+        """After each change, read every awaited job once, however many polls wait for it."""
+        while True:
+            await self._changes.wait(self._news)
+            self._news = self._changes.signal(ANY_ARM)
+            ids = list(self._waiting)
+            for part in parts_of(range(len(ids)), _JOBS_IN_A_READ):
+                await self._answer_polls(ids[part.start : part.stop])
+
+    async def _answer_polls(self, ids: list[str]) -> None:
+        # A poll that comes during the read must not get an answer from before it came.
+        waiting = {id: list(self._waiting.get(id, ())) for id in ids}
+        scenes = {}
+        with suppress(Refusal):
+            found = await self._store.read(lambda reader: reader.scenes(reader.find_jobs(ids)))
+            scenes = {scene.job.id: scene for scene in found}
+        await self._pacer.turn()
+        answered = 0
+        for id, polls in waiting.items():
+            answer = None
+            if scene := scenes.get(id):
+                wait = job_wait(scene, self._arms.store_down(scene.job.arm))
+                final, needs_person = scene.job.state.final, wait is not None and wait.needs_person
+                polls = [poll for poll in polls if self._ends(poll, final, needs_person)]
+                answer = self.render(scene) if polls else None
+            # The newest are the likeliest to have a client that still listens.
+            for poll in reversed(polls):
+                if not poll.answer.done():
+                    poll.answer.set_result(answer)
+                    if (answered := answered + 1) % _ANSWERS_IN_A_PIECE == 0:
+                        await self._pacer.turn()
 
     def _cached(self, job_id: str) -> Rendered | None:
         entry = self._cache.get(job_id)

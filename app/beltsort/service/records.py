@@ -1,90 +1,116 @@
-"""List jobs and their moves, in pages or whole."""
+"""List jobs, and write lists out, in pages or whole."""
 
-from itertools import zip_longest
+import asyncio
+from collections.abc import AsyncIterator, Sequence
+from typing import TypeVar
 
-from beltsort.jobs.model import Job, Scene
-from beltsort.planning import Moves
-from beltsort.schemas import JobStatus, MoveRecord, Page
+from beltsort.jobs.model import Scene
+from beltsort.schemas import Event, JobStatus, Page
 from beltsort.service.arms import Arms
 from beltsort.store import JobFilter, Reader, Store
-from beltsort.views.paging import PIECE, Rows, cursor_numbers
+from beltsort.views.paging import Rows, cursor_numbers, page_json, parts_of
 from beltsort.views.status import job_status
+from beltsort.work.pacing import Pacer, Places
 
+T = TypeVar("T")
+
+MOST_LIST_DOWNLOADS = 4
+MOST_LISTS = 256
+
+# A list of up to this many is short, unless it is a search.
+_SHORT = 50
+_JOBS_IN_A_PIECE = 20
+_EVENTS_IN_A_PIECE = 100
+_JOBS_IN_A_READ = 100
 _JOB_COLUMNS = (
     "id", "label", "arm", "state", "reason", "strategy", "sample_count", "moves_done",
     "moves_total", "moving_seconds", "from_job", "created_at", "started_at", "finished_at",
 )  # fmt: skip
 
 
+class _Queue:
+    """The lists of one length. They are made one after another, so only one is in memory."""
+
+    def __init__(self, *, long: bool) -> None:
+        self.long = long
+        self.places = Places(MOST_LISTS, "lists")
+        self.one_list = asyncio.Lock()
+        self.pacer = Pacer()
+
+    async def pieces(self, items: Sequence[T], size: int) -> AsyncIterator[Sequence[T]]:
+        for part in parts_of(range(len(items)), size):
+            await self.pacer.turn()
+            yield items[part.start : part.stop]
+
+
 class Records:
-    """Reads the store in its queue for long reads, so that no list holds up a status."""
+    """Keeps short and long lists apart, so that no search or export holds up a dashboard."""
 
     def __init__(self, store: Store, arms: Arms) -> None:
         self._store = store
         self._arms = arms
+        self._short, self._long = _Queue(long=False), _Queue(long=True)
+        self._downloads = Places(MOST_LIST_DOWNLOADS, "downloads of lists")
 
-    async def jobs(self, wanted: JobFilter, cursor: str | None, limit: int) -> Page[JobStatus]:
-        before = None if cursor is None else cursor_numbers(cursor, 1)[0]
-
-        def read(reader: Reader) -> Page[JobStatus]:
-            jobs = reader.jobs(wanted, before=before, limit=limit + 1)
-            return Page[JobStatus](
-                items=[self._status(scene) for scene in reader.scenes(jobs[:limit])],
-                next_cursor=str(jobs[limit - 1].seq) if len(jobs) > limit else None,
-            )
-
-        return await self._store.read(read, long=True)
+    async def jobs(self, wanted: JobFilter, cursor: str | None, limit: int) -> str:
+        """A page of `schemas.JobStatus`."""
+        search = wanted.part_of_label or wanted.sample or wanted.finished_before
+        queue = self._long if search or limit > _SHORT else self._short
+        await queue.places.take()
+        async with queue.one_list:
+            scenes, next_cursor = await self._read(wanted, cursor, limit, long=queue.long)
+            items = [
+                self._status(scene).model_dump_json()
+                async for piece in queue.pieces(scenes, _JOBS_IN_A_PIECE)
+                for scene in piece
+            ]
+        return page_json(items, next_cursor)
 
     async def all_jobs(self, wanted: JobFilter) -> Rows:
-        async def rows(page: Page[JobStatus]) -> Rows:
+        async def rows(scenes: list[Scene], cursor: str | None) -> Rows:
             yield [_JOB_COLUMNS]
             while True:
-                yield [_job_row(status) for status in page.items]
-                if page.next_cursor is None:
+                async for piece in self._long.pieces(scenes, _JOBS_IN_A_PIECE):
+                    yield [_job_row(self._status(scene)) for scene in piece]
+                if cursor is None:
                     return
-                page = await self.jobs(wanted, page.next_cursor, 100)
+                scenes, cursor = await self._read(wanted, cursor, _JOBS_IN_A_READ, long=True)
 
-        return rows(await self.jobs(wanted, None, 100))
+        await self._downloads.take()
+        return rows(*await self._read(wanted, None, _JOBS_IN_A_READ, long=True))
 
-    async def moves(self, job_id: str, cursor: str | None, limit: int) -> Page[MoveRecord]:
-        after = 0 if cursor is None else cursor_numbers(cursor, 1)[0]
-        job, moves = await self._moves(job_id)
-        rows = await self._move_rows(job, moves, after, limit)
-        return Page[MoveRecord].model_validate(
-            {
-                "items": [dict(zip(MoveRecord.model_fields, row, strict=True)) for row in rows],
-                "next_cursor": str(after + limit) if after + limit < len(moves) else None,
-            }
+    async def events_json(self, page: Page[Event]) -> str:
+        queue = self._long if len(page.items) > _EVENTS_IN_A_PIECE else self._short
+        items = [
+            event.model_dump_json()
+            async for piece in queue.pieces(page.items, _EVENTS_IN_A_PIECE)
+            for event in piece
+        ]
+        return page_json(items, page.next_cursor)
+
+    async def event_rows(self, first: Page[Event], rows: Rows) -> Rows:
+        """Pace the rows of an export that begins with the page `first`."""
+        queue = self._short if first.next_cursor is None else self._long
+        if queue.long:
+            await self._downloads.take()
+        return (
+            piece async for some in rows async for piece in queue.pieces(some, _EVENTS_IN_A_PIECE)
         )
-
-    async def all_moves(self, job_id: str) -> Rows:
-        job, moves = await self._moves(job_id)
-
-        async def rows() -> Rows:
-            yield [tuple(MoveRecord.model_fields)]
-            for after in range(0, len(moves), PIECE):
-                yield await self._move_rows(job, moves, after, PIECE)
-
-        return rows()
 
     def _status(self, scene: Scene) -> JobStatus:
         return job_status(scene, self._arms.store_down(scene.job.arm))
 
-    async def _moves(self, job_id: str) -> tuple[Job, Moves]:
-        def read(reader: Reader) -> tuple[Job, Moves]:
-            job = reader.job(job_id)
-            return job, reader.plan(job).all_moves()
+    async def _read(
+        self, wanted: JobFilter, cursor: str | None, limit: int, *, long: bool
+    ) -> tuple[list[Scene], str | None]:
+        before = None if cursor is None else cursor_numbers(cursor, 1)[0]
 
-        return await self._store.read(read, long=True)
+        def read(reader: Reader) -> tuple[list[Scene], str | None]:
+            jobs = reader.jobs(wanted, before=before, limit=limit + 1)
+            more = len(jobs) > limit
+            return reader.scenes(jobs[:limit]), str(jobs[limit - 1].seq) if more else None
 
-    async def _move_rows(
-        self, job: Job, moves: Moves, after: int, count: int
-    ) -> list[tuple[object, ...]]:
-        last, times = min(after + count, job.moves_done), []
-        if after < last:
-            times = await self._store.read(lambda reader: reader.finish_times(job, after, last))
-        pairs = zip_longest(moves[after : after + count], times)
-        return [(number, *move, at) for number, (move, at) in enumerate(pairs, after + 1)]
+        return await self._store.read(read, long=long)
 
 
 def _job_row(status: JobStatus) -> tuple[object, ...]:

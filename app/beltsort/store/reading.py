@@ -34,6 +34,9 @@ _QUEUED_COUNT = select(func.count()).where(_queued)
 _QUEUE_POSITION = _QUEUED_COUNT.where(
     tuple_(*_queue_order) <= tuple_(bindparam("place"), bindparam("seq"))
 )
+_order_bytes = func.length(t.batches.c.final_order)
+_text_bytes = func.length(t.batches.c.heights) + func.coalesce(func.length(t.batches.c.ids), 0)
+_BATCH_SIZE = select(_order_bytes, _text_bytes).where(t.batches.c.job_seq == bindparam("seq"))
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -85,6 +88,11 @@ class Reader:
 
     def find_job(self, job_id: str) -> Job | None:
         return self._job(JOB, id=job_id)
+
+    def find_jobs(self, ids: Sequence[str]) -> list[Job]:
+        return list(
+            map(job_of, self.connection.execute(select(t.jobs).where(t.jobs.c.id.in_(ids))))
+        )
 
     def holder(self, arm: str) -> Job | None:
         return self._job(HOLDER, arm=arm)
@@ -165,6 +173,11 @@ class Reader:
 
     def batch(self, job: Job) -> PackedBatch:
         return self._blobs(PackedBatch, job)
+
+    def batch_size(self, job: Job) -> tuple[int, int]:
+        """Return the number of submitted samples, and their bytes, without reading them."""
+        order_bytes, text_bytes = self.connection.execute(_BATCH_SIZE, {"seq": job.seq}).one()
+        return order_bytes // 4, text_bytes
 
     def plan(self, job: Job) -> PackedPlan:
         return self._blobs(PackedPlan, job)

@@ -1,17 +1,20 @@
 """Run tasks off the event loop, so that they hold up neither a status nor a stop."""
 
 import asyncio
+import ctypes
 import logging
-import multiprocessing
-import os
-import signal
+import pickle
+import platform
+import subprocess
+import sys
 from collections.abc import Callable
-from concurrent.futures import BrokenExecutor, ProcessPoolExecutor, ThreadPoolExecutor
+from concurrent.futures import ThreadPoolExecutor
 from contextlib import suppress
-from typing import TypeVar, TypeVarTuple
+from functools import partial
+from typing import Any, TypeVar, TypeVarTuple, cast
 
 from beltsort.errors import Refusal, invalid
-from beltsort.work import worker_process
+from beltsort.work.worker_process import BEGUN, Task
 
 log = logging.getLogger(__name__)
 
@@ -20,20 +23,80 @@ Arguments = TypeVarTuple("Arguments")
 
 # A body up to this size is read within milliseconds, unless it is a workbook.
 QUICK_BYTES = 16 * 1024
+IDLE_SECONDS = 5.0
+TASK_SECONDS = 60.0
 
 _MOST_QUICK = 200
 _MOST_IN_PROCESS = 16
-_TASK_SECONDS = 60
+_M_MMAP_THRESHOLD = -3
+_START_WORKER = (
+    "import sys; sys.path[:] = sys.argv[1:]; from beltsort.work.worker_process import main; main()"
+)
+
+
+class _WorkerDied(Exception):
+    """The process ended before it gave the task's result."""
+
+
+class _Worker:
+    """A process that runs one task at a time, and the thread that talks to it.
+
+    `ProcessPoolExecutor` does not fit. It keeps a further process of 13 MB, can't kill a task, and
+    copies a batch while it holds the GIL. Pickling straight into a pipe makes no copy.
+    """
+
+    def __init__(self) -> None:
+        self.has_begun_task = False
+        self._thread = ThreadPoolExecutor(1, "worker-pipe")
+        self._process = subprocess.Popen(
+            [sys.executable, "-c", _START_WORKER, *sys.path],
+            stdin=subprocess.PIPE,
+            stdout=subprocess.PIPE,
+            # This keeps Ctrl-C from it while it starts.
+            process_group=0,
+        )
+
+    async def outcome_of(self, task: Task) -> Any:
+        """Return the task's result, or the exception that it raised."""
+        self.has_begun_task = False
+        return await asyncio.wrap_future(self._thread.submit(self._exchange, task))
+
+    def kill(self) -> None:
+        self._process.kill()
+        self._thread.submit(self._clean_up)
+        self._thread.shutdown(wait=False)
+
+    def _exchange(self, task: Task) -> Any:
+        tasks, results = self._process.stdin, self._process.stdout
+        assert tasks is not None
+        assert results is not None
+        try:
+            pickle.dump(task, tasks)
+            tasks.flush()
+            self.has_begun_task = results.read(1) == BEGUN
+            return pickle.load(results)
+        except (OSError, EOFError, pickle.UnpicklingError):
+            raise _WorkerDied from None
+
+    def _clean_up(self) -> None:
+        # Leaving this block closes the pipes, which fails if a task was only partly sent.
+        with suppress(OSError), self._process:
+            pass
 
 
 class Lane:
-    """One queue of tasks, with a thread for the quick ones and a process for the rest."""
+    """One queue of tasks, with a thread for the quick ones and a process for the rest.
 
-    def __init__(self, name: str) -> None:
+    A process that has had no task for a while is ended, which gives all its memory back. A lane
+    that `keeps_warm` then starts a fresh one, so that its next task need not wait for that.
+    """
+
+    def __init__(self, name: str, *, keeps_warm: bool = False) -> None:
         # Not the loop's own threads, which drivers use to open their ports.
         self._thread = ThreadPoolExecutor(1, name)
-        self._pool: ProcessPoolExecutor | None = None
-        self._pid: int | None = None
+        self._keeps_warm = keeps_warm
+        self._worker: _Worker | None = None
+        self._idle_timer: asyncio.TimerHandle | None = None
         self._turn = asyncio.Lock()
         self._taken = {True: 0, False: 0}
 
@@ -49,52 +112,86 @@ class Lane:
             if quick:
                 return await asyncio.wrap_future(self._thread.submit(task, *arguments))
             async with self._turn:
-                return await self._in_process(task, arguments, workbook)
+                return cast(T, await self._in_process(partial(task, *arguments), workbook))
         finally:
             self._taken[quick] -= 1
 
     def close(self) -> None:
+        self._keeps_warm = False
         self._thread.shutdown(wait=False, cancel_futures=True)
-        self._end_process()
+        self._end_worker()
 
-    async def _in_process(
-        self, task: Callable[..., T], arguments: tuple[object, ...], workbook: bool
-    ) -> T:
+    async def _in_process(self, task: Task, workbook: bool) -> object:
+        if self._idle_timer:
+            self._idle_timer.cancel()
         try:
-            if self._pool is None:
-                spawning = multiprocessing.get_context("spawn")
-                self._pool = ProcessPoolExecutor(1, spawning, worker_process.set_up)
-                self._pid = await asyncio.wrap_future(self._pool.submit(os.getpid))
-            async with asyncio.timeout(_TASK_SECONDS):
-                running = self._pool.submit(worker_process.run, task, *arguments)
-                return await asyncio.wrap_future(running)
-        except asyncio.CancelledError:
-            self._end_process()
+            async with asyncio.timeout(TASK_SECONDS):
+                outcome = await self._outcome_of(task)
+        except (_WorkerDied, TimeoutError, OSError) as error:
+            blamed = workbook and self._worker is not None and self._worker.has_begun_task
+            self._end_worker()
+            log.error("a worker process died, did not start or took too long: %r", error)
+            if blamed:
+                raise invalid(
+                    "The workbook could not be read. Save its table as CSV and send that."
+                ) from None
+            raise Refusal(
+                "busy", "The worker process died, and nothing was stored. Try again."
+            ) from None
+        except BaseException:
+            self._end_worker()
             raise
-        except (BrokenExecutor, TimeoutError):
-            self._end_process()
-        log.error("a worker process died, or took too long")
-        if workbook:
-            raise invalid("The workbook could not be read. Save its table as CSV and send that.")
-        raise Refusal("busy", "The worker process died, and nothing was stored. Try again.")
+        finally:
+            self._idle_timer = asyncio.get_running_loop().call_later(IDLE_SECONDS, self._rest)
+        if not isinstance(outcome, Exception):
+            return outcome
+        try:
+            raise outcome
+        finally:
+            # The exception and this frame would otherwise keep each other, and the batch, alive.
+            del outcome
 
-    def _end_process(self) -> None:
-        pool, pid, self._pool, self._pid = self._pool, self._pid, None, None
-        if pid is not None:
+    async def _outcome_of(self, task: Task) -> object:
+        if kept := self._worker:
+            try:
+                return await kept.outcome_of(task)
+            except _WorkerDied:
+                if kept.has_begun_task:
+                    raise
+            # It died while it was idle.
+            self._end_worker()
+        self._worker = _Worker()
+        return await self._worker.outcome_of(task)
+
+    def _rest(self) -> None:
+        self._end_worker()
+        if self._keeps_warm:
             with suppress(OSError):
-                os.kill(pid, getattr(signal, "SIGKILL", signal.SIGTERM))
-        if pool is not None:
-            pool.shutdown(wait=False, cancel_futures=True)
+                self._worker = _Worker()
+
+    def _end_worker(self) -> None:
+        if self._worker:
+            self._worker.kill()
+            self._worker = None
 
 
 class Workers:
     """The lanes. Recovery and small jobs never wait behind previews, exports and large jobs."""
 
     def __init__(self) -> None:
+        _tune_this_process()
         self.recovery = Lane("recovery")
         self.small_jobs = Lane("small-jobs")
-        self.bulk = Lane("bulk")
+        self.bulk = Lane("bulk", keeps_warm=True)
 
     def close(self) -> None:
         for lane in (self.recovery, self.small_jobs, self.bulk):
             lane.close()
+
+
+def _tune_this_process() -> None:
+    # A stop or a commit needs the GIL a dozen times, and may wait this long for it each time.
+    sys.setswitchinterval(0.0005)
+    if sys.platform == "linux" and platform.libc_ver()[0] == "glibc":
+        # Left to itself, glibc raises this threshold, and then keeps freed blobs of up to 32 MB.
+        ctypes.CDLL(None).mallopt(_M_MMAP_THRESHOLD, 128 * 1024)

@@ -1,0 +1,55 @@
+"""Samples as JSON and as rows. The JSON is written by hand, since a height may have any length."""
+
+import json
+from array import array
+from dataclasses import dataclass
+from decimal import Decimal
+
+from beltsort.jobs.model import Job
+from beltsort.jobs.readings import Samples
+
+BELT_COLUMNS = ("position", "origin", "id", "height")
+
+
+@dataclass(frozen=True)
+class Layout:
+    """A job's belt as it lay after `moves_done` moves. A `part` is a range of indexes from 0."""
+
+    job: Job
+    moves_done: int
+    samples: Samples
+    origins: "array[int]"
+    removed: "array[int]"
+
+    @property
+    def certain(self) -> bool:
+        return self.job.certain and self.moves_done == self.job.moves_done
+
+    def samples_json(self, part: range) -> str:
+        id, height = self.samples.id_text, self.samples.heights.of
+        return ",".join(
+            f'{{"position":{position},"origin":{origin},"id":{id(origin)},'
+            f'"height":{height(origin)}}}'
+            for position, origin in enumerate(self.origins[part.start : part.stop], part.start + 1)
+        )
+
+    def removed_json(self, part: range) -> str:
+        id, height = self.samples.id_text, self.samples.heights.of
+        return ",".join(
+            f'{{"origin":{origin},"id":{id(origin)},"height":{height(origin)}}}'
+            for origin in self.removed[part.start : part.stop]
+        )
+
+    def rows(self, part: range) -> list[tuple[object, ...]]:
+        origins = self.origins[part.start : part.stop]
+        ids = json.loads(f"[{','.join(map(self.samples.id_text, origins))}]")
+        heights = map(Decimal, map(self.samples.heights.of, origins))
+        positions = range(part.start + 1, part.stop + 1)
+        return list(zip(positions, origins, ids, heights, strict=True))
+
+
+def submitted_json(samples: Samples, part: range) -> str:
+    return ",".join(
+        f'{{"id":{samples.id_text(index + 1)},"height":{samples.heights.of(index + 1)}}}'
+        for index in part
+    )

@@ -1,0 +1,49 @@
+"""Keep the work that stays on the event loop small: few requests at once, and a piece at a time."""
+
+import asyncio
+from typing import Any
+
+from beltsort.errors import Refusal
+
+_REST_SECONDS = 0.001
+# A client that asks again at once must not be able to keep the loop busy with refusals.
+_REFUSAL_SECONDS = 0.2
+
+
+class Places:
+    """Bounds how many requests of one kind are in work. Past the bound, the answer is `busy`."""
+
+    def __init__(self, most: int, what: str) -> None:
+        self._most = most
+        self._what = what
+        self._holders: set[asyncio.Task[Any]] = set()
+
+    async def take(self) -> None:
+        """Hold a place until this request's task ends, which is after its last byte is written."""
+        task = asyncio.current_task()
+        assert task is not None
+        if task in self._holders:
+            return
+        if len(self._holders) >= self._most:
+            await asyncio.sleep(_REFUSAL_SECONDS)
+        if len(self._holders) >= self._most:
+            raise Refusal("busy", f"Too many {self._what} are in work. Try again shortly.")
+        self._holders.add(task)
+        task.add_done_callback(self._holders.discard)
+
+
+class Pacer:
+    """Lets its callers do one piece of work at a time, and rests the loop after each piece.
+
+    However many they are, a stop then waits for one piece, and the store's threads get the GIL.
+    """
+
+    def __init__(self) -> None:
+        self._taken = asyncio.Lock()
+
+    async def turn(self) -> None:
+        """Wait for a turn, which lasts until the caller next waits for anything."""
+        await self._taken.acquire()
+        loop = asyncio.get_running_loop()
+        # The rest is timed from the piece's end.
+        loop.call_soon(loop.call_later, _REST_SECONDS, self._taken.release)
