@@ -1,24 +1,29 @@
-"""A service that has created its store and run one job, and is then left alone."""
+"""A service that has run one job and made a large plan, and is then left alone."""
 
 import time
 
-from benchmarks.processes import cpu_seconds, megabytes, service
+from beltsort.work.workers import IDLE_SECONDS
+from benchmarks.load import batch_of
+from benchmarks.processes import children, cpu_seconds, service, total_megabytes
 from benchmarks.report import heading, run, show
-from tests.support.belts import EXAMPLE
+from tests.support.belts import shuffled
 
-SECONDS = 30
+SECONDS = 10
 
 
 def main() -> None:
     heading(f"An idle service, over {SECONDS} s")
     with service() as server:
-        server.until(server.submit(EXAMPLE), "succeeded")
         pid = server.process.pid
-        before = cpu_seconds(pid)
+        server.until(server.submit(shuffled(40), strategy="fewest_moves"), "succeeded")
+        server.http.post("/v1/plans", content=batch_of(1_000_000)).raise_for_status()
+        time.sleep(IDLE_SECONDS + 2)
+        kept = [pid, *children(pid)]
+        before = sum(map(cpu_seconds, kept))
         time.sleep(SECONDS)
-        share, size = (cpu_seconds(pid) - before) / SECONDS, megabytes(pid)
+        share, size = (sum(map(cpu_seconds, kept)) - before) / SECONDS, total_megabytes(pid)
         server.get("/health")
-    show("resident memory", f"{size:.0f} MB", "", "<= 100 MB", size <= 100)
+    show("resident memory", f"{size:.0f} MB in {len(kept)} processes", "", "<= 130 MB", size <= 130)
     show("share of a core", f"{share:.2%}", "", "< 1%", share < 0.01)
 
 

@@ -12,7 +12,7 @@ from statistics import median
 
 from fastapi import FastAPI
 
-from benchmarks.load import dashboards, under
+from benchmarks.load import Target, dashboards, under
 from benchmarks.processes import service
 from benchmarks.report import heading, run, show
 from tests.support.belts import shuffled
@@ -43,7 +43,7 @@ def bare_server() -> Iterator[str]:
 
 
 def requests_a_second(url: str) -> float:
-    report = subprocess.check_output(["wrk", "-t1", "-c32", "-d5s", url], text=True)
+    report = subprocess.check_output(["wrk", "-t1", "-c32", "-d3s", url], text=True)
     assert "Non-2xx" not in report, report
     return float(re.findall(r"Requests/sec:\s+(\S+)", report)[0])
 
@@ -60,7 +60,7 @@ def race_a_bare_route() -> None:
 
 
 def seconds_for_a_job(server: Server) -> float:
-    status = server.get(f"/v1/jobs/{server.submit(shuffled(150))}", wait=80)
+    status = server.get(f"/v1/jobs/{server.submit(shuffled(60))}", wait=80)
     began, ended = (datetime.fromisoformat(status[key]) for key in ("started_at", "finished_at"))
     return (ended - began).total_seconds()
 
@@ -73,7 +73,7 @@ def watch_a_job() -> None:
             server.submit([1])
         for _ in range(ROUNDS):
             alone.append(seconds_for_a_job(server))
-            with under(dashboards, server.port):
+            with under([dashboards], Target(server.port)):
                 watched.append(seconds_for_a_job(server))
     slower = median(watched) / median(alone) - 1
     measured, baseline = f"{median(watched):.2f} s, {slower:+.1%}", f"alone {median(alone):.2f} s"
