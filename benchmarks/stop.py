@@ -23,8 +23,10 @@ from tests.support.tools import eventually
 STOPS = 100
 ARMS = """
 [arms.large]
+driver = "simulated"
 move_seconds = 0.05
 [arms.small]
+driver = "simulated"
 move_seconds = 0
 [arms.flooded]
 driver = "serial"
