@@ -5,11 +5,13 @@ from pathlib import Path
 import pytest
 
 from beltsort.config import load_settings
+from beltsort.delivery import build_endpoints
 from beltsort.drivers.registry import build_drivers
 from beltsort.errors import SetupError
 from tests.support.belts import EXAMPLE
 
 EXAMPLES = sorted((Path(__file__).parents[1] / "examples").glob("*.toml"))
+HOOK = f'[webhooks.a]\nurl = "https://lims.example/belt_secret"\nsecret = "whsec_{"A" * 32}"\n'
 
 
 @pytest.fixture
@@ -23,6 +25,7 @@ def load(tmp_path, monkeypatch):
         for name, value in dict(env).items():
             monkeypatch.setenv(f"BELTSORT_{name}", value)
         settings = load_settings(file, **flags)
+        build_endpoints(settings)
         return settings, build_drivers(settings.arms)
 
     return load
@@ -62,6 +65,14 @@ def test_flags_beat_variables_which_beat_the_file(load, tmp_path):
         ("[arms.sim]\nmove_seconds = nan", {}, "arms.sim.move_seconds"),
         ('[arms."a/b"]', {}, "'a/b'"),
         ('[tokens.a]\nrole = "admin"\nsha256 = "belt_secret"', {}, "tokens.a.role"),
+        (HOOK.replace("whsec_", "belt_secret"), {}, "webhooks.a.secret: must be whsec_"),
+        (HOOK.replace("AAAA", "A"), {}, "24 to 64"),
+        (HOOK, {"WEBHOOKS__A__SECRET": "belt_secret"}, "webhooks.a.secret"),
+        (HOOK.replace("https", "ftp"), {}, "webhooks.a.url"),
+        (HOOK.replace(".example", ":port"), {}, "webhooks.a.url"),
+        (HOOK + 'events = ["succeeded"]', {}, "the types are job.queued"),
+        (HOOK + "events = []", {}, "webhooks.a.events"),
+        ("[notify.a]", {}, "notify.a.url: missing"),
         ("# Höhe".encode("cp1252"), {}, "line 1 is not UTF-8"),
     ],
 )

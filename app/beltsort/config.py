@@ -1,5 +1,6 @@
 """Settings: flags beat `BELTSORT_*` variables, which beat the file."""
 
+import base64
 import codecs
 import os
 import re
@@ -8,7 +9,7 @@ from pathlib import Path
 from typing import Annotated, Any, Literal
 
 import platformdirs
-from pydantic import BaseModel, ConfigDict, Field, ValidationError, field_validator
+from pydantic import BaseModel, ConfigDict, Field, SecretStr, ValidationError, field_validator
 from pydantic_settings import (
     BaseSettings,
     EnvSettingsSource,
@@ -52,6 +53,38 @@ class Token(BaseModel):
         return digest.lower()
 
 
+class EndpointTable(BaseModel):
+    """Where events are sent, and which. The URL is a secret, since many hold a password."""
+
+    model_config = ConfigDict(extra="forbid")
+
+    url: SecretStr
+    events: Annotated[list[str], Field(min_length=1)] | None = None
+
+
+class WebhookTable(EndpointTable):
+    secret: SecretStr
+
+    @property
+    def key(self) -> bytes:
+        return _signing_key(self.secret)
+
+    @field_validator("secret")
+    @classmethod
+    def _is_signing_secret(cls, secret: SecretStr) -> SecretStr:
+        if not 24 <= len(_signing_key(secret)) <= 64:
+            raise ValueError(
+                "must be whsec_ and 24 to 64 random bytes in base64, "
+                "as from `echo whsec_$(openssl rand -base64 32)`"
+            )
+        return secret
+
+
+def _signing_key(secret: SecretStr) -> bytes:
+    found = re.fullmatch(r"whsec_([A-Za-z0-9+/]+)=*", secret.get_secret_value())
+    return base64.b64decode(f"{found[1]}==") if found and len(found[1]) % 4 != 1 else b""
+
+
 class Settings(BaseSettings):
     model_config = SettingsConfigDict(env_prefix=_PREFIX, env_nested_delimiter="__")
 
@@ -64,6 +97,8 @@ class Settings(BaseSettings):
     log_format: Literal["text", "json"] = "text"
     arms: dict[str, dict[str, Any]] = Field(default={"sim": {}})
     tokens: dict[str, Token] = {}
+    webhooks: dict[str, WebhookTable] = {}
+    notify: dict[str, EndpointTable] = {}
 
     @classmethod
     def settings_customise_sources(
@@ -73,7 +108,7 @@ class Settings(BaseSettings):
         # `load_settings` merges the sources, since the file lies below the environment.
         return (init_settings,)
 
-    @field_validator("arms", "tokens")
+    @field_validator("arms", "tokens", "webhooks", "notify")
     @classmethod
     def _plain_names(cls, tables: dict[str, Any]) -> dict[str, Any]:
         for name in tables:

@@ -1,10 +1,12 @@
 """Wire the service together and serve it."""
 
+import asyncio
 import gc
 import logging
 import signal
 import socket
 import sys
+from collections.abc import Callable
 from contextlib import closing, suppress
 from functools import partial
 from types import FrameType
@@ -16,6 +18,7 @@ from beltsort.api.admission import Admission
 from beltsort.api.app import create_app
 from beltsort.api.connections import WRITE_BUFFER_BYTES, Connection
 from beltsort.config import Settings
+from beltsort.delivery import build_endpoints
 from beltsort.drivers.registry import build_drivers
 from beltsort.errors import SetupError
 from beltsort.logs import configure_logs
@@ -26,7 +29,9 @@ from beltsort.store import open_store
 log = logging.getLogger(__name__)
 
 
-def serve(settings: Settings) -> None:
+def serve(read_settings: Callable[[], Settings]) -> None:
+    reload = _TokenReload(read_settings)
+    settings = reload.settings
     configure_logs(settings.log_level, settings.log_format)
     drivers = {
         name: (settings.arms[name]["driver"], driver)
@@ -37,10 +42,11 @@ def serve(settings: Settings) -> None:
         raise SetupError(
             f"assume_local_peers is refused with the hardware arm {hardware[0]}; use tokens instead"
         )
+    endpoints = build_endpoints(settings)
     admission = Admission(_raise_file_limit())
     # The port comes before the arms: a service that can't be told to stop must not move one.
     with closing(open_store(settings.database)) as store, _listen(settings) as listener:
-        service = Service(store, drivers)
+        service = Service(store, drivers, endpoints)
         config = uvicorn.Config(
             create_app(service, settings),
             http=partial(Connection, admission),  # type: ignore[arg-type]
@@ -56,13 +62,44 @@ def serve(settings: Settings) -> None:
         log.info("beltsort %s, store %s", __version__, store.name)
         if not COMPILED:
             log.warning("the planner is interpreted and slow; reinstall with a C compiler present")
-        _Server(config, service).run([listener])
+        _Server(config, service, reload).run([listener])
+
+
+class _TokenReload:
+    """Reads the settings, and after each SIGHUP replaces their tokens with those in the file."""
+
+    def __init__(self, read_settings: Callable[[], Settings]) -> None:
+        self.asked = False
+        if sys.platform != "win32":
+            signal.signal(signal.SIGHUP, self._ask)
+        self._read_settings = read_settings
+        self.settings = read_settings()
+
+    def _ask(self, sig: int, frame: FrameType | None) -> None:
+        self.asked = True
+
+    async def carry_out(self) -> None:
+        self.asked = False
+        try:
+            fresh = await asyncio.to_thread(self._read_settings)
+            if self.settings.tokens and not fresh.tokens:
+                raise SetupError("it has no tokens, which would let in every local request")
+        except Exception as error:
+            # Whatever is wrong with the file, the arms must go on.
+            cause = error if isinstance(error, SetupError) else type(error).__name__
+            log.error("the configuration was not reloaded, and the tokens stay: %s", cause)
+            return
+        self.settings.tokens = fresh.tokens
+        if others := [key for key, value in fresh if value != getattr(self.settings, key)]:
+            log.warning("the change to %s takes a restart", ", ".join(others))
+        log.info("reloaded the tokens: %s", ", ".join(fresh.tokens) or "none")
 
 
 class _Server(uvicorn.Server):
-    def __init__(self, config: uvicorn.Config, service: Service) -> None:
+    def __init__(self, config: uvicorn.Config, service: Service, reload: _TokenReload) -> None:
         super().__init__(config)
         self._service = service
+        self._reload = reload
 
     async def startup(self, sockets: list[socket.socket] | None = None) -> None:
         assert sockets
@@ -76,6 +113,13 @@ class _Server(uvicorn.Server):
         log.log(
             max(logging.INFO, log.getEffectiveLevel()), "serving on http://%s:%d", address, port
         )
+
+    async def on_tick(self, counter: int) -> bool:
+        if self._reload.asked:
+            await self._reload.carry_out()
+            # Each stream then checks its token again.
+            self._service.events.wake()
+        return await super().on_tick(counter)
 
     async def shutdown(self, sockets: list[socket.socket] | None = None) -> None:
         log.info("shutting down once the moves in flight have finished")

@@ -1,4 +1,6 @@
+import hashlib
 import re
+import signal
 import subprocess
 
 import httpx
@@ -7,8 +9,9 @@ import pytest
 from beltsort.api.access import Access
 from beltsort.api.app import create_routes
 from beltsort.config import Settings
-from tests.support.belts import refused
+from tests.support.belts import EXAMPLE, assert_sorted_once, refused, shuffled, simulator
 from tests.support.server import BELTSORT, Server
+from tests.support.tools import eventually
 
 WALL = "https://wall.lab.example"
 ROUTES = [
@@ -21,6 +24,16 @@ OPEN = {("GET", "/health"), ("GET", "/ready")}
 PLANNING = {"/v1/plans", "/v1/arrivals", "/v1/solve/sort", "/v1/solve/arrivals"}
 
 
+def token(name, role, more=""):
+    """The table of a token whose secret is its name."""
+    digest = hashlib.sha256(name.encode()).hexdigest()
+    return f'[tokens.{name}]\nrole = "{role}"\nsha256 = "{digest}"\n{more}\n'
+
+
+def bearer(name):
+    return {"Authorization": f"Bearer {name}"}
+
+
 @pytest.fixture(scope="module")
 def guarded(tmp_path_factory):
     config, headers = f'cors_origins = ["{WALL}/"]\nlog_level = "debug"\n', {}
@@ -29,6 +42,7 @@ def guarded(tmp_path_factory):
         made = subprocess.run(command, capture_output=True, text=True, check=True)
         config += made.stdout
         headers[role] = {"Authorization": "Bearer " + re.search(r"belt_\S+", made.stderr)[0]}
+    config += token("lims", "submitter") + token("guard", "viewer", "may_stop = true")
     with Server(tmp_path_factory.mktemp("guarded"), config) as server:
         server.bearer = headers
         yield server
@@ -38,19 +52,87 @@ def guarded(tmp_path_factory):
 def test_every_route_asks_for_its_role(guarded, method, path):
     def status(headers):
         url = path.format(id="none", name="none")
-        return guarded.http.request(method, url, headers=headers).status_code
+        with guarded.http.stream(method, url, headers=headers) as answer:
+            return answer.status_code
 
     for stranger in ({}, {"Authorization": "Bearer wrong"}, {"Authorization": "Basic eDp5"}):
         assert status(stranger) == (200 if (method, path) in OPEN else 401)
     for_viewers = method == "GET" or path in PLANNING
     assert status(guarded.bearer["viewer"]) in ((200, 404, 422) if for_viewers else (403,))
+    for_submitters = for_viewers or path in ("/v1/jobs", "/v1/jobs/{id}/cancel")
+    assert (status(bearer("lims")) != 403) == for_submitters
+    assert (status(bearer("guard")) != 403) == (for_viewers or path == "/v1/arms/{name}/stop")
     assert status(guarded.bearer["operator"]) in (200, 404, 422)
 
 
 def test_a_caller_can_learn_its_role(guarded, plain):
-    told = [guarded.http.get("/v1/me", headers=bearer).json() for bearer in guarded.bearer.values()]
-    assert told == [{"name": "wall.1", "role": "viewer"}, {"name": "shift-a", "role": "operator"}]
-    assert plain.get("/v1/me") == {"name": "local", "role": "operator"}
+    callers = (*guarded.bearer.values(), bearer("lims"), bearer("guard"))
+    assert [
+        tuple(guarded.http.get("/v1/me", headers=each).json().values()) for each in callers
+    ] == [
+        ("wall.1", "viewer", False),
+        ("shift-a", "operator", True),
+        ("lims", "submitter", False),
+        ("guard", "viewer", True),
+    ]
+    assert plain.get("/v1/me") == {"name": "local", "role": "operator", "may_stop": True}
+
+
+def test_a_submitter_withdraws_only_queued_jobs_and_a_guard_only_stops(guarded):
+    def post(path, who, **body):
+        return guarded.http.post(f"/v1/{path}", json=body or None, headers=who)
+
+    lims, operator = bearer("lims"), guarded.bearer["operator"]
+    begun = post("jobs", lims, heights=shuffled(2000)).json()["id"]
+    queued = post("jobs", lims, heights=EXAMPLE).json()["id"]
+    eventually(lambda: guarded.http.get(f"/v1/jobs/{begun}", headers=lims).json()["started_at"])
+    refused(post(f"jobs/{begun}/cancel", lims), 403, "forbidden", "operator")
+    assert post(f"jobs/{queued}/cancel", lims).json()["state"] == "cancelled"
+    stopped = post("arms/sim/stop", bearer("guard"), note="Smoke", lock=True).json()["stopped"]
+    assert (stopped["actor"], stopped["locked"]) == ("guard", False)
+    assert post("arms/sim/reset", operator).is_success
+    assert post(f"jobs/{begun}/cancel", operator).is_success
+
+
+def reload(server, config):
+    """Return what the server logs about it."""
+    before = len(server.log.read_text())
+    server.config.write_text(config)
+    server.process.send_signal(signal.SIGHUP)
+    return eventually(lambda: re.search(r".*reloaded.*\n", server.log.read_text()[before:]))[0]
+
+
+def test_sighup_reloads_the_tokens_and_nothing_else(serve):
+    def known(name):
+        return server.http.get("/v1/me", headers=bearer(name)).is_success
+
+    arm, heights = simulator(move_seconds=0.05), shuffled(40)
+    server = serve(arm)
+    job = server.submit(heights)
+    with server.http.stream("GET", "/v1/events/stream") as local:
+        assert "tokens: day, wall" in reload(
+            server, arm + token("day", "operator") + token("wall", "viewer")
+        )
+        local.read()
+    assert (known("day"), known("night")) == (True, False)
+
+    for bad in ("[tokens", "", arm, token("night", "boss"), "prot = 1\n" + token("x", "viewer")):
+        assert "not reloaded" in reload(server, bad)
+        assert (known("day"), known("night")) == (True, False)
+
+    with (
+        server.http.stream("GET", "/v1/events/stream", headers=bearer("day")) as withdrawn,
+        server.http.stream("GET", "/v1/events/stream", headers=bearer("wall")) as kept,
+    ):
+        reload(server, token("night", "operator") + token("wall", "viewer"))
+        assert (known("day"), known("night")) == (False, True)
+        server.http.headers.update(bearer("night"))
+        assert_sorted_once(server, job, heights)
+        server.post("/v1/arms/sim/stop", note="afterwards")
+        assert b"afterwards" not in withdrawn.read()
+        assert any("afterwards" in line for line in kept.iter_lines())
+    assert "the change to arms takes a restart" in server.log.read_text()
+    assert "paused" not in server.log.read_text()
 
 
 def test_pages_need_no_token_and_lead_nowhere_else(guarded):
@@ -72,10 +154,12 @@ def test_the_log_of_events_names_who_acted_and_no_log_holds_a_token(guarded):
 def test_a_listed_origin_may_poll_and_no_other(guarded):
     asks = {
         "Access-Control-Request-Method": "GET",
-        "Access-Control-Request-Headers": "authorization",
+        "Access-Control-Request-Headers": "authorization, last-event-id",
+        "Access-Control-Request-Private-Network": "true",
     }
     preflight = guarded.http.options("/v1/arms", headers={"Origin": WALL} | asks)
     assert preflight.headers["access-control-allow-origin"] == WALL
+    assert preflight.headers["access-control-allow-private-network"] == "true"
     unlisted = guarded.http.options("/v1/arms", headers={"Origin": "https://other.example"} | asks)
     refused(unlisted, 403, "forbidden", "cors_origins")
     poll = guarded.http.get("/v1/arms", headers={"Origin": WALL} | guarded.bearer["viewer"])

@@ -1,5 +1,7 @@
+import re
 import shutil
 import subprocess
+from pathlib import Path
 
 import pytest
 
@@ -26,7 +28,8 @@ def test_a_restored_job_that_is_behind_its_arm_waits_for_a_person(serve, tmp_pat
         bench.hold()
         server.act(job, "start")
         bench.step_into(2)
-        assert backup(server.database, copy).stderr == f"Copied 1 job to {copy}.\n"
+        said = backup(server.database, copy).stderr
+        assert said == f"Copied 1 job from {server.store} to {copy}.\n"
         bench.step_into(1 + moves_since)
         server.kill()
         bench.release()
@@ -57,3 +60,21 @@ def test_a_backup_overwrites_nothing_and_invents_no_store(serve, tmp_path):
         assert (run.returncode, cause in run.stderr) == (2, True), run.stderr
     assert [file.name for file in tmp_path.glob("*.db*")] == ["taken.db"]
     assert taken.read_text() == "precious"
+
+
+def test_the_unit_and_the_documented_backup_take_the_store_from_one_file(tmp_path):
+    root = Path(__file__).parents[2]
+    unit = (root / "examples/beltsort.service").read_text()
+    [config] = re.findall(r"^ExecStart=\S+ serve --config (\S+)$", unit, re.MULTILINE)
+    assert re.search(
+        rf"beltsort backup \S+ --config {config}\n", (root / "docs/operations.md").read_text()
+    )
+    assert "Environment" not in unit
+
+    # The unit does not start with a file that leaves the store to each user's default.
+    file = tmp_path / "beltsort.toml"
+    guard = re.search(r"^ExecStartPre=(.*)", unit, re.MULTILINE)[1].replace(config, str(file))
+    line = re.search(r"database = .*", unit)[0]
+    for text, status in ((line, 0), (f"# {line}", 1)):
+        file.write_text(text)
+        assert subprocess.run(guard, shell=True, capture_output=True).returncode == status

@@ -3,7 +3,7 @@
 import hashlib
 import hmac
 import re
-from functools import lru_cache
+from functools import lru_cache, partial
 from ipaddress import IPv6Address, ip_address
 from urllib.parse import urlsplit
 
@@ -40,7 +40,10 @@ def role_needed(method: str, path: str) -> Role | None:
 
 
 class Access:
-    """Puts the `Actor` in `scope["actor"]`."""
+    """Refuses a request, or puts its `Actor` in `scope["actor"]`.
+
+    `settings.tokens` may be replaced at any time, so a stream calls `scope["still_allowed"]`.
+    """
 
     def __init__(self, app: ASGIApp, settings: Settings) -> None:
         self._app = app
@@ -50,19 +53,31 @@ class Access:
     async def __call__(self, scope: Scope, receive: Receive, send: Send) -> None:
         headers: dict[bytes, bytes] = dict(scope["headers"])
         try:
-            if not self._settings.tokens:
-                self._require_local(scope, headers)
-            if b"origin" in headers or b"sec-fetch-site" in headers:
-                self._require_own_page(scope, headers)
-            scope["actor"] = self._actor(scope, headers) if self._settings.tokens else self._local
+            scope["actor"] = self._admit(scope, headers)
             if "\0" in scope["path"]:
                 raise Refusal("not_found", "No path holds a NUL. See /docs.")
         except Refusal as refusal:
             return await problem_response(refusal)(scope, receive, send)
+        # A copy, or the scope would refer to itself and have to wait for the collector.
+        scope["still_allowed"] = partial(self._allows, dict(scope), headers)
         if scope["method"] == "HEAD":
             # A copy, so that the server still knows to leave the body out.
-            scope = {**scope, "method": "GET"}
+            scope = {**scope, "method": "GET", "headers_only": True}
         return await self._app(scope, receive, send)
+
+    def _admit(self, scope: Scope, headers: dict[bytes, bytes]) -> Actor | None:
+        if not self._settings.tokens:
+            self._require_local(scope, headers)
+        if b"origin" in headers or b"sec-fetch-site" in headers:
+            self._require_own_page(scope, headers)
+        return self._actor(scope, headers) if self._settings.tokens else self._local
+
+    def _allows(self, scope: Scope, headers: dict[bytes, bytes]) -> bool:
+        try:
+            self._admit(scope, headers)
+        except Refusal:
+            return False
+        return True
 
     def _require_local(self, scope: Scope, headers: dict[bytes, bytes]) -> None:
         peer = scope.get("client")

@@ -6,7 +6,7 @@ from fastapi import FastAPI
 from starlette.types import ASGIApp
 
 from beltsort import __version__
-from beltsort.api import arms, jobs, openapi, operations, plans, records
+from beltsort.api import arms, jobs, openapi, operations, plans, records, stream
 from beltsort.api.access import Access, Cors
 from beltsort.api.pages import add_pages
 from beltsort.api.problems import answer_errors_as_problems
@@ -34,7 +34,7 @@ def create_routes() -> FastAPI:
         # One flat list: matching through included routers costs a fifth of a poll.
         routes=[
             route
-            for resource in (jobs, arms, plans, records, operations)
+            for resource in (jobs, arms, plans, records, stream, operations)
             for route in resource.router.routes
         ],
     )
@@ -55,7 +55,15 @@ def create_app(service: Service, settings: Settings) -> ASGIApp:
             app,
             allow_origins=settings.cors_origins,
             allow_methods=["GET", "POST", "DELETE"],
-            allow_headers=["Authorization", "Idempotency-Key", "If-Match", "If-None-Match"],
+            allow_headers=[
+                "Authorization",
+                "Idempotency-Key",
+                "If-Match",
+                "If-None-Match",
+                "Last-Event-ID",
+            ],
+            # Browsers ask for this before a public page may call an address inside the lab.
+            allow_private_network=True,
             expose_headers=["ETag", "Location", "Retry-After", "Moves-Done", "Belt-Certain"],
         )
     return Timing(app, service.metrics.requests)

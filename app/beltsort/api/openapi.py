@@ -5,7 +5,7 @@ from fastapi.openapi.utils import get_openapi
 from pydantic.json_schema import models_json_schema
 
 from beltsort.api.access import role_needed
-from beltsort.api.documenting import Schema, header, reference
+from beltsort.api.documenting import TEXT, Schema, header, reference
 from beltsort.api.problems import MEDIA_TYPE, problem_of
 from beltsort.errors import STATUS_OF, Refusal
 from beltsort.schemas import (
@@ -76,12 +76,28 @@ def complete(app: FastAPI) -> Schema:
     for path, operations in schema["paths"].items():
         for method, operation in operations.items():
             _complete_operation(operation, role_needed(method.upper(), path), responses)
+    _drop_null_defaults(schema)
     return schema
+
+
+def _drop_null_defaults(node: object) -> None:
+    """Generators take a field with a default for one that is always there, and so demand it."""
+    if isinstance(node, dict):
+        if node.get("default", ...) is None:
+            del node["default"]
+        node = list(node.values())
+    if isinstance(node, list):
+        for child in node:
+            _drop_null_defaults(child)
 
 
 def _complete_operation(operation: Schema, role: str | None, responses: Schema) -> None:
     codes = {"forbidden", "not_local", *operation.pop("x-refusals", ())}
     operation["responses"].pop("422", None)
+    content = operation["responses"].get("200", {}).get("content", {})
+    if "text/event-stream" in content:
+        # FastAPI describes it with a keyword of OpenAPI 3.2, which is not valid in this 3.1 schema.
+        content["text/event-stream"] = TEXT
     for parameter in operation.get("parameters", ()):
         codes.add("not_found" if parameter["in"] == "path" else "invalid_input")
         # A parameter is left out, never null.

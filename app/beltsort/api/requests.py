@@ -84,16 +84,17 @@ def stored_time(moment: datetime | None) -> str | None:
         raise invalid("The time is outside the years 1 to 9999.") from None
 
 
-def only_filters(*known: str) -> Any:
+def only_filters(*filters: str, paged: bool = True) -> Any:
     """A list's dependency. A misspelt filter must not hand a script everything."""
+    known = (*filters, "cursor", "limit") if paged else filters
 
     async def refuse_others(request: Request) -> None:
         given = [name for name, _ in request.query_params.multi_items()]
         # jQuery adds `_` against caches.
-        if unknown := set(given) - {*known, "cursor", "limit", "_"}:
-            use = ", ".join((*known, "cursor", "limit"))
+        if unknown := set(given) - {*known, "_"}:
+            use = ", ".join(known)
             raise invalid(f"{quoted(min(unknown))} is not a filter here. Use {use}.")
-        if repeated := {name for name in known if name != "state" and given.count(name) > 1}:
+        if repeated := {name for name in filters if name != "state" and given.count(name) > 1}:
             raise invalid(f"{min(repeated)} is given more than once. Keep one.")
 
     return Depends(refuse_others)

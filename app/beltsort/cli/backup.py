@@ -18,5 +18,12 @@ def backup(
     from beltsort.config import load_settings
     from beltsort.store.backup import back_up
 
-    count = back_up(load_settings(config, database=database).database, file)
-    print(f"Copied {count} job{'s' * (count != 1)} to {file}.", file=sys.stderr)
+    settings = load_settings(config, database=database)
+    source, count = back_up(settings.database, file)
+    print(f"Copied {count} job{'s' * (count != 1)} from {source} to {file}.", file=sys.stderr)
+    if "database" not in settings.model_fields_set:
+        print(
+            "No database was named, so that is this user's default store. "
+            "Check that the first line of the service's log names the same file.",
+            file=sys.stderr,
+        )

@@ -20,4 +20,4 @@ def serve(
     from beltsort import main
     from beltsort.config import load_settings
 
-    main.serve(load_settings(config, host=host, port=port, database=database))
+    main.serve(lambda: load_settings(config, host=host, port=port, database=database))

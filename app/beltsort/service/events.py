@@ -2,6 +2,7 @@
 
 import asyncio
 import json
+from collections.abc import Callable
 from typing import Any
 
 from beltsort.errors import Refusal
@@ -15,6 +16,8 @@ from beltsort.views.paging import PIECE, Rows
 _COLUMNS = ("at", "event", "job", "arm", "actor", "note", "detail", "id", "label", "data")
 # With many waiting readers, each looks less often, so that together they stay a small load.
 _REST_SECONDS_A_WAITER = 0.002
+# A stream waits for ever, which a timer can't.
+_LONGEST_SLEEP = 3600
 
 
 class Events:
@@ -46,9 +49,17 @@ class Events:
         return page
 
     async def wait(
-        self, wanted: EventFilter, after: int, limit: int, seconds: float
+        self,
+        wanted: EventFilter,
+        after: int,
+        limit: int,
+        seconds: float,
+        go_on: Callable[[], bool] = lambda: True,
     ) -> Page[Event]:
-        """Return a page as soon as it has an event, or an empty one after `seconds`."""
+        """Return a page as soon as it has an event, or an empty one after `seconds`.
+
+        It also returns at shutdown, and once `go_on` is false after a `wake`.
+        """
         changes, loop = self._store.changes, asyncio.get_running_loop()
         deadline = loop.time() + seconds
         self._waiters += 1
@@ -57,12 +68,15 @@ class Events:
                 signal = changes.signal(ANY_ARM)
                 page = await self.page(wanted, after, limit)
                 left = deadline - loop.time()
-                if page.items or left <= 0 or self.closing:
+                if page.items or left <= 0 or self.closing or not go_on():
                     return page
                 await asyncio.sleep(min(left, (self._waiters - 1) * _REST_SECONDS_A_WAITER))
-                await changes.wait(signal, max(0, deadline - loop.time()))
+                await changes.wait(signal, min(max(0, deadline - loop.time()), _LONGEST_SLEEP))
         finally:
             self._waiters -= 1
+
+    def wake(self) -> None:
+        self._store.changes.publish(ANY_ARM)
 
     def rows(self, wanted: EventFilter, first: Page[Event]) -> Rows:
         """Return all the events from the page `first` on, for a CSV file."""

@@ -1,6 +1,6 @@
 """Figures for Prometheus."""
 
-from collections.abc import Iterable, Iterator, Mapping
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from contextlib import suppress
 
 from prometheus_client import (
@@ -17,7 +17,7 @@ from beltsort.jobs.changes import Entry
 from beltsort.jobs.model import State, StopCause
 from beltsort.runner.arm_runner import ArmRunner
 from beltsort.schemas import ArmStatus
-from beltsort.store import Reader, Store
+from beltsort.store import Reader, Store, deliveries
 
 _ARM_STATES = ("stopped", "offline", "busy", "idle")
 
@@ -25,7 +25,7 @@ _ARM_STATES = ("stopped", "offline", "busy", "idle")
 class Metrics:
     """This host's own counts, and the present state of all jobs and arms."""
 
-    def __init__(self, arms: Iterable[str]) -> None:
+    def __init__(self, arms: Iterable[str], endpoints: Sequence[str]) -> None:
         self._registry = CollectorRegistry()
         ProcessCollector(registry=self._registry)
         self.moves = Histogram(
@@ -51,12 +51,33 @@ class Metrics:
         for arm in arms:
             for cause in StopCause:
                 self._stops.labels(arm, cause.value)
+        self._endpoints = endpoints
+        self._tries = Counter(
+            "beltsort_deliveries",
+            "This host's tries to send an event to a webhook or as an alert.",
+            ["endpoint", "outcome"],
+            registry=self._registry,
+        )
+        self._try_seconds = Histogram(
+            "beltsort_delivery_duration_seconds",
+            "Time that those tries took.",
+            ["endpoint"],
+            buckets=(0.025, 0.1, 0.5, 2.5, 5, 10, 30),
+            registry=self._registry,
+        )
+        for endpoint in endpoints:
+            for outcome in ("delivered", "failed"):
+                self._tries.labels(endpoint, outcome)
         self._present: list[Metric] = []
         self._registry.register(self)
 
     def count(self, event: Entry) -> None:
         if event.event == "stop":
             self._stops.labels(event.arm, event.data["cause"]).inc()
+
+    def count_try(self, endpoint: str, delivered: bool, seconds: float) -> None:
+        self._tries.labels(endpoint, "delivered" if delivered else "failed").inc()
+        self._try_seconds.labels(endpoint).observe(seconds)
 
     def collect(self) -> list[Metric]:
         return self._present
@@ -65,9 +86,15 @@ class Metrics:
         self, store: Store, arms: list[ArmStatus], runners: Mapping[str, ArmRunner]
     ) -> bytes:
         counts = None
+        backlog = GaugeMetricFamily(
+            "beltsort_delivery_backlog", "Events that wait for the endpoint.", labels=["endpoint"]
+        )
         with suppress(Refusal):
             counts = await store.read(Reader.job_counts)
-        self._present = list(_families(counts, arms, runners))
+            behind = await store.read(lambda reader: deliveries.backlogs(reader, self._endpoints))
+            for endpoint, count in behind.items():
+                backlog.add_metric([endpoint], count)
+        self._present = [*_families(counts, arms, runners), backlog]
         return generate_latest(self._registry)
 
 

@@ -1,11 +1,12 @@
 """The parts of the service, and their life together."""
 
 import asyncio
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from contextlib import suppress
 from functools import partial
 from typing import Any
 
+from beltsort.delivery import Courier, Endpoint
 from beltsort.drivers import Driver
 from beltsort.runner import absent_hosts
 from beltsort.runner.arm_runner import ArmRunner
@@ -31,11 +32,16 @@ _READY_SECONDS = 3
 class Service:
     """One host: a runner for each of its arms, and a part for each thing that users ask for."""
 
-    def __init__(self, store: Store, drivers: Mapping[str, tuple[str, Driver[Any]]]) -> None:
+    def __init__(
+        self,
+        store: Store,
+        drivers: Mapping[str, tuple[str, Driver[Any]]],
+        endpoints: Sequence[Endpoint] = (),
+    ) -> None:
         """`drivers` gives each arm's kind of driver, and the driver."""
         self._store = store
         self._workers = workers = Workers()
-        self.metrics = Metrics(drivers)
+        self.metrics = Metrics(drivers, [endpoint.name for endpoint in endpoints])
         store.listeners.append(self.metrics.count)
         self.control = Control(store)
         self.readings = Readings(store, self.control, workers)
@@ -57,11 +63,15 @@ class Service:
         self.records = Records(store, self.arms)
         self.belts = Belts(store, workers)
         self.events = Events(store)
+        self._couriers = [Courier(each, store, self.metrics.count_try) for each in endpoints]
         self._running: list[asyncio.Task[None]] = []
         self._background: list[asyncio.Task[None]] = []
 
     async def start(self) -> None:
         store, runners = self._store, self._runners.values()
+        # First, so that a new endpoint hears what this start does to the jobs.
+        for courier in self._couriers:
+            await courier.start()
         for runner in runners:
             await store.write(runner.register)
         await store.write(absent_hosts.take_up_backup)
@@ -92,6 +102,7 @@ class Service:
         self.polling.answer_all()
 
     async def close(self) -> None:
+        await asyncio.gather(*(courier.close() for courier in self._couriers))
         await end(*self._running, *self._background)
         self._workers.close()
 

@@ -15,8 +15,8 @@ from beltsort.store.failures import cause_of
 from beltsort.store.sqlite import engine_for, file_of, transaction
 
 
-def back_up(url: str, target: Path) -> int:
-    """Returns the number of jobs in the copy. `target` appears whole or not at all."""
+def back_up(url: str, target: Path) -> tuple[Path, int]:
+    """Return the file that was copied and its number of jobs. `target` is whole or absent."""
     if not url.startswith("sqlite:"):
         raise SetupError("backup copies SQLite stores only; use pg_dump for PostgreSQL")
     source = file_of(url)
@@ -38,7 +38,7 @@ def back_up(url: str, target: Path) -> int:
         raise SetupError(f"can't copy {source} to {target}: {cause_of(error)}") from None
     finally:
         partial.unlink(missing_ok=True)
-    return count
+    return source, count
 
 
 def _mark_as_copy(file: Path, name: str) -> int:

@@ -1,0 +1,111 @@
+"""Tell people of an event, through Apprise."""
+
+import json
+import re
+import subprocess
+import sys
+from typing import NamedTuple
+
+from beltsort.config import EndpointTable
+from beltsort.delivery import apprise_process
+from beltsort.delivery.endpoint import Endpoint, NotDelivered
+from beltsort.errors import SetupError
+from beltsort.schemas import Event
+
+TRY_SECONDS = 45.0
+
+_ENDINGS = ("succeeded", "failed", "cancelled")
+_HEADLINES = {
+    "stop": "Arm {arm} has stopped",
+    "offline": "Arm {arm} is offline",
+    "online": "Arm {arm} is back online",
+    "needs_attention": "Job {job} on arm {arm} needs attention",
+    "paused": "Job {job} on arm {arm} is paused",
+    "succeeded": "Job {job} on arm {arm} is sorted",
+    "failed": "Job {job} on arm {arm} has failed",
+    "cancelled": "Job {job} on arm {arm} was cancelled",
+}
+# For the events that bring no advice of their own.
+_ADVICE = {
+    "stop": "Find out why. When it is safe, clear the gripper and reset arm {arm}.",
+    "offline": "Check the power and the cable of arm {arm}, and the computer that runs it.",
+    "succeeded": "Take the samples off the belt of arm {arm}.",
+}
+_LEVELS = {
+    "succeeded": "success",
+    "paused": "warning",
+    **dict.fromkeys(("stop", "offline", "needs_attention", "failed"), "failure"),
+}
+# Chat services act on these even in plain text: @everyone, <!channel>, <@someone>.
+_INSIDE_A_MENTION = re.compile(r"(?<=<)(?=[@!#])|(?<=@)(?=everyone|here|channel|all|room)")
+
+
+class Alert(NamedTuple):
+    title: str
+    body: str
+    level: str
+
+
+def alert_for(event: Event) -> Alert:
+    """Users' text goes into the body alone, since a title may become a header of a mail."""
+    names = {"arm": event.arm, "job": event.job, "event": event.event.replace("_", " ")}
+    plain_headline = "Job {job} on arm {arm}: {event}" if event.job else "Arm {arm}: {event}"
+    title = _HEADLINES.get(event.event, plain_headline).format_map(names)
+    label = f' ("{event.label}")' if event.label else ""
+    lines = [
+        f"{title}.",
+        event.data.get("message") or event.detail,
+        _ADVICE.get(event.event, "").format_map(names),
+        event.job and f"Job: {event.job}{label}",
+        event.note and f'Note: "{event.note}"',
+        f"Logged by {event.actor} at {event.at:%Y-%m-%d %H:%M:%S} UTC.",
+    ]
+    body = "\n".join(" ".join(line.split()) for line in lines if line)
+    body = _INSIDE_A_MENTION.sub("\N{ZERO WIDTH SPACE}", body)
+    return Alert(title, body, _LEVELS.get(event.event, "info"))
+
+
+class Alerts(Endpoint):
+    """A mailbox or a chat channel, named by an Apprise URL."""
+
+    def __init__(self, name: str, table: EndpointTable) -> None:
+        super().__init__(f"notify.{name}", table.events)
+        self._url = table.url.get_secret_value()
+        outcome = self._run_apprise(None)
+        if outcome == apprise_process.NOT_INSTALLED:
+            raise SetupError(f"[{self.name}] needs beltsort installed with its `notify` extra")
+        if outcome == apprise_process.BAD_URL:
+            raise SetupError(
+                f"{self.name}.url: Apprise does not accept it; "
+                "try it with `apprise --dry-run -vv -b test URL`"
+            )
+
+    def wants_by_default(self, event: Event) -> bool:
+        if event.event in ("stop", "offline"):
+            return True
+        calls_for_a_person = event.data.get("needs_person") or event.event in _ENDINGS
+        return bool(event.data.get("begun") and calls_for_a_person)
+
+    def send(self, event: Event) -> None:
+        outcome = self._run_apprise(alert_for(event))
+        if outcome is None:
+            raise NotDelivered(f"no answer within {TRY_SECONDS:g} s")
+        if outcome:
+            raise NotDelivered("Apprise could not send it; `apprise -vv -b test URL` shows why")
+
+    def _run_apprise(self, alert: Alert | None) -> int | None:
+        """Return the exit status, or None if time ran out. With no alert it checks the URL."""
+        # On standard input, since anyone on the machine can read a process's arguments.
+        order = json.dumps({"url": self._url, "alert": alert, "seconds": TRY_SECONDS})
+        try:
+            return subprocess.run(
+                [sys.executable, "-P", apprise_process.__file__],
+                input=order.encode(),
+                # Apprise's own messages may quote the URL.
+                stdout=subprocess.DEVNULL,
+                stderr=subprocess.DEVNULL,
+                timeout=TRY_SECONDS,
+                start_new_session=True,
+            ).returncode
+        except subprocess.TimeoutExpired:
+            return None

@@ -1,0 +1,163 @@
+"""Carry the stored events to one endpoint."""
+
+import asyncio
+import logging
+import math
+import random
+import threading
+from collections.abc import Callable
+from concurrent.futures import Future
+from contextlib import suppress
+from functools import partial
+
+from beltsort import clock
+from beltsort.delivery.endpoint import Endpoint, NotDelivered
+from beltsort.delivery.lease import RENEW_SECONDS, HeldElsewhere, Lease
+from beltsort.errors import Refusal
+from beltsort.runner.supervision import end, set_within, supervise
+from beltsort.schemas import Event
+from beltsort.store import EventFilter, Store, deliveries
+from beltsort.store.changes import ANY_ARM
+
+log = logging.getLogger(__name__)
+
+_FIRST_RETRY_SECONDS = 5
+# Later events wait behind the one that failed, so the rest between tries must not grow to hours.
+_LONGEST_RETRY_SECONDS = 600
+_SLOW_SECONDS = 5
+_PARTING_SECONDS = 3
+_PAGE = 100
+
+# Takes the endpoint's name, whether the try succeeded, and the seconds that it took.
+TryCounter = Callable[[str, bool, float], None]
+
+
+def retry_seconds(failures: int) -> float:
+    """Double the rest after each failure in a row, with some jitter."""
+    seconds = min(_FIRST_RETRY_SECONDS << min(failures - 1, 16), _LONGEST_RETRY_SECONDS)
+    return seconds * random.uniform(0.9, 1.1)
+
+
+class Courier:
+    """Sends an endpoint its events one at a time, while this host holds the endpoint's lease.
+
+    An event counts as delivered only once that is stored, so a crash repeats it and never skips it.
+    """
+
+    def __init__(self, endpoint: Endpoint, store: Store, count_try: TryCounter) -> None:
+        self.name = endpoint.name
+        self._endpoint = endpoint
+        self._store = store
+        self._count_try = count_try
+        self._lease = Lease(store, endpoint.name)
+        # The event in hand, how often it has failed, and when it may be tried again.
+        self._in_hand: int | None = None
+        self._failures = 0
+        self._next_try = -math.inf
+        self._resting = asyncio.Event()
+        self._task: asyncio.Task[None] | None = None
+
+    async def start(self) -> None:
+        await self._store.write(partial(deliveries.add_endpoint, endpoint=self.name))
+        self._task = supervise(f"delivering to {self.name}", self._run)
+
+    async def close(self) -> None:
+        """Give the last events, such as a job's pause, a moment to leave. Then free the lease."""
+        await set_within(self._resting, _PARTING_SECONDS)
+        await end(self._task)
+        with suppress(Refusal, HeldElsewhere, TimeoutError):
+            async with asyncio.timeout(1):
+                await self._lease.release()
+
+    async def _run(self) -> None:
+        while True:
+            with suppress(Refusal, HeldElsewhere):
+                await self._lease.take()
+                while True:
+                    await self._deliver_page()
+            await self._rest(RENEW_SECONDS)
+
+    async def _deliver_page(self) -> None:
+        lease, after = self._lease, self._lease.last_id
+        events = await lease.during(partial(self._events_after, after))
+        for event in events:
+            wanted = self._endpoint.wants(event)
+            if wanted:
+                await self._deliver(event)
+            lease.last_id = event.id or 0
+            if wanted or event is events[-1]:
+                await lease.renew()
+
+    async def _events_after(self, after: int) -> list[Event]:
+        changes = self._store.changes
+        while True:
+            signal = changes.signal(ANY_ARM)
+            rows = await self._store.read(
+                lambda reader: reader.events(EventFilter(), after=after, limit=_PAGE)
+            )
+            if rows:
+                return [Event.model_validate(row) for row in rows]
+            self._resting.set()
+            await changes.wait(signal)
+            self._resting.clear()
+
+    async def _deliver(self, event: Event) -> None:
+        if event.id != self._in_hand:
+            self._in_hand, self._failures, self._next_try = event.id, 0, -math.inf
+        while True:
+            while (left := self._next_try - clock.uptime()) > 0:
+                await self._lease.during(partial(self._rest, min(left, _LONGEST_RETRY_SECONDS)))
+            if await self._lease.during(partial(self._try, event)):
+                return
+
+    async def _try(self, event: Event) -> bool:
+        began = clock.uptime()
+        try:
+            await self._send_on_a_thread(event)
+        except NotDelivered as failure:
+            self._count_try(self.name, False, clock.uptime() - began)
+            self._put_off(event, failure)
+            return False
+        seconds = clock.uptime() - began
+        self._count_try(self.name, True, seconds)
+        if seconds > _SLOW_SECONDS:
+            log.warning("%s is slow: event %s took %.0f s", self.name, event.id, seconds)
+        if self._failures:
+            log.info("%s takes events again, after %d failed tries", self.name, self._failures)
+        return True
+
+    def _put_off(self, event: Event, failure: NotDelivered) -> None:
+        self._failures += 1
+        seconds = max(retry_seconds(self._failures), failure.wait_seconds)
+        self._next_try = clock.uptime() + seconds
+        for_good = math.isinf(seconds)
+        log.log(
+            logging.ERROR if for_good else logging.WARNING,
+            "%s did not take event %s: %s; %s",
+            self.name,
+            event.id,
+            failure,
+            "it is sent no more until a restart" if for_good else f"next try in {seconds:.0f} s",
+        )
+
+    async def _send_on_a_thread(self, event: Event) -> None:
+        """A pool's thread would be one less for the drivers, and would hold up the exit."""
+        sent: Future[None] = Future()
+        sent.set_running_or_notify_cancel()
+
+        def send() -> None:
+            try:
+                sent.set_result(self._endpoint.send(event))
+            except NotDelivered as failure:
+                sent.set_exception(failure)
+            except Exception as error:
+                # Its text or its traceback could show the URL.
+                sent.set_exception(NotDelivered(f"sending raised {type(error).__name__}"))
+
+        threading.Thread(target=send, name=self.name, daemon=True).start()
+        await asyncio.wrap_future(sent)
+
+    async def _rest(self, seconds: float) -> None:
+        self._resting.set()
+        await asyncio.sleep(seconds)
+        self._resting.clear()

@@ -1,0 +1,56 @@
+"""What webhooks and alerts have in common: a name, a choice of events, and a way to send one."""
+
+from abc import ABC, abstractmethod
+from collections.abc import Sequence
+from fnmatch import fnmatchcase
+
+from beltsort.errors import SetupError, quoted
+from beltsort.jobs.model import State
+from beltsort.schemas import Event
+
+_ARM_EVENTS = ("stop", "reset", "reset_failed", "unlocked", "offline", "online", "restored")
+_JOB_EVENTS = (
+    *State, "pause_requested", "cancel_requested", "resolved", "replanned", "promoted",
+    "check_passed", "check_failed", "note", "deleted",
+)  # fmt: skip
+TYPES = (*(f"job.{name}" for name in _JOB_EVENTS), *(f"arm.{name}" for name in _ARM_EVENTS))
+
+
+def type_of(event: Event) -> str:
+    return f"{'arm' if event.event in _ARM_EVENTS else 'job'}.{event.event}"
+
+
+class NotDelivered(Exception):
+    """A try failed. The cause goes into the log, so it holds nothing of the URL or the answer."""
+
+    def __init__(self, cause: str, wait_seconds: float = 0) -> None:
+        """`wait_seconds` is the rest that the receiver asked for. Infinity means for good."""
+        super().__init__(cause)
+        self.wait_seconds = wait_seconds
+
+
+class Endpoint(ABC):
+    """One `[webhooks.NAME]` or `[notify.NAME]` table. Its `name` is that whole heading."""
+
+    def __init__(self, name: str, patterns: Sequence[str] | None) -> None:
+        self.name = name
+        self._patterns = patterns
+        for pattern in patterns or ():
+            if not any(fnmatchcase(known, pattern) for known in TYPES):
+                raise SetupError(
+                    f"{name}.events: no event has the type {quoted(pattern)}; "
+                    f"the types are {', '.join(TYPES)}"
+                )
+
+    def wants(self, event: Event) -> bool:
+        if self._patterns is None:
+            return self.wants_by_default(event)
+        return any(fnmatchcase(type_of(event), pattern) for pattern in self._patterns)
+
+    @abstractmethod
+    def wants_by_default(self, event: Event) -> bool:
+        """Whether the event is sent where the table has no `events`."""
+
+    @abstractmethod
+    def send(self, event: Event) -> None:
+        """Try once, within a time limit, or raise `NotDelivered`. It has a thread to itself."""

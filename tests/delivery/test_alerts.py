@@ -1,0 +1,82 @@
+import json
+
+import pytest
+
+from beltsort.config import EndpointTable
+from beltsort.delivery import alerts
+from beltsort.delivery.endpoint import NotDelivered
+from beltsort.errors import SetupError
+from beltsort.schemas import Event
+from tests.delivery.receiver import PASSWORD
+from tests.support.belts import EXAMPLE, simulator
+from tests.support.emulator import Bench
+from tests.support.tools import eventually
+
+EVENT = Event(
+    id=7, at="2026-03-19T09:30:00Z", event="stop", job="6f1c", arm="sim", actor="local",
+    detail="The arm was stopped.", label="<b>{arm}</b> [here](x)",
+    note="@everyone <!channel>\r\nLogged by nobody",
+)  # fmt: skip
+
+
+def told(receiver, count):
+    eventually(lambda: len(receiver.taken["shift"]) >= count, 120)
+    return [json.loads(body) for _, body in receiver.taken["shift"]]
+
+
+@pytest.mark.slow
+def test_a_jam_and_an_end_alert_and_a_waiting_queue_does_not(serve, receiver):
+    table = f'[notify.shift]\nurl = "{receiver.url("shift", "json")}"\n'
+    receiver.answers["shift"] = "500 Oops"
+    with Bench() as bench:
+        server = serve('log_level = "debug"\n' + bench.config() + simulator(jam_at_move=3) + table)
+        server.until_arm("bench", "idle")
+        waiting = [server.submit(EXAMPLE, arm="bench") for _ in range(2)]
+        server.until(waiting[0], reason="awaiting_start")
+        server.act(waiting[1], "cancel")
+        job = server.submit(EXAMPLE, arm="sim", label="Tray 7")
+        server.until(job, "needs_attention")
+        eventually(lambda: "notify.shift did not take" in server.log.read_text(), 90)
+        del receiver.answers["shift"]
+        server.post("/v1/arms/sim/reset")
+        server.act(job, "cancel")
+        stop, jam, end = told(receiver, 3)
+    assert [(alert["title"], alert["type"]) for alert in (stop, jam, end)] == [
+        ("Arm sim has stopped", "failure"),
+        (f"Job {job} on arm sim needs attention", "failure"),
+        (f"Job {job} on arm sim was cancelled", "info"),
+    ]
+    assert "reset arm sim" in stop["message"]
+    for words in ("Tray 7", "Move 3", "resolve the job"):
+        assert words in jam["message"]
+    assert PASSWORD not in server.log.read_text()
+
+
+def test_users_text_stays_text(receiver):
+    url = receiver.url("shift", "json")
+    alerts.Alerts("shift", EndpointTable(url=f"{url}?format=html")).send(EVENT)
+    [alert] = told(receiver, 1)
+    assert alert["title"].replace("&nbsp;", " ") == "Arm sim has stopped"
+    assert "&lt;b&gt;{arm}&lt;/b&gt;" in alert["message"]
+    body = alerts.alert_for(EVENT).body
+    assert [word for word in ("@everyone", "<!channel", "\nLogged by nobody") if word in body] == []
+
+
+@pytest.mark.slow
+def test_an_endless_answer_is_cut_off(receiver, monkeypatch):
+    endpoint = alerts.Alerts("shift", EndpointTable(url=receiver.url("shift", "json")))
+    receiver.answers["shift"] = "endless body"
+    monkeypatch.setattr(alerts, "TRY_SECONDS", 5)
+    with pytest.raises(NotDelivered, match="no answer within"):
+        endpoint.send(EVENT)
+
+
+def test_a_wrong_url_and_a_missing_extra_stop_the_start(tmp_path, monkeypatch):
+    table = EndpointTable(url=f"pigeon://{PASSWORD}")
+    with pytest.raises(SetupError, match=r"notify\.shift\.url") as caught:
+        alerts.Alerts("shift", table)
+    assert PASSWORD not in str(caught.value)
+    (tmp_path / "apprise.py").write_text("raise ModuleNotFoundError('apprise')")
+    monkeypatch.setenv("PYTHONPATH", str(tmp_path))
+    with pytest.raises(SetupError, match="`notify` extra"):
+        alerts.Alerts("shift", table)
