@@ -5,7 +5,7 @@ from fastapi.openapi.utils import get_openapi
 from pydantic.json_schema import models_json_schema
 
 from beltsort.api.access import role_needed
-from beltsort.api.documenting import TEXT, Schema, header, reference
+from beltsort.api.documenting import Schema, header, reference
 from beltsort.api.problems import MEDIA_TYPE, problem_of
 from beltsort.errors import STATUS_OF, Refusal
 from beltsort.schemas import (
@@ -97,7 +97,7 @@ def _complete_operation(operation: Schema, role: str | None, responses: Schema) 
     content = operation["responses"].get("200", {}).get("content", {})
     if "text/event-stream" in content:
         # FastAPI describes it with a keyword of OpenAPI 3.2, which is not valid in this 3.1 schema.
-        content["text/event-stream"] = TEXT
+        del content["text/event-stream"]["itemSchema"]
     for parameter in operation.get("parameters", ()):
         codes.add("not_found" if parameter["in"] == "path" else "invalid_input")
         # A parameter is left out, never null.

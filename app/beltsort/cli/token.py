@@ -39,7 +39,9 @@ def token(
     key = f'"{name}"' if "." in name else name
     # The token goes to standard error, so that `>> beltsort.toml` stores only its digest.
     print(f"The token of {name}. It is not shown again:\n\n{secret}\n", file=sys.stderr)
-    print("Add these lines to the configuration, and restart the service:", file=sys.stderr)
+    print(
+        "Add these lines to the configuration, and reload or restart the service:", file=sys.stderr
+    )
     digest = hashlib.sha256(secret.encode()).hexdigest()
     print(f'\n[tokens.{key}]\nrole = "{role}"\nsha256 = "{digest}"')
     if may_stop:
