@@ -15,6 +15,7 @@ from beltsort.delivery.endpoint import NotDelivered
 from beltsort.schemas import Event
 from tests.delivery.receiver import PASSWORD, SECRET
 from tests.support.belts import EXAMPLE, assert_sorted_once, shuffled, simulator
+from tests.support.postgres import Postgres
 from tests.support.tools import eventually
 
 EVENT = Event(
@@ -132,6 +133,24 @@ def test_one_host_sends_and_another_takes_over_from_a_frozen_one(serve, postgres
     second.terminate()
     first.post("/v1/arms/sim/stop")
     assert receiver.until_told("lims", feed(first)[-1]) == feed(first)
+
+
+@pytest.mark.slow
+def test_webhooks_and_streams_outlast_a_crash_of_the_database(serve, receiver):
+    with Postgres() as postgres:
+        server = serve(simulator() + receiver.webhook("lims"), database=postgres.new_database())
+        with server.http.stream("GET", "/v1/events/stream") as stream:
+            receiver.until_told("lims", run_a_job(server))
+            postgres.kill()
+            eventually(lambda: has_metric(server, "store_up 0.0"))
+            # Long enough for the stream and the lease each to meet the outage.
+            time.sleep(3)
+            postgres.start()
+            eventually(lambda: server.http.get("/ready").is_success)
+            last = run_a_job(server)
+            assert f"id: {last['id']}" in stream.iter_lines()
+        assert without_repeats(receiver.until_told("lims", last)) == feed(server)
+        assert "Traceback" not in server.log.read_text()
 
 
 def failure_of(url):

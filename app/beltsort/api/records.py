@@ -80,7 +80,18 @@ async def _view(
     return View(cursor, limit, format == "csv", escape != "none")
 
 
+async def _wanted_events(
+    arm: Filter = None,
+    job: Filter = None,
+    since: Annotated[
+        datetime | None, Query(description="Only the events from this time on.")
+    ] = None,
+) -> EventFilter:
+    return EventFilter(job=job, arm=arm, since=stored_time(since))
+
+
 Viewed = Annotated[View, Depends(_view)]
+WantedEvents = Annotated[EventFilter, Depends(_wanted_events)]
 
 
 @jobs_router.get(
@@ -185,22 +196,15 @@ async def list_job_events(request: Request, id: str, view: Viewed, after: After 
 async def list_events(
     request: Request,
     view: Viewed,
+    wanted: WantedEvents,
     after: After = 0,
-    arm: Filter = None,
-    job: Filter = None,
-    since: Annotated[
-        datetime | None, Query(description="Only the events from this time on.")
-    ] = None,
     wait: Annotated[
         float,
         Query(ge=0, le=MAX_WAIT, description="Seconds to wait for an event if there is none."),
     ] = 0,
 ) -> Response:
     """What happened to jobs and arms, oldest first. Keep the last `id`, and pass it as `after`."""
-    events, wanted = (
-        service_of(request).events,
-        EventFilter(job=job, arm=arm, since=stored_time(since)),
-    )
+    events = service_of(request).events
     if wait:
         await service_of(request).polling.event_polls.take()
     page = await events.wait(wanted, view.after(after), PIECE if view.csv else view.limit, wait)

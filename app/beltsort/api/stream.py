@@ -3,15 +3,14 @@
 import asyncio
 import math
 from collections.abc import AsyncIterator
-from datetime import datetime
 from typing import Annotated, NamedTuple
 
 from fastapi import Depends, Header, Query, Request
 from fastapi.sse import EventSourceResponse, ServerSentEvent
 
 from beltsort.api.documenting import refusals, router_for
-from beltsort.api.records import After
-from beltsort.api.requests import MAX_WAIT, Filter, only_filters, service_of, stored_time
+from beltsort.api.records import After, WantedEvents
+from beltsort.api.requests import MAX_WAIT, only_filters, service_of
 from beltsort.errors import Refusal
 from beltsort.schemas import Event
 from beltsort.store import EventFilter
@@ -33,12 +32,8 @@ class Opening(NamedTuple):
 
 async def _opening(
     request: Request,
+    wanted: WantedEvents,
     after: After = 0,
-    arm: Filter = None,
-    job: Filter = None,
-    since: Annotated[
-        datetime | None, Query(description="Only the events from this time on.")
-    ] = None,
     wait: Annotated[
         float | None,
         Query(ge=0, le=MAX_WAIT, description="End the stream after this many quiet seconds."),
@@ -48,7 +43,6 @@ async def _opening(
     ] = None,
 ) -> Opening:
     """This runs before the stream begins, while a refusal can still be the answer."""
-    wanted = EventFilter(job=job, arm=arm, since=stored_time(since))
     after = after if last_event_id is None else last_event_id
     page = await service_of(request).events.page(wanted, after, _PAGE)
     return Opening(wanted, after, math.inf if wait is None else wait, page.items)
