@@ -15,7 +15,7 @@ USUAL = (
     "history",
     "idle",
 )
-LONG = ("soak", "campaign")
+LONG = ("soak", "campaign", "simulation")
 
 names = sys.argv[1:] or USUAL
 if unknown := set(names).difference(USUAL, LONG):

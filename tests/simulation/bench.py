@@ -2,6 +2,7 @@
 
 import asyncio
 import logging
+import math
 import random
 import secrets
 from contextlib import contextmanager
@@ -66,6 +67,7 @@ class Bench:
             if host.process:
                 host.process.cut_off_until = 0
                 host.process.thaw()
+                host.process.loop.strike_after(math.inf, None)
 
     @contextmanager
     def running(self):

@@ -121,8 +121,8 @@ class SimulatedStore(Store):
 
     async def claim(self, arm):
         if not self.shared:
-            return _FileClaim(self)
-        claim, taken = _SessionClaim(self), False
+            return FileClaim(self)
+        claim, taken = SessionClaim(self), False
         try:
             taken = await self.run(claim.lane, lambda: self.database.grant(claim))
         finally:
@@ -179,7 +179,9 @@ class SimulatedStore(Store):
         """The database does that."""
 
 
-class _FileClaim(Claim):
+class FileClaim(Claim):
+    """The lock on a file, which nobody can take from a process."""
+
     def __init__(self, store):
         self.store = store
 
@@ -190,7 +192,7 @@ class _FileClaim(Claim):
         """It ends with the process."""
 
 
-class _SessionClaim(Claim):
+class SessionClaim(Claim):
     """After a failure the session is of no use, though the database may not know that yet."""
 
     def __init__(self, store):

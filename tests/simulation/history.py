@@ -3,13 +3,13 @@
 import random
 from dataclasses import replace
 
-from beltsort.jobs.model import Phase, State
+from beltsort.jobs.model import State
 from tests.simulation.bench import LAYOUTS, Bench
 from tests.simulation.cable import SLOTS
 from tests.simulation.hosts import ARM
 
-_TROUBLES = 7
-_CALM_SECONDS = 90
+_TROUBLES = 6
+_CALM_SECONDS = 150
 
 
 def live(seed):
@@ -34,7 +34,7 @@ class History:
         self.bench = bench = Bench(
             seed,
             layout,
-            move_seconds=draw.choice((0.05, 0.2, 0.2, 0.7)),
+            move_seconds=draw.choices((0.05, 0.2, 0.7, 3), (40, 45, 14, 1))[0],
             driver="simulated" if draw.random() < 0.1 else "serial",
             auto_resume=draw.random() < 0.5,
             keeps_record=draw.random() < 0.7,
@@ -42,9 +42,10 @@ class History:
         self.timeline, self.chance, self.people = bench.timeline, bench.chance, bench.people
         self.timeline.reach("bench", layout)
         troubles = (
-            self.act_at_random, self.handle_samples, self.stop, self.reset, self.reset_then_stop,
-            self.disturb_cable, self.disturb_arm, self.disturb_store, self.freeze, self.restart,
-            self.reconfigure, self.restore, self.stop_in_trouble, self.act_behind_a_frozen_host,
+            self.act_at_random, self.cut_in, self.handle_samples, self.stop, self.reset,
+            self.reset_then_stop, self.disturb_cable, self.disturb_arm, self.resize_arm,
+            self.disturb_store, self.freeze, self.restart, self.reconfigure, self.restore,
+            self.stop_in_trouble, self.act_behind_a_frozen_host,
         )  # fmt: skip
         self._troubles = draw.sample(troubles, draw.randint(2, 6))
 
@@ -61,7 +62,7 @@ class History:
             self._let_time_pass()
 
     def calm(self):
-        """With nothing going wrong, people get the job on the belt done, or else a new one."""
+        """With nothing going wrong, people get a job done."""
         bench, reached = self.bench, self.timeline.reached
         self.timeline.note("bench", "is calm")
         succeeded, end = reached["event succeeded"], self.timeline.now + _CALM_SECONDS
@@ -72,6 +73,7 @@ class History:
         while not done():
             self.timeline.require(self.timeline.now < end, "progress", "no job gets done")
             bench.mend()
+            bench.cable.arm.belt.slots = SLOTS
             if self.people.all_answered:
                 self.help_along()
             bench.run(0.25, done)
@@ -88,9 +90,12 @@ class History:
         elif not bench.arm.online:
             return
         elif job is None:
-            readings = (None, None, "right", "shuffled")
-            people.start(host, queue[0], chance.choice(readings[2 * bool(queue[0].suspect) :]))
+            unread = 0 if queue[0].suspect else 5
+            [reading] = chance.choices((None, "right", "shuffled", "wrong"), (unread, 2, 2, 1))
+            people.start(host, queue[0], reading)
         elif job.in_doubt:
+            if chance.random() < 0.15:
+                people.remove_sample(job)
             people.resolve(host, job, chance.choice(("outcome", "outcome", "belt", "ids")))
         elif job.id in people.unreported:
             people.check(host, job)
@@ -104,35 +109,39 @@ class History:
 
     def act_at_random(self):
         people, chance, host = self.people, self.chance, self._host()
-        jobs = list(self.bench.database.tables.jobs.values())
-        if not jobs or chance.random() < 0.15:
-            people.submit(host)
-            return
-        job = chance.choice([self.bench.holder or jobs[-1]] * 3 * len(jobs) + jobs)
-        if job.phase in (Phase.CANCELLED, Phase.ABANDONED, Phase.FAILED) and chance.random() < 0.7:
-            people.continue_job(host, job)
-        elif job.phase is Phase.QUEUED and chance.random() < 0.5:
-            people.promote(host, job)
-        else:
+        if jobs := list(self.bench.database.tables.jobs.values()):
+            job = chance.choice([self.bench.holder or jobs[-1]] * 3 * len(jobs) + jobs)
             people.act(host, job, chance.choice(("pause", "pause", "resume", "cancel")))
 
+    def cut_in(self):
+        """Cancel the job for an urgent batch, and queue the rest of it again."""
+        bench, people = self.bench, self.people
+        if job := bench.holder:
+            people.act(self._host(), job, "cancel")
+            bench.run(1, lambda: bench.holder is None)
+            people.continue_job(self._host(), job)
+        people.submit(self._host())
+        bench.run(0.1)
+        if queue := bench.database.view().queue(ARM):
+            people.promote(self._host(), queue[-1])
+
     def handle_samples(self):
-        people, chance, host, job = self.people, self.chance, self._host(), self.bench.holder
-        if job is None:
-            if queue := self.bench.database.view().queue(ARM):
-                people.start(host, chance.choice(queue), "wrong")
-        elif job.state is State.RUNNING:
-            people.act(host, job, "pause")
-        elif job.suspect:
-            people.act(host, job, "resume")
-        elif job.in_doubt and chance.random() < 0.5:
-            people.remove_sample(job)
-        elif chance.random() < 0.2:
-            people.resolve(host, job, chance.choice(("outcome", "belt", "ids")))
-        else:
-            if chance.random() < 0.7:
-                people.swap(job)
-            people.check(host, job, whole_belt=chance.random() < 0.7)
+        bench, people, chance = self.bench, self.people, self.chance
+        if bench.holder and bench.holder.state is State.RUNNING:
+            people.act(self._host(), bench.holder, "pause")
+            bench.run(
+                1, lambda: people.all_answered and not (bench.holder and bench.holder.may_be_moving)
+            )
+        if (job := bench.holder) is None:
+            return
+        if chance.random() < 0.2:
+            people.resolve(self._host(), job, chance.choice(("outcome", "belt", "ids")))
+            return
+        if chance.random() < 0.7:
+            people.swap(job)
+        people.check(self._host(), job, whole_belt=chance.random() < 0.7)
+        self._let_time_pass()
+        people.act(self._host(), job, "resume")
 
     def stop(self):
         lock = self.chance.random() < 0.25
@@ -223,15 +232,16 @@ class History:
         else:
             self._strike(lambda process: process.kill(power_cut=way > 0.85))
 
+    def resize_arm(self):
+        arm, chance = self.bench.cable.arm, self.chance
+        arm.reach, arm.belt.slots = chance.choice((3, 4)), chance.choice((4, SLOTS))
+        self.timeline.reach("arm", "size is changed", f"to reach {arm.reach} of {arm.belt.slots}")
+        self.bench.cable.befall("reboot")
+
     def reconfigure(self):
         bench, old = self.bench, self.bench.configuration
-        change = self.chance.choice(("driver", "driver", "auto_resume", "keeps_record", "size"))
+        change = self.chance.choice(("driver", "driver", "driver", "auto_resume", "keeps_record"))
         self.timeline.reach("bench", f"{change} is changed")
-        if change == "size":
-            bench.cable.arm.reach = self.chance.choice((3, 4, 5))
-            bench.cable.arm.belt.slots = self.chance.choice((SLOTS - 1, SLOTS))
-            bench.cable.befall("reboot")
-            return
         other_driver = "serial" if old.driver == "simulated" else "simulated"
         value = other_driver if change == "driver" else not getattr(old, change)
         bench.configuration = replace(old, **{change: value})
@@ -265,11 +275,11 @@ class History:
         return self.chance.choice((0, 0, 0, 0.9 * self.chance.random()))
 
     def _strike(self, blow):
-        """Now, or between a commit and its answer."""
+        """Between a commit and its answer, or between any two of a process's callbacks."""
         if self.chance.random() < 0.4:
             self.bench.database.at_next_commit = blow
         elif process := self._host().process:
-            blow(process)
+            process.loop.strike_after(self.chance.randint(1, 30), blow)
 
     def _host(self):
         return self.chance.choice(self.bench.hosts)
@@ -278,4 +288,5 @@ class History:
         return self.chance.choice(("first", "second"))
 
     def _seconds(self):
-        return self.chance.choice((0.5, 1.5, 4, 9)) * self.chance.uniform(0.5, 1.3)
+        [seconds] = self.chance.choices((0.5, 1.5, 4, 9, 35), (15, 15, 12, 9, 1))
+        return seconds * self.chance.uniform(0.5, 1.3)

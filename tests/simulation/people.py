@@ -102,6 +102,13 @@ class People:
     def look(self, host):
         return self._send(host, "look", lambda service, actor: service.arms.one(ARM))
 
+    def read_belt(self, host, job):
+        async def call(service, actor):
+            pieces = await service.belts.page(job.id, None, None)
+            return json.loads("".join([piece async for piece in pieces]))
+
+        return self._send(host, "look", call)
+
     def stop(self, host, name="first", *, lock=False, body_seconds=0):
         def call(service, actor):
             async def details(seconds):

@@ -153,6 +153,8 @@ class Rules:
             self.timeline.reach(
                 process.name, f"phase {job.phase}", f"for job {job.seq}, {job.moves_done} done"
             )
+        if old.phase is Phase.BEGINNING and job.revision != old.revision:
+            self.timeline.reached["a job is planned anew for a shorter reach"] += 1
         if job.started_at is None:
             return
         if action == "start" or (action == "resolve" and request.whole_belt):
@@ -223,7 +225,7 @@ class StopRules:
         # The process that found the arm stopped when it took over, and the last reset to be stored.
         self._inherited_by = self._reset = None
         # A stop for which STOP has yet to be written, and the port that was open when it arrived.
-        self._owed = self._owed_on = None
+        self._owed = self._owed_on = self._owed_by_rule = None
 
     def arrives(self, stop):
         port = self.bench.cable.port
@@ -232,7 +234,9 @@ class StopRules:
         if stop.process is self.linking and not stop.process.leaving.is_set():
             self._at_own_host.add(stop)
             if not (self._owed or (port and port.last_order == "STOP")):
+                down = self.bench.database.is_down_for(stop.process)
                 self._owed, self._owed_on = stop, port
+                self._owed_by_rule = NEEDS_NO_STORE if down else STOP_GETS_THROUGH
 
     def answered(self, stop):
         cable = self.bench.cable
@@ -254,9 +258,9 @@ class StopRules:
             at_once = cable.port is not None and cable.port is self._owed_on
             if now > since + (_AT_ONCE if at_once else _REOPEN_SECONDS):
                 ours = cable.port is None or cable.port.process is process
-                down = self.bench.database.is_down_for(process)
-                rule = NEEDS_NO_STORE if down else STOP_GETS_THROUGH
-                self.require(not ours, rule, f"no STOP was written for {stop.actor.note}")
+                self.require(
+                    not ours, self._owed_by_rule, f"no STOP went out for {stop.actor.note}"
+                )
 
     def written(self, port, word):
         process, now = port.process, self.timeline.now

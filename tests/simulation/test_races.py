@@ -82,7 +82,9 @@ def test_a_move_that_ends_in_an_outage_is_known_to_be_done_without_a_record():
         status = answered(bench, bench.people.look(host)).answer
         assert status.job.reason.code is ReasonCode.STORE_UNAVAILABLE
         bench.until(lambda: bench.holder.phase is Phase.INTERRUPTED)
-        assert bench.holder.moves_done == 1
+        shown = answered(bench, bench.people.read_belt(host, bench.holder)).answer
+        assert (shown["moves_done"], shown["certain"]) == (1, True)
+        assert [sample["id"] for sample in shown["samples"]] == bench.cable.arm.belt.samples
         finish(bench, host)
 
 

@@ -34,8 +34,8 @@ class Timeline:
         # How often each phase, fault and action was reached.
         self.reached = Counter()
         self.after_each_step = lambda: None
+        self.steps_left = _MOST_STEPS
         self._breach = None
-        self._steps = 0
 
     def note(self, who, words):
         self.trace.append((self.now, who, words))
@@ -73,9 +73,6 @@ class Timeline:
                     return False
                 self.now = soonest
                 self.enter(ready[0] if len(ready) == 1 else self.chance.choice(ready)).turn()
-                self._steps += 1
-                if self._steps == _MOST_STEPS:
-                    raise Breach("progress", "something spins")
                 self.after_each_step()
         finally:
             self.running = self.world
@@ -106,6 +103,7 @@ class Loop(asyncio.AbstractEventLoop):
         # The loop's clock is behind by the time for which its machine was suspended.
         self._slept = 0.0
         self._suspended_at = None
+        self._fuse, self._blow = math.inf, None
         timeline.loops.append(self)
 
     def freeze(self, *, suspend=False):
@@ -130,22 +128,35 @@ class Loop(asyncio.AbstractEventLoop):
         return due if due > now else now
 
     def turn(self):
-        """Run the callbacks that are ready, and then the timers that are due, as asyncio does."""
+        """Run until it has to wait. As in asyncio, due timers go behind what is ready."""
         timeline, ready, timers = self._timeline, self._ready, self._timers
-        while timers and timers[0][0] + self._slept <= timeline.now:
-            ready.append(heapq.heappop(timers)[2])
-        for _ in range(len(ready)):
-            if self.frozen:
+        while timeline.steps_left > 0:
+            while timers and timers[0][0] + self._slept <= timeline.now:
+                ready.append(heapq.heappop(timers)[2])
+            if not ready:
                 return
-            call = ready.popleft()
-            if call.callback is not None:
-                timeline.now += _TICK
-                call.context.run(call.callback, *call.arguments)
+            for _ in range(len(ready)):
+                if self.frozen:
+                    return
+                call = ready.popleft()
+                if call.callback is not None:
+                    timeline.now += _TICK
+                    timeline.steps_left -= 1
+                    call.context.run(call.callback, *call.arguments)
+                    self._fuse -= 1
+                    if self._fuse == 0:
+                        self._blow(self.process)
+        raise Breach("progress", "something spins")
+
+    def strike_after(self, callbacks, blow):
+        """Call `blow` with the process after that many more callbacks."""
+        self._fuse, self._blow = callbacks, blow
 
     def close(self):
         """Unwind the tasks of a process that can't reach anything any more."""
         timeline, self.frozen = self._timeline, False
         timeline.loops.remove(self)
+        timeline.steps_left, self._fuse = _MOST_STEPS, math.inf
         outer, running = asyncio._get_running_loop(), timeline.running
         timeline.enter(self)
         while self.tasks:
