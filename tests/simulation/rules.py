@@ -42,6 +42,7 @@ class Rules:
         # The process that last took the arm over, its kind of driver, and when others lost it.
         self.leader = self._driver = None
         self._deposed_at = {}
+        self.serial_since = math.inf
         # By run and number: each move that the store has shown as next, with the belt before it.
         self._next_moves = {}
         # By job: the kind of driver for which a person has said how its belt lies.
@@ -128,6 +129,7 @@ class Rules:
         self.leader = process
         if self._driver != (driver := process.configuration.driver):
             self._driver = driver
+            self.serial_since = self.timeline.now if driver == "serial" else math.inf
             if job := writer.holder(ARM):
                 self.timeline.reached[f"a begun job changes to {driver}"] += 1
                 self._vouched[job.id] = None
@@ -241,7 +243,7 @@ class StopRules:
     def answered(self, stop):
         cable = self.bench.cable
         self.require(stop.stored_at or not stop.answer.stored, STORED, "the stop is not stored")
-        if stop.answer.confirmed and stop.answer.hardware and stop in self._at_own_host:
+        if stop.answer.confirmed and self.bench.rules.serial_since < stop.arrived:
             # The report that confirms it may have been on its way for a while.
             halted = cable.arm.mode is Mode.HALTED or cable.halted_at > stop.arrived - 2
             self.require(halted, STOP_GETS_THROUGH, "the stop is confirmed, but never halted")

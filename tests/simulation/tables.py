@@ -77,6 +77,10 @@ class Transaction(Writer):
     def batch(self, job):
         return self.tables.batches[job.id]
 
+    def batch_size(self, job):
+        batch = self.batch(job)
+        return batch.sample_count, len(batch.heights) + len(batch.ids or b"")
+
     def plan(self, job):
         return self.tables.plans[job.id]
 

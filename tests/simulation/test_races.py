@@ -50,6 +50,15 @@ def test_a_stop_in_mid_move_has_halted_the_arm_when_it_is_answered():
         assert (answer.confirmed, answer.stored, bench.cable.arm.mode) == (True, True, Mode.HALTED)
 
 
+def test_a_stop_through_another_host_halts_the_arm_though_no_notification_comes():
+    with Bench(layout=TWO_HOSTS, move_seconds=5).running() as bench:
+        own, other = bench.hosts
+        until_moving(bench, own)
+        bench.database.notices_to_lose = 1000
+        answer = answered(bench, bench.people.stop(other)).answer
+        assert (answer.confirmed, bench.cable.arm.mode) == (True, Mode.HALTED)
+
+
 @pytest.mark.parametrize(("rival", "phase"), [(True, Phase.IN_DOUBT), (False, Phase.PAUSED)])
 def test_what_a_runner_saw_outlasts_an_outage_but_not_a_rival(rival, phase):
     with Bench(layout=RIVALS, keeps_record=False).running() as bench:
