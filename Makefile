@@ -6,7 +6,7 @@ INSTALL := $(BIN)/python -m pip install --quiet --constraint constraints.txt
 DECLARATIONS := $(shell find app -name '*.pxd')
 COMPILED_SOURCES := $(DECLARATIONS) $(DECLARATIONS:.pxd=.py)
 
-.PHONY: run test test-all test-install lint bench openapi constraints clean
+.PHONY: run test test-all test-install lint lint-js bench openapi constraints clean
 
 # make run ARGS='--config examples/simulated.toml'
 run: .venv/installed
@@ -31,6 +31,10 @@ lint: .venv/developing
 	$(BIN)/mypy
 	$(BIN)/lint-imports --no-cache
 
+# It takes Node.js 18.18 or later, which nothing else needs.
+lint-js: node_modules/.installed
+	node_modules/.bin/eslint --max-warnings 0 app/beltsort/dashboard eslint.config.js
+
 bench: .venv/developing
 	$(BIN)/python -m benchmarks $(ARGS)
 
@@ -45,8 +49,13 @@ constraints:
 	build/pins/bin/pip freeze --all --exclude beltsort --exclude pip > constraints.txt
 
 clean:
-	rm -rf .venv build dist app/*.egg-info
+	rm -rf .venv node_modules build dist app/*.egg-info
 	find app -name '*.so' -delete
+
+# A lock file would name the registry of whoever made it. package.json has exact versions.
+node_modules/.installed: package.json
+	npm install --no-package-lock --ignore-scripts --no-audit --no-fund
+	@touch $@
 
 $(BIN)/pip:
 	@$(PYTHON) -c 'import sys; sys.exit(sys.version_info < (3, 11) and "beltsort needs Python 3.11 or later: make PYTHON=python3.11")'

@@ -1,9 +1,12 @@
 // The fields of a new batch: pasted heights or a sheet, how to read it, and where it goes.
 
-import { h, setText } from "../parts/dom.js";
-import { STRATEGIES } from "../parts/words.js";
+import { h, setShown, setText } from "../parts/dom.js";
+import { SHEET_OPTIONS, STRATEGIES } from "../parts/terms.js";
+import { counted } from "../parts/words.js";
 
 const MAX_BYTES = 64 * 2 ** 20;
+// A browser takes seconds to lay out a long text in a field, and STOP would wait for that.
+const MAX_FIELD_CHARACTERS = 10000;
 
 const field = (text, control) => h("label.field", {}, h("span", {}, text), control);
 const text = (placeholder) => h("input", { maxlength: 200, placeholder, autocomplete: "off" });
@@ -24,11 +27,13 @@ export class BatchForm {
   });
   label = text("optional");
   arm = h("select");
-  strategy = choice(STRATEGIES);
+  strategy = choice({ "": "Automatic", ...STRATEGIES });
   #options = {
     sheet: text("name or number"),
+    rows: text("such as 5-28"),
     height_column: text("name or number"),
     id_column: text("name or number"),
+    position_column: text("name, number or none"),
     delimiter: found("comma", "semicolon", "tab", "space", "pipe", "colon", "none"),
     decimal: found("point", "comma"),
     encoding: text("such as cp1250"),
@@ -40,11 +45,12 @@ export class BatchForm {
     onchange: () => this.take(this.#picker.files[0]),
   });
   #sheetName = h("span");
+  #typed = field("Heights, in belt order", this.heights);
+  #remove = h("button.quiet", { onclick: () => this.#removeSheet() }, "Remove");
 
   // `onChange` is called, with a fault if there is one, whenever the plan may have changed.
   constructor(onChange) {
     this.onChange = onChange;
-    const names = ["Sheet", "Height column", "Id column", "Delimiter", "Decimal mark", "Encoding"];
     const options = Object.values(this.#options);
     this.more = h(
       "details",
@@ -53,24 +59,46 @@ export class BatchForm {
       h(
         "div.fields",
         {},
-        options.map((control, index) => field(names[index], control)),
+        Object.entries(this.#options).map(([name, control]) => field(SHEET_OPTIONS[name], control)),
       ),
     );
     const choose = h("button", { onclick: () => this.#picker.click() }, "Choose a sheet");
     this.element = h(
       "div.stack",
       {},
-      field("Heights, in belt order", this.heights),
-      h("div.drop", {}, choose, this.#sheetName, this.#picker),
+      this.#typed,
+      h("div.drop", {}, choose, this.#sheetName, this.#remove, this.#picker),
       this.more,
       h("div.fields", {}, field("Arm", this.arm), field("Strategy", this.strategy)),
       field("Label", this.label),
     );
-    this.heights.addEventListener("input", () => this.#sheet && this.#setSheet(null));
+    this.heights.addEventListener("beforeinput", (event) => this.#beforeInput(event));
     for (const control of [this.heights, this.arm, this.strategy, ...options]) {
       control.addEventListener("input", () => onChange());
     }
     this.#setSheet(null);
+  }
+
+  #beforeInput(event) {
+    const { value, selectionStart: start, selectionEnd: end } = this.heights;
+    const added = event.data ?? "";
+    // Options outlast the mending of a slip, but not a paste or a fresh start.
+    if (added.length > 1 || !value.slice(0, start).concat(value.slice(end)).trim()) {
+      this.#setSheet(null);
+    }
+    if (added.length <= 1 || value.length + added.length <= MAX_FIELD_CHARACTERS) return;
+    event.preventDefault();
+    const text = value.slice(0, start) + added + value.slice(end);
+    const name = `Pasted text, ${counted(text.trimEnd().split("\n").length, "line")}`;
+    this.heights.value = "";
+    this.#setSheet({ name, data: new Blob([text], { type: "text/plain" }) });
+    this.onChange();
+  }
+
+  #removeSheet() {
+    this.#setSheet(null);
+    this.heights.focus();
+    this.onChange();
   }
 
   // With several arms none is chosen in advance: a batch must not go to one by default.
@@ -109,15 +137,16 @@ export class BatchForm {
     for (const control of Object.values(this.#options)) control.value = "";
     setText(this.#sheetName, sheet?.name ?? "or drop one here: CSV, Excel, ODS");
     this.#sheetName.className = sheet ? "chosen" : "soft";
+    // With the field gone, no stray key can replace the sheet.
+    setShown(this.#typed, !sheet);
+    setShown(this.#remove, Boolean(sheet));
   }
 
-  // Opens the options, and marks those that the service's words name.
-  pointAtOptions(detail) {
-    if (detail) this.more.open = true;
-    for (const [name, control] of Object.entries(this.#options)) {
-      const named = detail.includes(`${name}=`) || (name.includes("_") && detail.includes(name));
-      control.setAttribute("aria-invalid", named);
-    }
+  // Takes one of the choices that a refusal offered.
+  choose({ option, value }) {
+    this.#options[option].value = value;
+    this.more.open = true;
+    this.onChange();
   }
 
   clear() {
@@ -127,11 +156,12 @@ export class BatchForm {
     this.onChange();
   }
 
-  // The body and query of a request, or null while there is nothing to send.
+  // The body and query of a request and the chosen strategy, or null while there is nothing to send.
   upload() {
     if (!this.#sheet && !this.heights.value.trim()) return null;
-    const controls = Object.entries({ ...this.#options, arm: this.arm, strategy: this.strategy });
+    const controls = Object.entries({ ...this.#options, arm: this.arm });
     return {
+      strategy: this.strategy.value,
       body: this.#sheet?.data ?? this.heights.value,
       query: Object.fromEntries(controls.map(([name, control]) => [name, control.value.trim()])),
     };

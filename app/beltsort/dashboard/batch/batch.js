@@ -4,12 +4,14 @@ import { focusArm } from "../page/arms.js";
 import { byId, fill, h, isEnabled, setEnabled, setNote, setText } from "../parts/dom.js";
 import { tell, warn } from "../parts/notices.js";
 import { Panel } from "../parts/panel.js";
+import { choiceInWords } from "../parts/terms.js";
 import { jobName } from "../parts/words.js";
 import { request } from "../service/api.js";
 import { BULK } from "../service/lanes.js";
 import { refreshLists } from "../service/lists.js";
-import { armNamed, lab, mayControl, onPoll, pollNow, viewer } from "../service/poll.js";
+import { armNamed, lab, maySubmit, me, onPoll, pollNow } from "../service/poll.js";
 import { BatchForm } from "./batch-form.js";
+import { strategyQuery } from "./comparison.js";
 import { readOutline } from "./outline.js";
 import { Preview } from "./preview.js";
 
@@ -20,7 +22,7 @@ const panel = new Panel("New batch", "wide");
 const form = new BatchForm(changed);
 const preview = new Preview();
 const waiting = h("p.empty", {}, BLANK);
-const fault = h("p.callout.bad", { role: "alert", hidden: true });
+const fault = h("div.callout.bad", { role: "alert", hidden: true });
 const hint = h("p.soft");
 const submit = h("button.primary", { onclick: send }, "Submit");
 const fields = h("fieldset", {}, form.element);
@@ -30,7 +32,8 @@ let planning = null;
 // It stays until a job comes of it, so no retry makes a second one.
 let key = newKey();
 
-fill(panel.body, h("div.split", {}, fields, h("div.stack", {}, fault, waiting, preview.element)));
+fill(panel.body, h("div.split", {}, fields, h("div.stack", {}, waiting, preview.element)));
+panel.notes.append(fault);
 fill(panel.foot, hint, submit);
 
 // crypto.randomUUID is missing on plain http.
@@ -45,7 +48,6 @@ function changed(problem = "") {
   const upload = form.upload();
   previewed = null;
   preview.show(null);
-  form.pointAtOptions("");
   setNote(fault, problem);
   setNote(waiting, !problem && (upload ? "Planning…" : BLANK));
   showButton();
@@ -53,17 +55,22 @@ function changed(problem = "") {
 }
 
 async function plan(upload, signal) {
-  const options = { method: "POST", lane: BULK, signal, read: readOutline };
+  function planWith(strategy) {
+    const query = { ...upload.query, ...strategyQuery(strategy), with_heights: true };
+    const options = { method: "POST", lane: BULK, signal, read: readOutline };
+    return signal.aborted
+      ? Promise.reject(signal.reason)
+      : request("v1/plans", { ...options, body: upload.body, query });
+  }
   try {
-    const query = { ...upload.query, with_heights: true };
-    const answer = await request("v1/plans", { ...options, body: upload.body, query });
+    const answer = await planWith(upload.strategy);
     if (signal.aborted) return;
     previewed = upload;
-    preview.show(answer);
-  } catch ({ code, message }) {
+    preview.show(answer, { chosen: upload.strategy, arm: armNamed(upload.query.arm), planWith });
+  } catch ({ code, message, choices }) {
     if (signal.aborted) return;
     setNote(fault, message);
-    form.pointAtOptions(code === "ambiguous_sheet" ? message : "");
+    if (choices.length) fault.append(h("div.buttons.choices", {}, choices.map(choiceButton)));
     const passing = ["no_answer", "busy", "unauthorized", "store_unavailable"].includes(code);
     if (passing) fault.append(h("button", { onclick: () => changed() }, "Try again"));
   }
@@ -71,18 +78,33 @@ async function plan(upload, signal) {
   showButton();
 }
 
+function choiceButton(choice) {
+  function onclick() {
+    panel.element.focus();
+    form.choose(choice);
+  }
+  return h("button", { onclick }, choiceInWords(choice));
+}
+
 function showButton() {
   const arm = armNamed(form.arm.value);
-  setEnabled(submit, Boolean(previewed && arm) && mayControl() && !fields.disabled);
-  const hardware = "Start it from the arm's queue once the batch is on the belt.";
-  const then = arm?.driver === "simulated" ? "The simulator starts it by itself." : hardware;
-  setText(hint, viewer() ? "A viewer can plan, but not submit." : arm ? then : "Choose an arm.");
+  setEnabled(submit, Boolean(previewed && arm) && maySubmit() && !fields.disabled);
+  const hardware = "Start it from the arm's card once the batch is on the belt.";
+  const then = arm?.hardware === false ? "The simulator starts it by itself." : hardware;
+  const viewer = me()?.role === "viewer";
+  setText(hint, viewer ? "A viewer can plan, but not submit." : arm ? then : "Choose an arm.");
 }
 
 async function send() {
   if (!isEnabled(submit)) return;
-  const query = { ...previewed.query, label: form.label.value.trim() };
+  const query = {
+    ...previewed.query,
+    ...strategyQuery(previewed.strategy),
+    label: form.label.value.trim(),
+  };
   const options = { method: "POST", lane: BULK, body: previewed.body, query };
+  // The job must not wait behind plans that were only for comparison.
+  planning.abort();
   fields.disabled = true;
   submit.setAttribute("aria-busy", true);
   setNote(fault, "");
@@ -98,8 +120,7 @@ async function send() {
     }
   } catch (problem) {
     setNote(fault, explain(problem));
-    if (panel.isOpen) fault.scrollIntoView({ block: "nearest" });
-    else warn("batch", `New batch: ${fault.textContent}`);
+    if (!panel.isOpen) warn("batch", `New batch: ${fault.textContent}`);
   }
   fields.disabled = false;
   submit.removeAttribute("aria-busy");
@@ -117,7 +138,8 @@ function explain({ code, message, mayHaveActed }) {
 
 function open() {
   showButton();
-  panel.open(form.heights);
+  panel.open();
+  form.heights.focus();
 }
 
 byId("new-batch").addEventListener("click", open);

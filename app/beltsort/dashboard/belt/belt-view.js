@@ -1,8 +1,8 @@
 // A job's belt with a caption. Both always come from the same status, even while it catches up.
 
 import { h, setText } from "../parts/dom.js";
+import { positionsInWords } from "../parts/terms.js";
 import { counted, number, stretch } from "../parts/words.js";
-import { jobPath, request } from "../service/api.js";
 import { Belt } from "./belt.js";
 import { Chart } from "./chart.js";
 
@@ -22,6 +22,12 @@ export class BeltView {
   #drawn = null;
   #fetching = null;
   #retryAt = 0;
+  #picture = null;
+
+  // `onBelt` is told of each belt that is drawn, with its status, and gets null when there is none.
+  constructor(onBelt = () => {}) {
+    this.onBelt = onBelt;
+  }
 
   // `moving` is false when the arm is known to stand still, whatever the job's state.
   show(job, live, moving) {
@@ -43,9 +49,9 @@ export class BeltView {
     this.#fetching = belt;
     try {
       const lie = await belt.at(job);
-      const certain = await this.#certain(job);
       if (belt !== this.#belt) return;
-      this.#drawn = { job, certain, ...lie };
+      this.#drawn = { job, ...lie };
+      this.onBelt(this.#drawn);
       this.#fetching = null;
       this.#draw();
       if (this.live && this.job !== job) this.#catchUp();
@@ -57,15 +63,9 @@ export class BeltView {
     }
   }
 
-  // A job may have been cancelled with a move in doubt, and only the belt's own answer tells.
-  async #certain(job) {
-    if (job.state !== "cancelled") return job.state !== "needs_attention";
-    if (this.#drawn?.job.state === "cancelled") return this.#drawn.certain;
-    return (await request(jobPath(job.id, "/belt"), { query: { limit: 1 } })).certain;
-  }
-
   #blank(text) {
-    this.#drawn = null;
+    this.#drawn = this.#picture = null;
+    this.onBelt(null);
     this.#chart.show(null, text);
     this.element.classList.remove("behind");
     setText(this.#caption, text);
@@ -73,7 +73,7 @@ export class BeltView {
   }
 
   #draw() {
-    const { job, certain, samples, order } = this.#drawn;
+    const { job, samples, order } = this.#drawn;
     if (job.restored) return this.#drawBackup();
     const {
       moves_done: done,
@@ -81,9 +81,12 @@ export class BeltView {
       current_move: move,
       eta_seconds: eta,
     } = job.progress;
+    const failed = job.failed_positions.length > 0;
+    const certain = job.certain || job.state === "running";
+    const doubt = !certain && (!failed || job.state === "needs_attention");
     const behind = done !== this.job.progress.moves_done || job.state !== this.job.state;
     const turning = this.live && this.moving && !behind && move && job.state === "running";
-    const verb = !certain
+    const verb = doubt
       ? "In doubt:"
       : turning
         ? "Reversing"
@@ -92,7 +95,7 @@ export class BeltView {
           : "Next:";
     // Selection never comes back to a position before its current move.
     const before = job.strategy === "selection" && move ? move[0] - 1 : 0;
-    const settled = job.state === "succeeded" ? order.length : before;
+    const settled = failed ? 0 : job.state === "succeeded" ? order.length : before;
     // The turn must be over before the next poll brings another move.
     const seconds = Math.min(3, Math.max(0.7, (0.5 * eta) / (total - done)));
     const turn = turning ? { key: `${job.id} ${job.plan_revision} ${done}`, seconds } : null;
@@ -102,10 +105,18 @@ export class BeltView {
     let caption = turning ? `Move ${number(done + 1)} is in flight.` : `Belt ${when}.`;
     if (settled) caption += ` In place: ${counted(settled, "sample")}.`;
     if (job.state === "succeeded") caption = "Sorted.";
-    if (!certain) caption = `The order is not known. This is the belt ${when}.`;
+    if (!job.started_at)
+      caption = job.finished_at ? "The batch as submitted." : "The batch to load.";
+    if (failed)
+      caption = `The belt differs from this at ${positionsInWords(job.failed_positions)}.`;
+    if (doubt) caption = `The order is not known. This is the belt ${when}.`;
     if (behind && this.live) caption += " Catching up…";
-    const scene = { samples, order, move, tag, settled, turn, doubt: !certain };
-    this.#chart.show(scene, tag ? `${caption} ${tag}.` : caption);
+    const scene = { samples, order, move, tag, settled, turn, doubt };
+    const description = tag ? `${caption} ${tag}.` : caption;
+    // A belt at rest is not painted again on each poll.
+    const picture = `${done} ${description}`;
+    if (turn || picture !== this.#picture) this.#chart.show(scene, description);
+    this.#picture = picture;
     this.element.classList.toggle("behind", behind || (!certain && !move));
     setText(this.#caption, caption);
   }
@@ -114,13 +125,14 @@ export class BeltView {
   #drawBackup() {
     const { samples, order } = this.#drawn;
     const caption = "The order is not known. This is the belt as the backup has it.";
+    this.#picture = null;
     this.#chart.show({ samples, order }, caption);
     this.element.classList.add("behind");
     setText(this.#caption, caption);
   }
 
   #explain(run) {
-    const scale = `One sample in ${number(run)} is drawn. Pale is the tallest near it.`;
+    const scale = `One sample in ${number(run)} is drawn.`;
     setText(this.#scale, run > 1 ? scale : "");
   }
 }

@@ -20,6 +20,7 @@ export class Belt {
   #order = null;
   #done = 0;
   #moves = null;
+  #removed = null;
   #ending = new AbortController();
 
   constructor(job) {
@@ -35,7 +36,8 @@ export class Belt {
     this.#ending.abort();
   }
 
-  // The belt at just this status. `order` holds indexes into the arrays of `samples`.
+  // The belt at just this status. `order` holds indexes into the arrays of `samples`, and
+  // `removed` lists the samples that were taken off earlier.
   async at(job) {
     const target = job.progress.moves_done;
     if (!this.#order || Math.abs(target - this.#done) > MOVES_A_FETCH) await this.#fetchBelt(job);
@@ -43,7 +45,14 @@ export class Belt {
       this.#moves ??= await this.#fetchMoves(job);
       await this.#stepTo(target);
     }
-    return { samples: this.#samples, order: this.#order };
+    this.#removed ??= await this.#fetchRemoved(job);
+    return { samples: this.#samples, order: this.#order, removed: this.#removed };
+  }
+
+  // Samples leave a belt only when it is planned anew, or before the job that this one continues.
+  async #fetchRemoved(job) {
+    if (!job.plan_revision && !job.from_job) return [];
+    return (await request(jobPath(this.id, "/belt"), { query: { limit: 1 } })).removed;
   }
 
   // The fetched belt may be ahead of the status. A move is its own inverse, so it steps back too.

@@ -52,12 +52,13 @@ export class Chart {
     // A label that was cut short could name another sample, so they all fit or none is shown.
     const fitting = (texts) =>
       slot > em &&
+      height > em * 10 &&
       texts?.some(Boolean) &&
       texts.every((text) => pen.measureText(text).width < slot - 4) &&
       texts;
     const [ids, heights] = [fitting(this.#scene.samples.ids), fitting(this.#scene.samples.heights)];
     const floor = height - em * (ids ? 3.6 : 2.2);
-    const tallest = floor - em * (heights ? 4.4 : 3.2);
+    const tallest = Math.max(em / 2, floor - em * (heights ? 4.4 : 3.2));
     const ink = (name) => style.getPropertyValue(`--${name}`);
     this.layout = { width, height, em, bars, slot, run, ids, heights, floor, tallest, ink };
     this.onLayout(run);

@@ -11,13 +11,20 @@ export class Candidate {
   #chart = new Chart();
   #rows = h("tbody");
 
-  constructor(choice) {
+  // A click anywhere on it picks the `radio`.
+  constructor(title, radio) {
+    this.title = title;
     const list = table(["Position", "Id", "Origin", "Height"], this.#rows);
-    this.element = h("div.candidate", {}, choice, this.#chart.element, h("div.scroller", {}, list));
-    this.element.addEventListener("click", () => choice.control.checked || choice.control.click());
+    this.element = h(
+      "div.candidate",
+      { onclick: () => radio.click() },
+      h("h3", {}, title),
+      this.#chart.element,
+      h("div.scroller", {}, list),
+    );
   }
 
-  show(samples, order, move, description) {
+  show(samples, order, move) {
     const [a, b] = move;
     const rows = [];
     for (let position = a; position <= b; position++) {
@@ -31,6 +38,6 @@ export class Candidate {
       rows.push(row(number(position), ids[index] || "–", `#${origins[index]}`, heights[index]));
     }
     fill(this.#rows, rows);
-    this.#chart.show({ samples, order, move, tag: `Positions ${stretch(move)}` }, description);
+    this.#chart.show({ samples, order, move, tag: `Positions ${stretch(move)}` }, `${this.title}.`);
   }
 }

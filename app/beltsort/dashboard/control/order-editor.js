@@ -1,18 +1,15 @@
-// Lets a person rearrange the belt and take samples off it. Each sample is always in just one of
-// the two lists, so nothing can be named twice or left out.
+// Lets a person rearrange the belt and take samples off it. A sample that is taken off keeps its
+// row, as the gap that it leaves, so the list has the belt's own positions until the gaps are closed.
 
-import { Chart } from "../belt/chart.js";
-import { fill, h, row, setEnabled, setNote, setText, table } from "../parts/dom.js";
-import { counted, number } from "../parts/words.js";
+import { sampleName } from "../belt/order-list.js";
+import { fill, h, row, setEnabled, setText, table } from "../parts/dom.js";
+import { number } from "../parts/words.js";
+import { slides, takenOff } from "./gaps.js";
 
 const PAGE = 25;
 
-const sampleName = ({ ids, origins }, index) => ids[index] || `#${origins[index]}`;
-
 export class OrderEditor {
-  #chart = new Chart();
   #rows = h("tbody");
-  #off = h("div.buttons.off");
   #range = h("span.soft", { role: "status" });
   #earlier = h("button.quiet", { onclick: () => this.#show(this.#first - PAGE) }, "Earlier");
   #later = h("button.quiet", { onclick: () => this.#show(this.#first + PAGE) }, "Later");
@@ -22,16 +19,15 @@ export class OrderEditor {
     "aria-label": "Find an id or a position",
     onchange: () => this.#find(this.#search.value.trim()),
   });
-  #fault = h("p.callout.bad", { role: "alert", hidden: true });
+  // Set while a field shows a position that the list does not have.
+  fault = null;
+  isEdited = false;
   #first = 0;
   element = h(
     "div.stack.editor",
     { tabindex: -1 },
-    this.#chart.element,
     h("div.buttons", {}, this.#search, this.#range, this.#earlier, this.#later),
-    this.#fault,
     h("div.scroller", {}, table(["Position", "Id", "Origin", "Height", "Change"], this.#rows)),
-    this.#off,
   );
 
   // `onChange` is called whenever the list, or whether it can be sent, may have changed.
@@ -39,40 +35,40 @@ export class OrderEditor {
     this.onChange = onChange;
   }
 
-  // False while a field shows a position that the list does not have.
-  get isSound() {
-    return this.#fault.hidden;
+  begin(samples, order, position) {
+    Object.assign(this, { samples, order: Array.from(order), removed: new Set(), isEdited: false });
+    this.#show(position - 2);
   }
 
-  begin(samples, order, position) {
-    Object.assign(this, { samples, order: Array.from(order), removed: [] });
-    this.#show(position - 2);
+  // Whether the list is just this order, with nothing taken off.
+  gives(order) {
+    return !this.removed.size && this.order.every((index, at) => index === order[at]);
+  }
+
+  // What is to be done at the belt, so that it lies as the answer says.
+  steps() {
+    const { samples, order, removed } = this;
+    if (!removed.size) return [];
+    return [
+      `Take ${takenOff(samples, [...removed])} off the belt.`,
+      ...slides(samples, order, removed),
+    ];
   }
 
   answer() {
     const origins = (indexes) => indexes.map((index) => this.samples.origins[index]);
-    return { belt: origins(this.order), removed: origins(this.removed) };
+    const kept = this.order.filter((index) => !this.removed.has(index));
+    return { belt: origins(kept), removed: origins([...this.removed]) };
   }
 
   #show(first, focus) {
-    const { samples, order, removed } = this;
+    const { order } = this;
     this.#first = Math.max(0, Math.min(first, order.length - PAGE));
     const page = order.slice(this.#first, this.#first + PAGE);
-    const hadFocus = [this.#rows, this.#off].some((part) => part.contains(document.activeElement));
+    const hadFocus = this.#rows.contains(document.activeElement);
     fill(
       this.#rows,
       page.map((index, offset) => this.#row(index, this.#first + offset)),
-    );
-    fill(
-      this.#off,
-      h("h3", {}, `${counted(removed.length, "sample")} taken off`),
-      removed.map((index) =>
-        h(
-          "button",
-          { onclick: () => this.#putBack(index) },
-          `Put back ${sampleName(samples, index)}`,
-        ),
-      ),
     );
     const shown = `${number(this.#first + 1)} to ${number(this.#first + page.length)}`;
     setText(
@@ -82,8 +78,7 @@ export class OrderEditor {
     setEnabled(this.#earlier, this.#first > 0);
     setEnabled(this.#later, this.#first + PAGE < order.length);
     this.#earlier.hidden = this.#later.hidden = this.#search.hidden = order.length <= PAGE;
-    this.#chart.show({ samples, order }, "The belt as you have given it.");
-    this.#complain("");
+    this.#complain(null);
     const control =
       focus?.on && this.#rows.children[focus.at - this.#first]?.querySelector(focus.on);
     if (control) control.focus();
@@ -91,7 +86,7 @@ export class OrderEditor {
   }
 
   #complain(text) {
-    setNote(this.#fault, text);
+    this.fault = text;
     this.onChange();
   }
 
@@ -115,6 +110,7 @@ export class OrderEditor {
       // The row can't be replaced from inside its own field's event.
       setTimeout(() => this.#reveal(placed, document.activeElement === position && "input"));
     });
+    const change = this.removed.has(index) ? "Put back" : "Take off";
     const buttons = h(
       "div.buttons",
       {},
@@ -122,12 +118,14 @@ export class OrderEditor {
       button("down", "↓", `Move ${name} later`, () => this.#nudge(index, 1, ".down")),
       button(
         "take",
-        "Take off",
-        `Take off ${name}`,
-        (event) => event.detail > 1 || this.#takeOff(index),
+        change,
+        `${change} ${name}`,
+        (event) => event.detail > 1 || this.#toggle(index),
       ),
     );
-    return row(position, ids[index] || "–", `#${origins[index]}`, heights[index], buttons);
+    const line = row(position, ids[index] || "–", `#${origins[index]}`, heights[index], buttons);
+    line.classList.toggle("off", this.removed.has(index));
+    return line;
   }
 
   #nudge(index, by, on) {
@@ -137,19 +135,16 @@ export class OrderEditor {
   #place(index, wanted) {
     const from = this.order.indexOf(index);
     if (from < 0) return 0;
+    this.isEdited = true;
     const at = wanted >= 0 && wanted < this.order.length ? wanted : from;
     this.order.splice(at, 0, ...this.order.splice(from, 1));
     return at;
   }
 
-  #takeOff(index) {
-    this.removed.push(...this.order.splice(this.order.indexOf(index), 1));
-    this.#show(this.#first);
-  }
-
-  #putBack(index) {
-    this.order.push(...this.removed.splice(this.removed.indexOf(index), 1));
-    this.#reveal(this.order.length - 1, "input");
+  #toggle(index) {
+    if (!this.removed.delete(index)) this.removed.add(index);
+    this.isEdited = true;
+    this.#reveal(this.order.indexOf(index), ".take");
   }
 
   #find(text) {

@@ -1,111 +1,110 @@
-// A STOP for each arm, in a dock that nothing covers, with what came of the last press.
+// A STOP for each arm, in a dock that nothing covers. What is said of a stop comes from the arm's
+// own `stopped`, so every page says the same. Only a press that failed is this page's to remember.
 
-import { KeyedList, byId, h, setText } from "../parts/dom.js";
+import { KeyedList, byId, h, setNote, setText } from "../parts/dom.js";
 import { dismiss, warn } from "../parts/notices.js";
-import { clock, stateName } from "../parts/words.js";
+import { armState, stateName } from "../parts/terms.js";
+import { clock } from "../parts/words.js";
 import { armPath, request } from "../service/api.js";
-import { isLive, lab, onPoll, pollNow, viewer } from "../service/poll.js";
+import { isLive, lab, mayStop, onPoll, pollNow } from "../service/poll.js";
 
 const WIRED = "Use the wired emergency stop.";
 // Presses this close together count once, or drumming on one STOP would use up the connections.
 const REPEAT_MS = 1000;
+// A failure stays this long even if the arm is at rest, so that it can be read.
+const FAILURE_MS = 10000;
 
 class Stop {
   presses = 0;
+  #polled = null;
   #sending = null;
-  #outcome = null;
-  #title = h("strong");
-  #detail = h("span");
-  #barred = h("small", { hidden: true }, "Not with this token");
+  #answer = null;
+  #failure = null;
+  #outcome = h("p.outcome", { role: "status" });
 
   constructor({ name }) {
     this.name = name;
     this.button = h(
       "button.stop",
-      { "aria-label": `STOP ${name}`, onclick: () => this.#press() },
+      { "aria-label": `STOP ${name}`, onclick: () => this.press() },
       h("b", {}, "STOP"),
       h("bdi", {}, name),
-      this.#barred,
     );
-    const outcome = h("p.outcome", { role: "status" }, this.#title, this.#detail);
-    this.element = h("div.stop-tile", { "data-arm": name }, this.button, outcome);
+    this.element = h("div.stop-tile", { "data-arm": name }, this.button, this.#outcome);
   }
 
-  show(arm) {
-    this.arm = arm;
+  // The answer to a press is the arm's status too, and holds until a later poll has come in.
+  get arm() {
+    return this.#answered ? this.#answer.arm : this.#polled;
+  }
+
+  get #answered() {
+    return this.#answer?.at > lab.askedAt;
+  }
+
+  // What the page must warn of for this arm, if anything.
+  get alarm() {
+    if (!this.#failure) return null;
+    const { time, message } = this.#failure;
+    return `STOP ${this.name} failed at ${clock(time)}. ${message}`;
+  }
+
+  show(arm = this.#polled) {
+    this.#polled = arm;
     // It is never disabled: what is known of the token may be out of date, and trying costs nothing.
-    this.#barred.hidden = !isBarred();
-    this.button.classList.toggle("barred", isBarred());
-    this.button.ariaDescription = isBarred() ? this.#barred.textContent : null;
-    // Once a later poll tells another story, the outcome would mislead.
-    const outcome = this.#outcome;
-    if (outcome && lab.askedAt > outcome.at && (arm.state === "stopped") !== outcome.latched) {
-      if (outcome.kind === "failed") dismiss(`stop ${this.name}`);
-      this.#outcome = null;
-    }
-    // Out of touch, a stop that held earlier may have been reset since.
-    const outdated = !isLive() && outcome?.latched && lab.askedAt > outcome.at;
-    const { kind, title, detail } = this.#sending || (!outdated && this.#outcome) || atRest(arm);
+    this.button.classList.toggle("barred", !mayStop());
+    this.button.ariaDescription = mayStop() ? null : "Not with this token";
+    if (this.#failure && this.#failureIsPast()) this.#failure = null;
+    if (!this.arm.stopped) dismiss(`unstored ${this.name}`);
+    const [kind, text] = this.#standing();
     this.element.dataset.outcome = kind;
-    setText(this.#title, title);
-    setText(this.#detail, detail);
+    setText(this.#outcome, text);
   }
 
-  async #press() {
+  #failureIsPast() {
+    const { stopped, job } = this.#polled;
+    const { at, locking } = this.#failure;
+    const age = lab.askedAt - at;
+    if (age > 0 && stopped && (stopped.locked || !locking)) return true;
+    return age > FAILURE_MS && (stopped || !["running", "needs_attention"].includes(job?.state));
+  }
+
+  #standing() {
+    if (this.#sending) return ["sending", "Stopping…"];
+    if (this.#failure) return ["failed", "STOP FAILED"];
+    if (!isLive() && !this.#answered) return ["unknown", "State unknown"];
+    const state = armState(this.arm);
+    if (state === "unconfirmed") return [state, "✕ NOT confirmed"];
+    return [state, `${this.arm.stopped ? "✓ " : ""}${stateName(state)}`];
+  }
+
+  async press(json) {
     this.presses += 1;
-    if (this.#sending && performance.now() - this.#sending.at < REPEAT_MS) return;
+    if (!json && this.#sending && performance.now() - this.#sending.at < REPEAT_MS) return;
     this.#sending?.ending.abort();
     const ending = new AbortController();
-    const options = { method: "POST", lane: null, seconds: 8, signal: ending.signal };
-    const answer = request(armPath(this.name, "/stop"), options).then(answered, failed);
-    const detail = "No answer yet";
-    this.#sending = { kind: "sending", title: "Stopping…", detail, ending, at: performance.now() };
-    this.show(this.arm);
+    const options = { method: "POST", lane: null, seconds: 8, signal: ending.signal, json };
+    const sent = request(armPath(this.name, "/stop"), options).then(
+      (arm) => ({ arm }),
+      (problem) => ({ problem }),
+    );
+    this.#sending = { ending, at: performance.now() };
+    this.show();
 
-    const outcome = await answer;
+    const { arm, problem } = await sent;
     if (ending.signal.aborted) return;
+    const at = performance.now();
     this.#sending = null;
-    this.#outcome = { ...outcome, at: performance.now() };
-    this.show(this.arm);
-    if (outcome.advice) warn(`stop ${this.name}`, `STOP ${this.name}: ${outcome.advice}`);
-    else dismiss(`stop ${this.name}`);
+    this.#answer = arm && { arm, at };
+    this.#failure = problem && { message: problem.message, time: Date.now(), at, locking: json };
+    if (arm?.stored === false) {
+      const risk = "A restart of the service before the store is back would forget it.";
+      warn(`unstored ${this.name}`, `The stop of ${this.name} was NOT stored. ${risk}`);
+    } else if (arm) dismiss(`unstored ${this.name}`);
+    this.show();
+    showAlarms();
     pollNow();
   }
-}
-
-const isBarred = () => Boolean(viewer()) || lab.link === "locked";
-
-function atRest(arm) {
-  if (!isLive()) {
-    const detail = isBarred() ? WIRED : "STOP will still try";
-    return { kind: "unknown", title: "State unknown", detail };
-  }
-  const detail = arm.job ? `Job: ${stateName(arm.job.state).toLowerCase()}` : "No job";
-  return { kind: arm.state, title: stateName(arm.state), detail };
-}
-
-function answered({ confirmed, stored }) {
-  const advice = [
-    !confirmed && `The arm did not confirm it, and may still be moving. ${WIRED}`,
-    !stored && "It was not stored, so a restart of the service may forget it.",
-  ];
-  return {
-    latched: true,
-    kind: confirmed ? (stored ? "done" : "partial") : "unconfirmed",
-    title: `${confirmed ? "Stopped" : "Stop sent"} ${clock(Date.now())}`,
-    detail: `${confirmed ? "✓ Confirmed" : "✕ NOT confirmed"}\n${stored ? "✓ Stored" : "✕ NOT stored"}`,
-    advice: advice.filter(Boolean).join(" "),
-  };
-}
-
-function failed({ message }) {
-  return {
-    latched: false,
-    kind: "failed",
-    title: `FAILED ${clock(Date.now())}`,
-    detail: WIRED,
-    advice: `It failed. ${message} ${message.includes("wired") ? "" : WIRED}`,
-  };
 }
 
 const stops = new KeyedList(
@@ -113,6 +112,31 @@ const stops = new KeyedList(
   (arm) => arm.name,
   (arm) => new Stop(arm),
 );
-onPoll(() => stops.show(lab.arms));
+
+function showAlarms() {
+  const all = [...stops.views.values()];
+  const names = all.filter(({ arm }) => arm.stopped?.confirmed === false).map(({ name }) => name);
+  const alarms = [
+    names.length && `The stop is not confirmed by ${names.join(", ")}, which may still be moving.`,
+    ...all.map(({ alarm }) => alarm),
+  ];
+  const text = alarms.filter(Boolean).join(" ");
+  setNote(byId("stop-alarm"), text && (text.includes("wired") ? text : `${text} ${WIRED}`));
+}
+
+// The rows are of even length, and a tile is never too narrow for a name.
+function arrange() {
+  const most = Math.max(3, Math.floor(innerWidth / 155));
+  const count = lab.arms.length || 1;
+  byId("stops").style.setProperty("--across", Math.ceil(count / Math.ceil(count / most)));
+}
+
+addEventListener("resize", arrange);
+onPoll(() => {
+  arrange();
+  stops.show(lab.arms);
+  showAlarms();
+});
 
 export const stopPresses = (name) => stops.views.get(name)?.presses;
+export const pressStop = (name, json) => stops.views.get(name).press(json);

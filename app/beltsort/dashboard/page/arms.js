@@ -1,65 +1,57 @@
-// A card for each arm: its state, its job and its queue.
+// A card for each arm: its state, the job on its belt, its controls and the next batch.
+// Nothing on a card changes its place or size, so a late click never finds another control.
 
-import { JobButtons, ResetButton } from "../control/commands.js";
-import { KeyedList, byId, h, setShown, setText } from "../parts/dom.js";
-import { Chip, counted, duration, jobName, number } from "../parts/words.js";
-import { lists, listsAreLive, onLists } from "../service/lists.js";
+import { LockButton, ResetButton } from "../control/arm-buttons.js";
+import { JobButtons } from "../control/job-buttons.js";
+import { Chip } from "../parts/chip.js";
+import { KeyedList, byId, h, setText } from "../parts/dom.js";
+import { jobAddress, queueAddress } from "../parts/routes.js";
+import { armState } from "../parts/terms.js";
+import { counted, jobName, number, workOf } from "../parts/words.js";
 import { isLive, lab, onPoll } from "../service/poll.js";
-import { openJob } from "./job-panel.js";
 import { JobView } from "./job-view.js";
 
-const QUEUE_ROWS = 5;
-
-class QueueRow {
-  #place = h("span.place");
+class NextBatch {
+  #name = h("a.name");
   #size = h("span.soft");
-  #buttons = new JobButtons();
+  #start = new JobButtons(["start"]);
 
-  constructor(job) {
-    const name = h("button.name", { onclick: () => openJob(job) }, jobName(job));
-    this.element = h(
-      "li",
-      {},
-      this.#place,
-      h("div.what", {}, name, this.#size),
-      this.#buttons.element,
-    );
+  constructor(arm) {
+    this.queue = h("a.count", { href: queueAddress(arm) });
+    const what = h("div.what", {}, this.#name, this.#size);
+    this.element = h("div.next", {}, what, this.queue, this.#start.elements);
   }
 
-  show(job) {
-    const eta = job.progress.eta_seconds;
-    setText(this.#place, number(job.queue_position));
-    setText(this.#size, counted(job.sample_count, "sample") + (eta ? ` · ${duration(eta)}` : ""));
-    this.#buttons.show(job, listsAreLive());
+  show({ next_job: job, queued }) {
+    this.#name.hidden = !job;
+    if (job) {
+      setText(this.#name, `Next: ${jobName(job)}`);
+      this.#name.href = jobAddress(job.id);
+    }
+    const failed = job?.failed_positions.length > 0 && "✕ It failed a check";
+    setText(this.#size, job ? failed || workOf(job) : "No batch is waiting.");
+    setText(this.queue, `${number(queued)} queued`);
+    this.#start.show(job, isLive());
   }
 }
 
 class ArmCard {
   #chip = new Chip();
   #about = h("span.soft");
+  #job = new JobView();
+  #buttons = new JobButtons(["pause", "resume", "resolve", "cancel", "check", "continue"]);
   #reset = new ResetButton();
-  #why = h("p", { role: "status" });
-  #trouble = h("div.callout.bad", {}, this.#why, this.#reset.element);
-  #job = new JobView(openJob);
-  #empty = h("p.empty");
-  #count = h("h3");
-  #advice = h("p.soft");
-  #rows = new KeyedList(
-    h("ol"),
-    (job) => job.id,
-    (job) => new QueueRow(job),
-  );
-  #queue = h("div.queue", {}, h("header", {}, this.#count, this.#advice), this.#rows.parent);
+  #lock = new LockButton();
 
   constructor({ name }) {
+    this.next = new NextBatch(name);
     this.element = h(
       "section.card.arm",
       { "aria-label": `Arm ${name}`, tabindex: -1 },
-      h("header.card-head", {}, h("h2", {}, name), this.#about, this.#chip.element),
-      this.#trouble,
+      h("header.card-head", {}, h("h2", { title: name }, name), this.#about, this.#chip.element),
       this.#job.element,
-      this.#empty,
-      this.#queue,
+      h("div.slots", {}, this.#buttons.elements, this.#reset.element, this.#lock.element),
+      this.next.element,
     );
   }
 
@@ -69,41 +61,15 @@ class ArmCard {
       arm.reach && `reach ${number(arm.reach)}`,
     ];
     setText(this.#about, [arm.driver, ...limits].filter(Boolean).join(" · "));
-    this.#chip.show(arm.state, isLive());
-    setText(this.#why, arm.reason?.message ?? "");
+    this.element.dataset.state = armState(arm);
+    this.#chip.show(armState(arm), isLive());
+    const job = arm.job ?? arm.last_job;
+    this.#job.show(job, arm, isLive());
+    this.#buttons.show(job, isLive());
     this.#reset.show(arm);
-    setShown(this.#trouble, Boolean(arm.reason));
-
-    // With a batch waiting to be put on, the last job's belt would be taken for that one.
-    const job = arm.job ?? (arm.queued ? null : lastEnded(arm));
-    if (job) this.#job.show(job, isLive());
-    setShown(this.#job.element, Boolean(job));
-    setShown(this.#empty, !job);
-    setText(this.#empty, isLive() ? "No job has this arm." : "Nothing is known of this arm now.");
-    this.#showQueue(arm);
+    this.#lock.show(arm);
+    this.next.show(arm);
   }
-
-  #showQueue(arm) {
-    const listed = arm.queued ? (lists.queues.get(arm.name) ?? []) : [];
-    const jobs = listed.filter((job) => job.id !== arm.job?.id).slice(0, QUEUE_ROWS);
-    const loading = jobs.some((job) => job.reason?.code === "awaiting_start");
-    const advice = [
-      loading && "Put a batch on the belt, then start its job.",
-      arm.queued > QUEUE_ROWS && "The rest are in the history.",
-      lists.problem && "The list is out of date.",
-    ];
-    setText(this.#count, `${number(arm.queued)} queued`);
-    setText(this.#advice, advice.filter(Boolean).join(" "));
-    this.#rows.show(jobs);
-    setShown(this.#queue, arm.queued > 0);
-  }
-}
-
-function lastEnded(arm) {
-  const [newest] = lists.recent
-    .filter((job) => job.arm === arm.name && job.started_at)
-    .sort((x, y) => Date.parse(y.started_at) - Date.parse(x.started_at));
-  return newest?.finished_at ? newest : null;
 }
 
 const cards = new KeyedList(
@@ -112,12 +78,9 @@ const cards = new KeyedList(
   (arm) => new ArmCard(arm),
 );
 
-function show() {
+onPoll(() => {
   cards.show(lab.arms);
   byId("no-arms").hidden = !isLive() || lab.arms.length > 0;
-}
-
-onPoll(show);
-onLists(show);
+});
 
 export const focusArm = (name) => cards.views.get(name)?.element.focus();

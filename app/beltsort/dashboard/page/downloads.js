@@ -5,21 +5,27 @@ import { dismiss, warn } from "../parts/notices.js";
 import { request } from "../service/api.js";
 import { BULK } from "../service/lanes.js";
 
-// `target` gives the path and the file's name.
+export function fileName({ label, arm, created_at: created }, what) {
+  const name = (label || arm).replace(/[^\p{L}\p{N}]+/gu, "-").replace(/^-|-$/g, "");
+  const time = new Date(created).toLocaleString("sv").replace(" ", "-").replaceAll(":", "");
+  return [[...name].slice(0, 50).join(""), time, what].filter(Boolean).join("-");
+}
+
+// `target` gives the path and the file's name without its ending, or null.
 export function downloadButton(text, target) {
   const button = h("button", { onclick: download }, text);
 
   async function download() {
-    if (button.hasAttribute("aria-busy")) return;
+    if (button.hasAttribute("aria-busy") || !target()) return;
     button.setAttribute("aria-busy", true);
     dismiss("download");
     const [path, name] = target();
     try {
-      const read = (response) => response.blob();
-      const href = URL.createObjectURL(
-        await request(path, { lane: BULK, query: { format: "csv" }, read }),
-      );
-      h("a", { href, download: name }).click();
+      const read = async (response) => [response.headers, await response.blob()];
+      const [headers, data] = await request(path, { lane: BULK, query: { format: "csv" }, read });
+      const href = URL.createObjectURL(data);
+      const doubt = headers.get("Belt-Certain") === "false" ? "-NOT-CERTAIN" : "";
+      h("a", { href, download: `${name}${doubt}.csv` }).click();
       setTimeout(() => URL.revokeObjectURL(href), 60000);
     } catch (problem) {
       warn("download", `Could not download ${name}. ${problem.message}`);

@@ -1,11 +1,15 @@
-// All jobs, newest first, a page at a time.
+// All jobs, newest first, a page at a time, with a search.
 
 import { KeyedList, byId, h, row, setEnabled, setNote, setText, table } from "../parts/dom.js";
-import { Chip, STATES, jobName, moment, number } from "../parts/words.js";
-import { lists, listsAreLive, onLists, turnTo } from "../service/lists.js";
+import { Chip } from "../parts/chip.js";
+import { jobAddress } from "../parts/routes.js";
+import { JOB_STATES } from "../parts/terms.js";
+import { jobName, moment, number } from "../parts/words.js";
+import { lists, listsAreLive, onLists, search, turnTo } from "../service/lists.js";
 import { armNamed, onPoll } from "../service/poll.js";
 import { downloadButton } from "./downloads.js";
-import { openJob } from "./job-panel.js";
+
+const TYPING_MS = 300;
 
 class HistoryRow {
   #chip = new Chip();
@@ -14,7 +18,7 @@ class HistoryRow {
   #created = h("span");
 
   constructor(job) {
-    const name = h("button.name", { onclick: () => openJob(job) }, jobName(job));
+    const name = h("a.name", { href: jobAddress(job.id) }, jobName(job));
     this.element = row(
       name,
       job.arm,
@@ -49,43 +53,63 @@ const fault = h("p.callout.bad", { hidden: true });
 const empty = h("p.empty", { hidden: true });
 const newer = h(
   "button.quiet",
-  { onclick: () => lists.cursors.length && turn(lists.cursors.slice(0, -1)) },
+  { onclick: () => lists.trail.length > 1 && turnTo(lists.trail.slice(0, -1)) },
   "Newer",
 );
 const older = h(
   "button.quiet",
-  { onclick: () => lists.page?.next_cursor && turn([...lists.cursors, lists.page.next_cursor]) },
+  { onclick: () => lists.page?.next.length && turnTo([...lists.trail, lists.page.next]) },
   "Older",
 );
 const pager = h("div.buttons", { hidden: true }, newer, older);
 const filter = h(
   "select",
-  { "aria-label": "Show jobs", onchange: () => turn([]) },
-  Object.entries({ "": "All jobs", ...STATES }).map(([value, text]) =>
+  { "aria-label": "Show jobs", onchange: find },
+  Object.entries({ "": "All jobs", ...JOB_STATES }).map(([value, text]) =>
     h("option", { value }, text),
   ),
 );
 
-function turn(cursors) {
-  turnTo(filter.value, cursors);
+let typing = 0;
+const text = h("input", {
+  type: "search",
+  maxlength: 200,
+  placeholder: "Label or sample id",
+  "aria-label": "Find a label or a sample's id",
+  oninput() {
+    clearTimeout(typing);
+    typing = setTimeout(find, TYPING_MS);
+  },
+  // The next scan then replaces this one.
+  onkeydown: (event) => event.key === "Enter" && text.select(),
+});
+
+function find() {
+  search(filter.value, text.value.trim());
 }
 
 function show() {
-  const { page, problem, cursors, state } = lists;
+  const { page, problem, trail } = lists;
+  const narrowed = filter.value || text.value.trim();
   setNote(fault, problem && `The history is out of date. ${problem.message}`);
   rows.show(page?.items ?? []);
   list.hidden = !page?.items.length;
   setNote(
     empty,
-    page?.items.length === 0 && (state ? "No such jobs." : "No jobs yet. Begin with New batch."),
+    page?.items.length === 0 && (narrowed ? "No such jobs." : "No jobs yet. Begin with New batch."),
   );
-  if (page) pager.hidden = !cursors.length && !page.next_cursor;
-  setEnabled(newer, cursors.length > 0);
-  setEnabled(older, Boolean(page?.next_cursor));
+  if (page) pager.hidden = trail.length === 1 && !page.next.length;
+  setEnabled(newer, trail.length > 1);
+  setEnabled(older, Boolean(page?.next.length));
 }
 
-const log = downloadButton("Event log CSV", () => ["v1/events", "events.csv"]);
-const head = h("header.card-head", {}, h("h2", {}, "History"), h("div.buttons", {}, filter, log));
+const log = downloadButton("Event log CSV", () => ["v1/events", "events"]);
+const head = h(
+  "header.card-head",
+  {},
+  h("h2", {}, "History"),
+  h("div.buttons", {}, text, filter, log),
+);
 byId("history").append(head, fault, h("div.scroller", {}, list), empty, pager);
 onPoll(show);
 onLists(show);

@@ -1,28 +1,46 @@
-// One job in full, with its events and downloads.
+// One job in full, at its own address: its controls, its order, its events and its downloads.
 
+import { OrderList } from "../belt/order-list.js";
+import { JobButtons } from "../control/job-buttons.js";
 import { facts, fill, h, row, setNote, table } from "../parts/dom.js";
 import { Panel } from "../parts/panel.js";
-import { STRATEGIES, moment, stateName } from "../parts/words.js";
+import { jobAddress, leaveRoute, onRoute } from "../parts/routes.js";
+import { STRATEGIES, actorName, plain, stateName, strategyOf } from "../parts/terms.js";
+import { moment, number } from "../parts/words.js";
 import { allItems, jobPath, request } from "../service/api.js";
-import { isFresh, isLive, onPoll } from "../service/poll.js";
-import { downloadButton } from "./downloads.js";
+import { armNamed, isFresh, isLive, onPoll } from "../service/poll.js";
+import { downloadButton, fileName } from "./downloads.js";
 import { JobView } from "./job-view.js";
 import { describeSource } from "./source.js";
 
-const panel = new Panel("Job", "wide");
-const view = new JobView();
+const panel = new Panel("Job", "wide", { onClose: () => leaveRoute("job") });
+const order = new OrderList();
+const view = new JobView((lie) => order.show(lie, lie && orderTitle(lie.job)));
+const buttons = new JobButtons();
 const fault = h("p.callout.bad", { role: "alert", hidden: true });
 const about = h("div.stack");
 const events = h("tbody");
 const log = h("div.scroller", {}, table(["Time", "Event", "By", "Details"], events));
+const content = h(
+  "div.stack",
+  {},
+  view.element,
+  h("div.slots", {}, buttons.elements),
+  order.element,
+  about,
+  h("h3", {}, "Events"),
+  log,
+);
+let id = null;
 let job = null;
 let reading = null;
 let readAt = 0;
 
 const download = (text, what) =>
-  downloadButton(text, () => [jobPath(job.id, `/${what}`), `${job.id}-${what}.csv`]);
+  downloadButton(text, () => job && [jobPath(job.id, `/${what}`), fileName(job, what)]);
 
-fill(panel.body, fault, view.element, about, h("h3", {}, "Events"), log);
+fill(panel.body, content);
+panel.notes.append(fault);
 fill(
   panel.foot,
   download("Belt CSV", "belt"),
@@ -30,55 +48,74 @@ fill(
   download("Events CSV", "events"),
 );
 
-export function openJob(listed) {
-  job = listed;
-  view.element.hidden = true;
-  setNote(fault, "");
-  fill(events);
+function orderTitle({ certain, state, started_at: started, progress }) {
+  if (!started) return "Order to load";
+  const when = progress.moves_done ? `after move ${number(progress.moves_done)}` : "at the start";
+  return `Order ${when}${certain || state === "running" ? "" : ": NOT certain"}`;
+}
+
+function describe() {
   const pairs = [
-    ["Id", job.id],
     ["Arm", job.arm],
-    ["Strategy", STRATEGIES[job.strategy]],
+    ["Strategy", STRATEGIES[strategyOf(job)]],
+    ["Reach", job.reach && number(job.reach)],
     ["Submitted", moment(job.created_at)],
+    ["Continues", job.from_job && h("a", { href: jobAddress(job.from_job) }, "an earlier job")],
+    ["Id", job.id],
   ];
   fill(about, facts(pairs), describeSource(job.source));
-  panel.open();
-  read();
+}
+
+function show(live) {
+  content.hidden = !job;
+  if (!job) return;
+  const arm = armNamed(job.arm);
+  const concerned = !job.finished_at || (arm?.job ?? arm?.last_job)?.id === job.id;
+  view.show(job, concerned ? arm : null, live);
+  buttons.show(job, live);
 }
 
 async function read() {
-  if (!panel.isOpen) return;
-  if (!isLive()) return view.show(job, false);
-  const { id } = job;
-  if (reading === id) return view.show(job, Boolean(job.finished_at) || isFresh(readAt));
-  reading = id;
+  if (!id) return;
+  if (!isLive()) return show(false);
+  const asked = id;
+  if (reading === asked) return show(Boolean(job?.finished_at) || isFresh(readAt));
+  reading = asked;
   try {
-    const status = await request(jobPath(id));
-    if (job.id !== id) return;
+    const status = await request(jobPath(asked));
+    if (id !== asked) return;
+    const replanned = status.plan_revision !== job?.plan_revision;
     job = status;
     readAt = Date.now();
-    view.element.hidden = false;
-    view.show(job, isLive());
-    const items = await allItems(jobPath(id, "/events"));
-    if (job.id !== id) return;
+    if (replanned) describe();
+    show(isLive());
+    const items = await allItems(jobPath(asked, "/events"));
+    if (id !== asked) return;
     events.append(...items.slice(events.children.length).map(eventRow));
     setNote(fault, "");
   } catch (problem) {
-    if (job.id !== id) return;
-    view.show(job, false);
-    setNote(fault, problem.message);
+    if (id !== asked) return;
+    show(false);
+    const missing = "There is no job at this address. It may have been deleted.";
+    setNote(fault, problem.code === "not_found" ? missing : problem.message);
   } finally {
-    if (reading === id) reading = null;
+    if (reading === asked) reading = null;
   }
 }
 
 function eventRow({ at, event, actor, detail, note }) {
-  return row(
-    moment(at),
-    stateName(event),
-    actor,
-    [detail, note && h("q", {}, note)].filter(Boolean),
-  );
+  const details = [plain(detail), note && h("q", {}, note)].filter(Boolean);
+  return row(moment(at), stateName(event), actorName(actor), details);
 }
 
+onRoute("job", (name) => {
+  id = name;
+  job = null;
+  if (!id) return panel.close();
+  setNote(fault, "");
+  fill(events);
+  show(false);
+  panel.open();
+  read();
+});
 onPoll(read);

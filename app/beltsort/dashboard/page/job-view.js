@@ -1,55 +1,83 @@
-// A job as it stands: state, belt, progress and what can be done to it.
+// A job as it stands: its state, what to do next, its belt and its progress. Each part has a
+// fixed height, so that nothing below it moves when the job changes or is gone.
 
 import { BeltView } from "../belt/belt-view.js";
-import { JobButtons } from "../control/commands.js";
-import { openResolve } from "../control/resolve.js";
-import { h, setNote, setText } from "../parts/dom.js";
-import { Chip, counted, duration, jobName, moment, number } from "../parts/words.js";
-import { armNamed } from "../service/poll.js";
+import { Chip } from "../parts/chip.js";
+import { h, setText } from "../parts/dom.js";
+import { jobAddress } from "../parts/routes.js";
+import { actorName, plain, positionsInWords, stopInWords } from "../parts/terms.js";
+import { counted, duration, jobName, moment, number } from "../parts/words.js";
+import { Pace } from "./pace.js";
 
 export class JobView {
   #chip = new Chip();
-  #belt = new BeltView();
-  #buttons = new JobButtons(openResolve);
+  #pace = new Pace();
+  #name = h("a.name");
   #size = h("span.soft");
-  #reason = h("p.callout", { role: "status" });
+  #message = h("p.callout.message", { role: "status" });
   #bar = h("progress", { max: 100, "aria-label": "Progress" });
   #percent = h("strong.percent");
   #moves = h("span");
   #time = h("span.soft");
 
-  // With `onOpen`, the job's name is a button.
-  constructor(onOpen) {
-    this.name = onOpen ? h("button.name", { onclick: () => onOpen(this.job) }) : h("strong.name");
+  // `onBelt` is told of each belt that is drawn.
+  constructor(onBelt) {
+    this.belt = new BeltView(onBelt);
     const figures = h("p.figures", {}, this.#percent, this.#moves, this.#time);
     this.element = h(
       "div.job",
       {},
-      h("div.job-head", {}, this.name, this.#size, this.#chip.element),
-      this.#reason,
-      this.#belt.element,
-      h("div.job-foot", {}, h("div.progress", {}, figures, this.#bar), this.#buttons.element),
+      h("div.job-head", {}, this.#name, this.#size, this.#chip.element),
+      this.#message,
+      this.belt.element,
+      h("div.progress", {}, figures, this.#bar),
     );
   }
 
-  show(job, live) {
-    this.job = job;
+  // `job` may be null. `arm` is given if what is wrong with it concerns this view.
+  show(job, arm, live) {
+    const [text, kind] = messageOf(job, arm, live);
+    setText(this.#message, text);
+    this.#message.className = `callout message ${kind}`;
+    this.element.dataset.state = job?.state ?? "none";
+    if (!job) return;
+
     const { moves_done: done, moves_total: total, percent } = job.progress;
-    const moving = armNamed(job.arm)?.state === "busy" && !job.reason;
-    this.element.dataset.state = job.state;
-    setText(this.name, jobName(job));
+    setText(this.#name, jobName(job));
+    this.#name.href = jobAddress(job.id);
+    this.#name.title = jobName(job);
     setText(this.#size, counted(job.sample_count, "sample"));
     this.#chip.show(job.state, live);
-    setNote(this.#reason, [job.reason?.message, requestOf(job)].filter(Boolean).join(" "));
-    this.#reason.classList.toggle("warn", job.state === "needs_attention");
-    this.#belt.show(job, live, moving);
+    this.belt.show(job, live, arm?.state === "busy" && !job.reason);
     this.#bar.value = percent;
     setText(this.#percent, `${Math.floor(percent)}%`);
     const when = job.restored ? " at the backup" : "";
     setText(this.#moves, `${number(done)} of ${counted(total, "move")}${when}`);
-    setText(this.#time, timeOf(job, live));
-    this.#buttons.show(job, live);
+    setText(this.#time, timeOf(job, live ? this.#pace.secondsLeft(job) : null));
   }
+}
+
+function messageOf(job, arm, live) {
+  if (!job && !arm.reason) {
+    return [live ? "No job has this arm." : "Nothing is known of this arm now.", ""];
+  }
+  // The reason of a job that has the arm takes in what is wrong with the arm.
+  const reason = (job && !job.finished_at && job.reason) || arm?.reason;
+  const ended = job?.finished_at;
+  const failed = job?.failed_positions.length > 0;
+  const sentences = [
+    arm?.stopped && stopInWords(arm.stopped, reason?.message),
+    plain(reason?.message),
+    job && requestOf(job),
+    ended && failed && `A check failed at ${positionsInWords(job.failed_positions)}.`,
+    ended && plain(job.reason?.message),
+    job && !failed && checkOf(job),
+    ended && arm?.hardware && "Its samples are still on the belt, until someone unloads them.",
+  ];
+  const unsure = job && !job.certain && job.state !== "running";
+  const kind = arm?.stopped || failed ? "bad" : arm?.reason || unsure ? "warn" : "";
+  const calm = job?.state === "running" ? "The arm is sorting." : "The job has ended.";
+  return [sentences.filter(Boolean).join(" ") || calm, kind];
 }
 
 function requestOf({ state, requested }) {
@@ -58,8 +86,14 @@ function requestOf({ state, requested }) {
   return state === "running" ? "It pauses once the move in flight is over." : "It stays paused.";
 }
 
-function timeOf({ state, restored, finished_at: finished, progress: { eta_seconds: eta } }, live) {
+function checkOf({ checked, certain, progress }) {
+  if (!checked?.matches || !certain || checked.moves_done !== progress.moves_done) return null;
+  const what = checked.complete ? "The whole belt" : "Part of the belt";
+  return `${what} passed a check by ${actorName(checked.actor)} at ${moment(checked.at)}.`;
+}
+
+function timeOf({ state, restored, finished_at: finished }, seconds) {
   if (finished) return `Ended ${moment(finished)}`;
-  if (!live || restored || eta === null) return "";
-  return `${duration(eta)} ${state === "running" ? "left" : "of work left"}`;
+  if (restored || seconds === null) return "";
+  return `${duration(seconds)} ${state === "running" ? "left" : "of work left"}`;
 }

@@ -1,10 +1,10 @@
-// Asks for a token when the service wants one, and says when it can only watch.
+// Asks for a token when the service wants one, and says what it does not allow.
 
 import { byId, fill, h, setNote } from "../parts/dom.js";
 import { Panel } from "../parts/panel.js";
 import { request } from "../service/api.js";
-import { lab, onPoll, pollNow, viewer } from "../service/poll.js";
-import { setToken, token } from "../service/token.js";
+import { lab, mayStop, me, onPoll, pollNow } from "../service/poll.js";
+import { forgetToken, setToken, token } from "../service/token.js";
 
 const field = h("input", { type: "password", autocomplete: "off", spellcheck: "false" });
 const keep = h("input", { type: "checkbox" });
@@ -17,7 +17,7 @@ fill(
   h(
     "p.soft",
     {},
-    "A viewer's token watches and plans. An operator's also controls and stops arms.",
+    "A viewer's token watches and plans. A submitter's also submits. An operator's also controls and stops arms.",
   ),
   h("label.field", {}, "Access token", field),
   h("label.check", {}, keep, "Keep it on this device"),
@@ -48,17 +48,19 @@ async function useToken() {
   pollNow();
 }
 
-function forgetToken() {
-  setToken(null);
-  location.reload();
+function limitsOf({ name, role }) {
+  const limits = mayStop()
+    ? "STOP works, but the arms' other controls don't."
+    : "STOP and the controls won't work. In danger, use the wired emergency stop.";
+  return role !== "operator" && `Signed in as “${name}”, a ${role}. ${limits}`;
 }
 
 let wasLocked = false;
 onPoll(() => {
   const locked = lab.link === "locked";
   byId("token").hidden = !locked && !token();
-  const limits = "STOP and the controls won't work. In danger, use the wired emergency stop.";
-  setNote(byId("viewer"), viewer() && `Watching as “${viewer()}”, a viewer. ${limits}`);
+  setNote(byId("who"), !locked && me()?.name);
+  setNote(byId("viewer"), me() && limitsOf(me()));
   if (locked && !wasLocked && !panel.isOpen) ask();
   wasLocked = locked;
 });

@@ -1,6 +1,7 @@
-// How a sheet was read, and the rows that were skipped.
+// How a sheet was read, what was assumed, and the rows that were skipped.
 
 import { facts, h } from "../parts/dom.js";
+import { plain } from "../parts/terms.js";
 import { counted, number } from "../parts/words.js";
 
 const MARKS = {
@@ -20,12 +21,13 @@ export function describeSource(source) {
     ["Sheet", source.sheet],
     ["Heights", source.height_column],
     ["Ids", source.id_column],
+    ["Positions", source.position_column],
     ["Unit", source.unit],
     ["Delimiter", MARKS[source.delimiter] ?? source.delimiter],
     ["Decimal mark", MARKS[source.decimal] ?? source.decimal],
     ["Encoding", source.encoding],
   ];
-  const lines = rows.map(({ row, reason }) => `Row ${row}: ${reason}`);
+  const lines = rows.map(({ row, reason }) => `Row ${row}: ${plain(reason)}`);
   if (count > rows.length) lines.push(`and ${number(count - rows.length)} more`);
   const skipped = h(
     "details.callout.warn",
@@ -37,5 +39,6 @@ export function describeSource(source) {
       lines.map((line) => h("li", {}, line)),
     ),
   );
-  return [facts(pairs), count > 0 && skipped];
+  const warnings = source.warnings.map((text) => h("p.callout.warn", {}, plain(text)));
+  return [...warnings, facts(pairs), count > 0 && skipped];
 }

@@ -34,7 +34,7 @@ export function setNote(element, text) {
 // The focus goes to the surroundings and not to the next button, which might move an arm.
 function rescueFocus(element) {
   if (!element.contains(document.activeElement)) return;
-  element.parentElement.closest("[tabindex]")?.focus({ preventScroll: true });
+  element.parentElement?.closest("[tabindex]")?.focus({ preventScroll: true });
 }
 
 export function setShown(element, shown) {

@@ -1,55 +1,98 @@
 // A dialog over the arms. It is never modal, because that would put STOP out of reach.
+// One that opens over another hides it until it closes, so that nobody's work is lost.
 
 import { byId, h } from "./dom.js";
 
-let current = null;
-let opener = null;
+// How far a hand may slip between two clicks, in pixels.
+const SLIP = 20;
+
+const stack = [];
+let pointerX = null;
 
 export class Panel {
-  constructor(title, size, { onClose = () => {} } = {}) {
-    this.onClose = onClose;
+  #opener = null;
+  #keep = h("button", { onclick: () => this.#stay() }, "Keep working");
+  #discard = h(
+    "div.callout.warn",
+    { role: "alert", hidden: true },
+    h("p", {}, "What you entered here is not recorded yet."),
+    h("div.buttons", {}, this.#keep, h("button", { onclick: () => this.close() }, "Discard it")),
+  );
+
+  // While `holdsWork` is true, Close and Escape ask first.
+  constructor(title, size, { onClose = () => {}, holdsWork = () => false } = {}) {
+    Object.assign(this, { onClose, holdsWork });
     this.body = h("div.panel-body");
+    // What is put here stays in view, however far the body is scrolled.
+    this.notes = h("div.panel-notes", {}, this.#discard);
     this.foot = h("footer.panel-foot");
-    const close = h("button.quiet", { onclick: () => this.close() }, "Close");
+    const close = h("button.quiet", { onclick: () => this.leave() }, "Close");
     this.element = h(
       `section.panel.${size}`,
       { role: "dialog", "aria-label": title, tabindex: -1, hidden: true },
       h("header.panel-head", {}, h("h2", {}, title), close),
       this.body,
+      this.notes,
       this.foot,
     );
     byId("panels").append(this.element);
   }
 
   get isOpen() {
-    return current === this;
+    return stack.includes(this);
   }
 
   open(focus = this.element) {
-    if (!current) opener = document.activeElement;
-    else if (current !== this) current.#hide();
-    current = this;
-    this.element.hidden = byId("panels").hidden = false;
-    byId("main").inert = true;
+    if (this.isOpen) stack.splice(stack.indexOf(this), 1);
+    else this.#opener = document.activeElement;
+    stack.at(-1)?.element.toggleAttribute("hidden", true);
+    stack.push(this);
+    showTop();
+    this.#avoidPointer();
     focus.focus();
+  }
+
+  leave() {
+    if (!this.#discard.hidden) return this.#stay();
+    if (!this.holdsWork()) return this.close();
+    this.#discard.hidden = false;
+    this.#keep.focus();
   }
 
   close() {
     if (!this.isOpen) return;
-    this.#hide();
-    current = null;
-    byId("panels").hidden = true;
-    byId("main").inert = false;
-    byId("main").focus({ preventScroll: true });
-    opener?.focus({ preventScroll: true });
+    const onTop = stack.at(-1) === this;
+    stack.splice(stack.indexOf(this), 1);
+    this.element.hidden = this.#discard.hidden = true;
+    showTop();
+    if (onTop) {
+      (stack.at(-1)?.element ?? byId("main")).focus({ preventScroll: true });
+      this.#opener?.focus({ preventScroll: true });
+    }
+    this.onClose();
   }
 
-  #hide() {
-    this.element.hidden = true;
-    this.onClose();
+  #stay() {
+    this.#discard.hidden = true;
+    this.element.focus();
+  }
+
+  // A second click must not confirm what the first only opened, so the button changes sides.
+  #avoidPointer() {
+    this.foot.classList.remove("mirrored");
+    const box = this.foot.querySelector(".confirm")?.getBoundingClientRect();
+    const under = box && pointerX > box.left - SLIP && pointerX < box.right + SLIP;
+    this.foot.classList.toggle("mirrored", Boolean(under));
   }
 }
 
+function showTop() {
+  stack.at(-1)?.element.toggleAttribute("hidden", false);
+  byId("panels").hidden = !stack.length;
+  byId("main").inert = stack.length > 0;
+}
+
+document.addEventListener("pointerdown", (event) => (pointerX = event.clientX), true);
 document.addEventListener("keydown", (event) => {
-  if (event.key === "Escape") current?.close();
+  if (event.key === "Escape") stack.at(-1)?.leave();
 });

@@ -1,38 +1,13 @@
-// How numbers, times and states are written.
-
-import { h, setText } from "./dom.js";
+// How numbers, times and names are written.
 
 const NUMBERS = new Intl.NumberFormat("en");
 const CLOCK = new Intl.DateTimeFormat(undefined, { timeStyle: "medium", hourCycle: "h23" });
 const DAY = new Intl.DateTimeFormat(undefined, { dateStyle: "medium" });
 
-export const STATES = {
-  queued: "Queued",
-  running: "Running",
-  paused: "Paused",
-  needs_attention: "Needs attention",
-  succeeded: "Succeeded",
-  cancelled: "Cancelled",
-  failed: "Failed",
-};
-const OTHER_STATES = {
-  idle: "Idle",
-  busy: "Busy",
-  stopped: "Stopped",
-  offline: "Offline",
-  pause_requested: "Pause requested",
-  cancel_requested: "Cancel requested",
-  resolved: "Resolved",
-  stop: "Stop",
-  reset: "Reset",
-};
-export const STRATEGIES = { selection: "Selection", fewest_moves: "Fewest moves" };
-
 export const number = (value) => NUMBERS.format(value);
 export const counted = (count, noun) => `${number(count)} ${noun}${count === 1 ? "" : "s"}`;
 export const clock = (time) => CLOCK.format(new Date(time));
-export const stateName = (state) => STATES[state] ?? OTHER_STATES[state] ?? state;
-export const jobName = (job) => job.label || `Job ${job.id.slice(0, 8)}`;
+export const jobName = (job) => job.label || `Batch of ${moment(job.created_at)}`;
 export const stretch = ([a, b]) => `${number(a)} to ${number(b)}`;
 
 export function moment(time) {
@@ -50,12 +25,15 @@ export function duration(seconds) {
   return `${number(Math.floor(minutes / 60))} h ${minutes % 60} min`;
 }
 
-// A state as a word, a shape and a colour. Out of touch, it is only what was last seen.
-export class Chip {
-  element = h("span.chip");
+// An instant arm's time leaves out the service's own work on each move, which then takes longest.
+export const believable = (seconds, moves) =>
+  moves > 100 && seconds < moves / 200 ? null : seconds;
 
-  show(state, live) {
-    this.element.dataset.state = live ? state : "unknown";
-    setText(this.element, live ? stateName(state) : `Last seen: ${stateName(state).toLowerCase()}`);
-  }
+export function estimate(seconds, moves) {
+  return believable(seconds, moves) === null ? "not known yet" : duration(seconds);
+}
+
+export function workOf({ sample_count: count, progress }) {
+  const seconds = believable(progress.eta_seconds, progress.moves_total);
+  return counted(count, "sample") + (seconds ? ` · ${duration(seconds)}` : "");
 }

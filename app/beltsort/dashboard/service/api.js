@@ -1,13 +1,15 @@
 // Requests to the public API. Paths are relative, so a proxy's prefix is kept.
 
+import { refusalInWords } from "../parts/terms.js";
 import { BULK, READ, inLane } from "./lanes.js";
 import { token } from "./token.js";
 
 // `code` is the API's, or `no_answer` when nothing says whether the request took effect.
 export class Problem extends Error {
-  constructor(code, message) {
+  constructor(code, message, choices = []) {
     super(message);
     this.code = code;
+    this.choices = choices;
   }
 
   // A store can fail after it has committed.
@@ -23,7 +25,8 @@ export const armPath = (name, rest = "") => `v1/arms/${encodeURIComponent(name)}
 // `seconds` includes the wait for the lane. `check` may throw to hold the request back.
 export async function request(path, options = {}) {
   const { lane = READ, seconds = lane === BULK ? 600 : 15, query = {}, check } = options;
-  const { method, body, read = (response) => response.json() } = options;
+  const { method, json, read = (response) => response.json() } = options;
+  const body = json ? JSON.stringify(json) : options.body;
   const given = Object.entries(query).filter(([, value]) => value != null && value !== "");
   const url = given.length ? `${path}?${new URLSearchParams(given)}` : path;
   const ending = new AbortController();
@@ -36,6 +39,7 @@ export async function request(path, options = {}) {
     check?.();
     const bearer = options.bearer ?? token();
     const headers = { ...options.headers, ...(bearer && { Authorization: `Bearer ${bearer}` }) };
+    if (json) headers["Content-Type"] = "application/json";
     const priority = lane ? "auto" : "high";
     const response = await fetch(url, {
       method,
@@ -65,7 +69,10 @@ export async function allItems(path, options = {}) {
   const items = [];
   let cursor = null;
   do {
-    const page = await request(path, { ...options, query: { limit: 1000, cursor } });
+    const page = await request(path, {
+      ...options,
+      query: { ...options.query, limit: 1000, cursor },
+    });
     items.push(...page.items);
     cursor = page.next_cursor;
   } while (cursor);
@@ -76,9 +83,6 @@ async function problemOf(response) {
   const problem = await response.json().catch(() => null);
   // Anything else is a proxy's word, and the service may have acted all the same.
   if (!problem?.code) return new Problem("no_answer", `The answer was HTTP ${response.status}.`);
-  const viewer = problem.code === "forbidden" && token();
-  const remedy = viewer
-    ? " A viewer can watch and plan, but not control. Change it under Token."
-    : "";
-  return new Problem(problem.code, problem.detail + remedy);
+  const remedy = problem.code === "forbidden" && token() ? " Change it under Token." : "";
+  return new Problem(problem.code, refusalInWords(problem) + remedy, problem.choices);
 }

@@ -1,5 +1,5 @@
-// The queues and the history. They are read when an arm changes, and every few seconds besides,
-// since a short job can come and go between two polls.
+// The history. It is read when an arm changes, and every few seconds besides, since a short job
+// can come and go between two polls.
 
 import { request } from "./api.js";
 import { isFresh, isLive, lab, onPoll } from "./poll.js";
@@ -7,15 +7,9 @@ import { isFresh, isLive, lab, onPoll } from "./poll.js";
 const PERIOD_MS = 4000;
 const PAGE = 20;
 
-// `recent` is the newest page whatever the history shows. `cursors` leads to the history's page.
-export const lists = {
-  queues: new Map(),
-  recent: [],
-  page: null,
-  cursors: [],
-  state: "",
-  problem: null,
-};
+// A page is the merged answers to one or more queries. `trail` holds the queries of each page up
+// to the one on show.
+export const lists = { page: null, trail: [[{}]], problem: null };
 
 const listeners = [];
 let readFor = null;
@@ -29,32 +23,45 @@ export function refreshLists() {
   readFor = null;
 }
 
-export function turnTo(state, cursors) {
-  Object.assign(lists, { state, cursors, page: null });
+export function turnTo(trail) {
+  Object.assign(lists, { trail, page: null });
   refreshLists();
   read();
 }
 
+// The API has one filter for labels and another for samples, and the text may be either.
+export function search(state, text) {
+  const filters = text ? [{ q: text }, { sample: text }] : [{}];
+  turnTo([filters.map((filter) => ({ state, ...filter }))]);
+}
+
 const summary = () =>
-  JSON.stringify(lab.arms.map(({ state, queued, job }) => [state, queued, job?.id, job?.state]));
+  JSON.stringify(
+    lab.arms.map(({ queued, job, last_job: last }) => [queued, job?.id, job?.state, last?.id]),
+  );
+
+async function readPage(queries) {
+  const jobs = new Map();
+  const next = [];
+  for (const query of queries) {
+    const page = await request("v1/jobs", { query: { limit: PAGE, ...query } });
+    for (const job of page.items) jobs.set(job.id, job);
+    if (page.next_cursor) next.push({ ...query, cursor: page.next_cursor });
+  }
+  const newestFirst = (x, y) => Date.parse(y.created_at) - Date.parse(x.created_at);
+  return { items: [...jobs.values()].sort(newestFirst), next };
+}
 
 async function read() {
   if (reading || !isLive() || (readFor === summary() && Date.now() - askedAt < PERIOD_MS)) return;
   reading = true;
   askedAt = Date.now();
   readFor = summary();
-  const { state, cursors } = lists;
-  const jobs = (query) => request("v1/jobs", { query: { limit: PAGE, ...query } });
+  const { trail } = lists;
   try {
-    const queues = new Map();
-    for (const arm of lab.arms.filter((arm) => arm.queued)) {
-      const { items } = await jobs({ state: "queued", arm: arm.name, limit: 1000 });
-      queues.set(arm.name, items.reverse());
-    }
-    const recent = await jobs({});
-    const page = state || cursors.length ? await jobs({ state, cursor: cursors.at(-1) }) : recent;
-    Object.assign(lists, { queues, recent: recent.items, problem: null });
-    if (cursors === lists.cursors) lists.page = page;
+    const page = await readPage(trail.at(-1));
+    lists.problem = null;
+    if (trail === lists.trail) lists.page = page;
   } catch (problem) {
     lists.problem = problem;
   }

@@ -12,9 +12,12 @@ const STALE_MS = 3500;
 // `askedAt` is when the poll that gave `arms` was sent, on the clock of `performance.now`.
 export const lab = { arms: [], link: "connecting", problem: null, heardAt: null, askedAt: 0 };
 export const isLive = () => lab.link === "live";
-// The token's name, if the token is known to be a viewer's.
-export const viewer = () => caller?.token === token() && caller.role === "viewer" && caller.name;
-export const mayControl = () => isLive() && !viewer();
+// What `/v1/me` said of the token. Until that is known, the page offers everything.
+export const me = () => (caller?.token === token() ? caller : null);
+export const callerName = () => me()?.name ?? "local";
+export const mayControl = () => isLive() && (me()?.role ?? "operator") === "operator";
+export const maySubmit = () => isLive() && me()?.role !== "viewer";
+export const mayStop = () => lab.link !== "locked" && me()?.may_stop !== false;
 export const isFresh = (time) => Date.now() - time < STALE_MS;
 export const armNamed = (name) => lab.arms.find((arm) => arm.name === name);
 

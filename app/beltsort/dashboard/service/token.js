@@ -23,3 +23,17 @@ export function setToken(value, keep = false) {
     if (value) (keep ? localStorage : sessionStorage).setItem(KEY, value);
   });
 }
+
+// Other tabs hold their own copy of the token, and would go on acting under its name.
+const tabs = new BroadcastChannel(KEY);
+tabs.onmessage = ({ data: forgotten }) => forgotten === current && forgetHere();
+
+function forgetHere() {
+  setToken(null);
+  location.reload();
+}
+
+export function forgetToken() {
+  tabs.postMessage(current);
+  forgetHere();
+}

@@ -1,0 +1,108 @@
+// Starts a job. The dialog names the batch, warns of what may still be on the belt, and offers
+// the scan.
+
+import { OrderList } from "../belt/order-list.js";
+import { fill, h, setNote, setShown, setText } from "../parts/dom.js";
+import { plain } from "../parts/terms.js";
+import { counted, jobName, moment } from "../parts/words.js";
+import { armNamed } from "../service/poll.js";
+import { BeltDialog } from "./belt-dialog.js";
+import { hasIds, inAnyOrder, inOrder } from "./scan-rules.js";
+import { Scanner } from "./scanner.js";
+
+class StartDialog extends BeltDialog {
+  #leftover = h("p");
+  #unloaded = h("input", { type: "checkbox", onchange: () => this.show() });
+  #warning = h(
+    "div.callout.warn.stack",
+    {},
+    this.#leftover,
+    h("label.check", {}, this.#unloaded, "I have taken them off and loaded this batch"),
+  );
+  #assumed = h("p.callout.warn");
+  #task = h("p");
+  #anyOrder = h("input", { type: "checkbox", onchange: () => this.#scan(this.#scanner.scans) });
+  #scanner = new Scanner(() => this.show());
+  #scanning = h(
+    "div.stack",
+    {},
+    h("label.check", {}, this.#anyOrder, "They lie in any order: plan from my scan"),
+    this.#scanner.element,
+  );
+  #order = new OrderList();
+  #warnedOf = null;
+
+  constructor() {
+    super("Start this batch?", "Start the arm");
+    const parts = [this.#warning, this.#assumed, this.#task, this.#scanning, this.#order.element];
+    fill(this.work, parts);
+  }
+
+  suits(job) {
+    return job.actions.includes("start") || job.more_actions.includes("start_with_reading");
+  }
+
+  holdsWork() {
+    return this.#scanner.scans.length > 0;
+  }
+
+  present() {
+    const { job, samples } = this.seen;
+    this.#unloaded.checked = this.#anyOrder.checked = false;
+    setNote(this.#assumed, job.source?.warnings.map(plain).join(" "));
+    setShown(this.#scanning, hasIds(samples));
+    this.#order.show(hasIds(samples) ? null : this.seen, "Heights, in belt order");
+    this.#scan([]);
+  }
+
+  #scan(scans) {
+    const { samples, order } = this.seen;
+    const rule = this.#anyOrder.checked ? inAnyOrder(samples) : inOrder(samples, [order]);
+    this.#scanner.begin(rule, scans);
+  }
+
+  update() {
+    const { job, samples } = this.seen;
+    const arm = armNamed(job.arm);
+    const last = arm?.hardware !== false && arm?.last_job;
+    const continues = Boolean(last) && last.id === job.from_job;
+    const leftover = continues ? null : last;
+    if (leftover?.id !== this.#warnedOf) this.#unloaded.checked = false;
+    this.#warnedOf = leftover?.id;
+    setShown(this.#warning, Boolean(leftover));
+    if (leftover) {
+      const which = `“${jobName(last)}”, which ended ${moment(last.finished_at)}`;
+      setText(this.#leftover, `The samples of ${which}, may still be on the belt.`);
+    }
+    const mustScan = arm?.require_check || job.failed_positions.length > 0;
+    const load = continues
+      ? "Leave the samples as the last job left them."
+      : "Load the batch from position 1 on, with no gaps.";
+    const scan = mustScan ? "Then scan every position." : "Scan it to be sure that it is right.";
+    setText(this.#task, hasIds(samples) ? `${load} ${scan}` : load);
+
+    if (!this.suits(job)) return plain(job.reason?.message) || "It can't start now.";
+    if (this.#scanner.scans.length || this.#anyOrder.checked) return this.#scanObstacle();
+    if (mustScan && !hasIds(samples)) {
+      return "This start needs a scan, but the batch has no ids. Submit it again with ids.";
+    }
+    if (job.failed_positions.length) return plain(job.reason?.message);
+    if (mustScan) return `Arm ${job.arm} starts only after a scan of the whole belt.`;
+    return leftover && !this.#unloaded.checked && "Say that the last batch is off the belt.";
+  }
+
+  #scanObstacle() {
+    const { faultCount, left } = this.#scanner;
+    if (!faultCount) return left > 0 && `${counted(left, "position")} still to scan.`;
+    const remedy = this.#anyOrder.checked ? "" : ", or tick “in any order”";
+    return `The scan is wrong at ${counted(faultCount, "position")}. Undo and put it right${remedy}.`;
+  }
+
+  async send() {
+    const ids = this.#scanner.scans;
+    await this.post("start", ids.length ? { ids, replan: this.#anyOrder.checked } : undefined);
+    this.panel.close();
+  }
+}
+
+export const startDialog = new StartDialog();
