@@ -5,6 +5,9 @@ from playwright.sync_api import expect, sync_playwright
 
 from tests.dashboard.proxy import Proxy
 from tests.dashboard.screen import Screen
+from tests.dashboard.tray import Tray
+from tests.support.emulator import Bench
+from tests.support.server import Server
 from tests.support.tools import require
 
 # Each window would load these as further pages, at a quarter of its cost.
@@ -27,8 +30,8 @@ FLAGS = [
 ]
 
 
-# Playwright keeps an event loop running on this thread, and other modules need their own.
-@pytest.fixture(scope="module")
+# Playwright keeps an event loop running on this thread, and other folders need their own.
+@pytest.fixture(scope="package")
 def browser():
     path = require("chromium", "chromium-browser")
     expect.set_options(timeout=30_000)
@@ -45,7 +48,7 @@ def visit(browser):
 
     def open_page(url, *, script=None, **options):
         options = {
-            "viewport": {"width": 1400, "height": 1000},
+            "viewport": {"width": 1280, "height": 800},
             "reduced_motion": "reduce",
         } | options
         context = browser.new_context(**options)
@@ -58,6 +61,19 @@ def visit(browser):
     for screen in screens:
         screen.page.context.close()
     assert [fault for screen in screens for fault in screen.faults] == []
+
+
+@pytest.fixture(scope="package")
+def shared_tray(tmp_path_factory):
+    with Bench(slots=6) as bench, Server(tmp_path_factory.mktemp("lab"), bench.config()) as lab:
+        lab.until_arm("bench", "idle")
+        yield Tray(lab, bench)
+
+
+@pytest.fixture
+def tray(shared_tray):
+    shared_tray.clear()
+    return shared_tray
 
 
 @pytest.fixture

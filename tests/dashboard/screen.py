@@ -14,6 +14,14 @@ def button(scope, name):
     return scope.get_by_role("button", name=name, exact=True)
 
 
+def link(scope, name):
+    return scope.get_by_role("link", name=name, exact=True)
+
+
+def ids_in(scope):
+    return scope.locator("tbody td:nth-child(2)")
+
+
 def expect_belt(scope, heights):
     """The canvas names the heights that it draws."""
     words = re.escape(f"Heights: {', '.join(map(str, heights))}")
@@ -36,6 +44,8 @@ class Screen:
         self.dialog = page.get_by_role("dialog")
         self.history = page.get_by_role("region", name="History")
         self.notices = page.locator("#notices")
+        self.scan_field = self.dialog.get_by_role("textbox", name="Scan", exact=True)
+        self.last_scan = self.dialog.locator(".last-scan")
 
     def _on_console(self, message):
         # The browser logs each refusal and lost connection, and tests cause those on purpose.
@@ -72,6 +82,21 @@ class Screen:
 
     def fact(self, name):
         return self.dialog.locator(f"dt:text-is('{name}') + dd")
+
+    def listed(self, name):
+        return self.dialog.locator(f"ol[aria-label='{name}'] li")
+
+    def scan(self, ids, ends=("Enter",)):
+        """Type as a wedge scanner does: into whatever has the focus."""
+        expect(self.scan_field).to_be_visible()
+        for id in ids:
+            self.page.keyboard.type(id)
+            for key in ends:
+                self.page.keyboard.press(key)
+
+    def middle(self, locator):
+        box = locator.bounding_box()
+        return box["x"] + box["width"] / 2, box["y"] + box["height"] / 2
 
     def download(self, scope, name):
         with self.page.expect_download() as download:

@@ -6,11 +6,12 @@ import pytest
 from playwright.sync_api import expect
 
 from tests.dashboard.proxy import Proxy
-from tests.dashboard.screen import button
+from tests.dashboard.screen import Screen, button, link
 from tests.support.belts import simulator
 from tests.support.server import Server
 
-TOKENS = {"viewer": "secret-of-the-viewer", "operator": "secret-of-the-operator"}
+ROLES = {"viewer": "viewer", "operator": "operator", "fitter": "operator", "lims": "submitter"}
+TOKENS = {name: f"secret-of-the-{name}" for name in ROLES}
 POLL = """async ([url, token]) => {
     const headers = { Authorization: `Bearer ${token}`, "Content-Type": "application/json" };
     const body = JSON.stringify({ heights: [2, 1], arm: "polled" });
@@ -32,10 +33,11 @@ def own_site():
 @pytest.fixture(scope="module")
 def lab(tmp_path_factory, own_site):
     config = f"cors_origins = ['{own_site}']\n"
-    config += "".join(map(simulator, ["sim", "polled", "halted"]))
-    for role, token in TOKENS.items():
+    config += "".join(map(simulator, ["sim", "polled", "halted", "locked"]))
+    for name, token in TOKENS.items():
         digest = hashlib.sha256(token.encode()).hexdigest()
-        config += f"[tokens.the-{role}]\nrole = '{role}'\nsha256 = '{digest}'\n"
+        config += f"[tokens.the-{name}]\nrole = '{ROLES[name]}'\nsha256 = '{digest}'\n"
+    config += "may_stop = true\n"
     with Server(tmp_path_factory.mktemp("lab"), config) as server:
         server.http.headers["Authorization"] = f"Bearer {TOKENS['operator']}"
         yield server
@@ -55,15 +57,17 @@ def test_a_token_is_asked_for_shows_its_role_and_stays_out_of_urls(lab, visit):
     sign_in(screen, TOKENS["viewer"])
     warning = screen.page.locator("#viewer")
     expect(warning).to_contain_text("STOP and the controls won't work")
-    expect(screen.stop("sim")).to_contain_text("Not with this token", use_inner_text=True)
+    expect(screen.stop("sim")).to_have_accessible_description("Not with this token")
     expect(button(screen.arm("halted"), "Reset arm")).to_be_disabled()
-    expect(button(screen.arm("halted"), "Cancel")).to_be_disabled()
+    screen.arm("halted").get_by_role("link", name="Next:").click()
+    expect(button(screen.dialog, "Cancel")).to_be_disabled()
+    button(screen.dialog, "Close").click()
     screen.new_batch("sim", "2 1")
     expect(screen.fact("Moves")).to_have_text("1")
     expect(button(screen.dialog, "Submit")).to_be_disabled()
     screen.stop("sim").click()
     expect(screen.outcome("sim")).to_contain_text("FAILED")
-    expect(screen.notices).to_contain_text("A viewer can watch and plan, but not control")
+    expect(screen.notices).to_contain_text("the-viewer is a viewer, and this needs")
     assert lab.get("/v1/arms/sim")["state"] == "idle"
 
     button(screen.page, "Token").click()
@@ -72,17 +76,59 @@ def test_a_token_is_asked_for_shows_its_role_and_stays_out_of_urls(lab, visit):
     expect(warning).to_be_hidden()
     screen.page.reload()
     screen.stop("sim").click()
-    expect(screen.outcome("sim")).to_contain_text("✓ Confirmed")
+    expect(screen.outcome("sim")).to_have_text("✓ Stopped")
     assert b"stop,,sim,the-operator" in screen.download(screen.history, "Event log CSV")
     assert not [request.url for request in screen.requests if "secret" in request.url]
     assert screen.page.evaluate("localStorage.length") == 0
 
+    other = Screen(screen.page.context.new_page(), lab.url)
+    sign_in(other, TOKENS["operator"])
+    expect(other.page.locator("#who")).to_have_text("the-operator")
     button(screen.page, "Token").click()
     button(screen.dialog, "Forget the token").click()
-    expect(screen.page.locator("#link")).to_have_text("Token needed")
-    expect(screen.arm("sim")).to_have_count(0)
+    for tab in (screen, other):
+        expect(tab.page.locator("#link")).to_have_text("Token needed")
+        expect(tab.arm("sim")).to_have_count(0)
 
 
+@pytest.mark.slow
+def test_a_lock_out_says_who_and_why_and_takes_force_to_override(lab, visit):
+    fitter, operator = visit(lab.url), visit(lab.url)
+    sign_in(fitter, TOKENS["fitter"])
+    sign_in(operator, TOKENS["operator"])
+    button(fitter.arm("locked"), "Lock out").click()
+    fitter.dialog.get_by_label("Why").fill("New pads, rows=2")
+    button(fitter.dialog, "Stop and lock").click()
+    expect(operator.outcome("locked")).to_have_text("✓ Locked out")
+    expect(operator.arm("locked")).to_contain_text("sent by the-fitter")
+    expect(operator.arm("locked")).to_contain_text("New pads, rows=2")
+
+    button(fitter.arm("locked"), "Reset arm").click()
+    button(fitter.dialog, "Leave it locked").click()
+    button(operator.arm("locked"), "Reset arm").click()
+    expect(operator.dialog).to_contain_text("locked out by the-fitter")
+    assert lab.get("/v1/arms/locked")["stopped"]["locked"]
+    button(operator.dialog, "Force the reset").click()
+    lab.until_arm("locked", "idle")
+    assert lab.get("/v1/events", arm="locked")["items"][-1]["data"]["forced"]
+
+
+@pytest.mark.slow
+def test_a_submitter_who_may_stop_gets_just_those_controls(lab, visit):
+    lab.post("/v1/arms/halted/stop")
+    job = lab.submit([2, 1], arm="halted", label="Withdrawn")
+    screen = visit(lab.url)
+    sign_in(screen, TOKENS["lims"])
+    expect(screen.page.locator("#viewer")).to_contain_text("a submitter. STOP works")
+    expect(button(screen.arm("halted"), "Reset arm")).to_be_disabled()
+    expect(button(screen.arm("halted"), "Lock out")).to_be_enabled()
+    link(screen.history, "Withdrawn").click()
+    button(screen.dialog, "Cancel").click()
+    button(screen.dialog, "Cancel the job").click()
+    lab.until(job, "cancelled")
+
+
+@pytest.mark.slow
 def test_the_api_docs_work_offline_and_with_a_token(lab, visit):
     screen = visit(f"{lab.url}/docs")
     page = screen.page
@@ -98,6 +144,7 @@ def test_the_api_docs_work_offline_and_with_a_token(lab, visit):
     assert all(request.url.startswith((lab.url, "data:")) for request in screen.requests)
 
 
+@pytest.mark.slow
 def test_only_a_page_on_a_listed_origin_can_poll(lab, own_site, visit, proxy):
     arguments = [lab.url, TOKENS["operator"]]
     assert visit(own_site).page.evaluate(POLL, arguments) == ["succeeded", 304]

@@ -8,9 +8,8 @@ import openpyxl
 import pytest
 from playwright.sync_api import expect
 
-from tests.dashboard.screen import arms_heights, button, expect_belt
+from tests.dashboard.screen import arms_heights, button, expect_belt, link
 from tests.support.belts import EXAMPLE, arms_belt, shuffled, simulator, sorted_origins
-from tests.support.emulator import Bench
 from tests.support.server import Server
 
 DROP = """text => {
@@ -25,51 +24,24 @@ POST_FORM = """action => {
 }"""
 
 
-@pytest.fixture(scope="module")
-def bench():
-    with Bench(slots=6) as bench:
-        yield bench
-
-
 # Each test has an arm to itself.
 @pytest.fixture(scope="module")
-def lab(tmp_path_factory, bench):
-    arms = "".join(
-        map(simulator, ["dropped", "chosen", "retried", "text", "long", "many", "forged"])
-    )
-    with Server(tmp_path_factory.mktemp("lab"), arms + bench.config()) as server:
+def lab(tmp_path_factory):
+    names = ["dropped", "chosen", "retried", "text", "long", "many", "forged"]
+    arms = "".join(map(simulator, names)) + simulator("short", reach=4)
+    arms += "[arms.short.timing]\nfixed_seconds = 2\ntravel_seconds = 1\nspan_seconds = 1\n"
+    with Server(tmp_path_factory.mktemp("lab"), arms) as server:
         yield server
-
-
-def listed(screen, name):
-    return screen.dialog.locator(f"ol[aria-label='{name}'] li")
-
-
-def test_pasted_heights_move_hardware_only_after_start(lab, bench, visit, proxy):
-    screen = visit(proxy(lab).url)
-    screen.new_batch("bench", "3 4 5 1 6 2")
-    expect(screen.fact("Moves")).to_have_text("5")
-    expect(listed(screen, "Moves")).to_have_text(["1 to 4", "2 to 6", "3 to 4", "4 to 5", "5 to 6"])
-    button(screen.dialog, "Submit").click()
-
-    arm = screen.arm("bench")
-    expect(arm).to_contain_text("1 queued")
-    expect(button(arm, "Start")).to_be_visible()
-    assert bench.moves() == []
-    button(arm, "Start").click()
-    screen.expect_job("bench", "Succeeded")
-    assert bench.samples() == sorted_origins(EXAMPLE)
-    expect_belt(arm, sorted(EXAMPLE))
-    expect(button(arm, "Start")).to_have_count(0)
-    assert all("/lab/" in request.url for request in screen.requests)
 
 
 def test_a_dropped_sheet_shows_how_it_was_read(lab, visit):
     screen = visit(lab.url)
     screen.page.evaluate(DROP, "Tray 9\nSample;Height (mm)\nA;12,5\nB;9,25\nC;10\nMean;10,58\n")
     expect(screen.fact("Samples")).to_have_text("3")
+    screen.page.keyboard.press("Enter")
+    expect(screen.dialog.locator(".chosen")).to_have_text("tray.csv")
     expect(screen.fact("Decimal mark")).to_have_text("comma")
-    expect(listed(screen, "Heights as read")).to_have_text(["A 12.5", "B 9.25", "C 10"])
+    expect(screen.listed("Heights as read")).to_have_text(["A 12.5", "B 9.25", "C 10"])
     expect(screen.fact("Shortest")).to_have_text("B 9.25")
     expect(screen.dialog).to_contain_text("2 rows skipped")
     expect(screen.dialog).to_contain_text("Row 6")
@@ -77,7 +49,7 @@ def test_a_dropped_sheet_shows_how_it_was_read(lab, visit):
     expect(button(screen.dialog, "Submit")).to_be_disabled()
 
     screen.dialog.get_by_role("combobox", name="Arm").select_option("dropped")
-    screen.dialog.get_by_label("Strategy").select_option("fewest_moves")
+    screen.dialog.get_by_role("combobox", name="Strategy").select_option("Fewest moves")
     screen.dialog.get_by_label("Label").fill("Tray 9 & more")
     expect(screen.fact("Estimated time")).to_have_text("under 1 s")
     button(screen.dialog, "Submit").click()
@@ -87,6 +59,7 @@ def test_a_dropped_sheet_shows_how_it_was_read(lab, visit):
     assert (job["label"], job["strategy"]) == ("Tray 9 & more", "fewest_moves")
 
 
+@pytest.mark.slow
 def test_an_ambiguous_workbook_asks_for_the_option_that_settles_it(lab, visit):
     book, data = openpyxl.Workbook(), io.BytesIO()
     for sheet, heights in [(book.active, [1, 3, 2]), (book.create_sheet("Later"), [9, 7, 8])]:
@@ -99,13 +72,64 @@ def test_an_ambiguous_workbook_asks_for_the_option_that_settles_it(lab, visit):
         button(screen.dialog, "Choose a sheet").click()
     chooser.value.set_files({"name": "a.xlsx", "mimeType": "", "buffer": data.getvalue()})
 
-    option = screen.dialog.get_by_label("Sheet", exact=True)
-    expect(option).to_have_attribute("aria-invalid", "true")
+    choice = button(screen.dialog, "Sheet: Later")
+    expect(choice).to_be_visible()
     expect(button(screen.dialog, "Submit")).to_be_disabled()
-    option.fill("Later")
+    choice.click()
+    expect(screen.dialog.get_by_label("Sheet", exact=True)).to_have_value("Later")
     button(screen.dialog, "Submit").click()
     screen.expect_job("chosen", "Succeeded")
     assert arms_belt(lab, "chosen") == [2, 3, 1]
+
+
+def test_a_column_is_chosen_by_name_for_one_paste_only(lab, visit):
+    screen = visit(lab.url, viewport={"width": 768, "height": 1024})
+    dialog = screen.dialog
+    screen.new_batch("chosen", "Sample,Width,Thickness (mm)\nA,1,7\nB,3,5\n")
+    choice = dialog.get_by_role("button", name="Thickness (mm)")
+    expect(choice).to_be_in_viewport(ratio=1)
+    expect(dialog.get_by_role("alert")).not_to_contain_text(re.compile("[_=]"))
+    choice.click()
+    expect(screen.listed("Heights as read")).to_have_text(["A 7", "B 5"])
+
+    dialog.get_by_label("Heights, in").fill("Sample,Height,Mass\nA,6,9\nB,4,8\n")
+    expect(screen.listed("Heights as read")).to_have_text(["A 6", "B 4"])
+    dialog.get_by_label("Heights, in").fill("Sample,Xyz\nA,2\nB,4\n")
+    expect(screen.listed("Heights as read")).to_have_text(["A 2", "B 4"])
+    expect(dialog.locator(".callout.warn")).to_contain_text("No column is named as the heights")
+
+
+@pytest.mark.slow
+def test_the_preview_compares_the_strategies_for_the_chosen_arm(lab, visit):
+    heights = shuffled(12)
+    screen = visit(lab.url)
+    screen.new_batch("short", " ".join(map(str, heights)))
+    expect(screen.dialog).to_contain_text("would turn more samples than the reach of 4")
+    plans = [
+        lab.post("/v1/plans", heights=heights, arm="short", minimize=goal)
+        for goal in ("moves", "seconds")
+    ]
+    moves = screen.dialog.locator(".comparison td:nth-child(2)")
+    expect(moves).to_have_text(["beyond the reach", *(str(len(plan["moves"])) for plan in plans)])
+    expect(screen.dialog.locator(".comparison td").last).to_have_text(re.compile(r"\d s$"))
+
+    screen.dialog.get_by_role("combobox", name="Strategy").select_option("Selection")
+    expect(screen.dialog.get_by_role("alert")).to_contain_text("is 4. Choose another strategy.")
+
+
+@pytest.mark.slow
+def test_a_huge_paste_never_enters_the_field(lab, visit):
+    screen = visit(lab.url, permissions=["clipboard-read", "clipboard-write"])
+    screen.new_batch("long")
+    screen.page.evaluate(
+        "text => navigator.clipboard.writeText(text)", "\n".join(map(str, shuffled(100_000)))
+    )
+    screen.dialog.get_by_label("Heights, in").press("Control+V")
+    expect(screen.dialog).to_contain_text("Pasted text, 100,000 lines")
+    expect(screen.dialog.locator("textarea")).to_have_value("")
+    expect(screen.fact("Samples")).to_have_text("100,000")
+    # The arm is instant, but so many moves still take minutes.
+    expect(screen.fact("Estimated time")).to_have_text("not known yet")
 
 
 def test_only_a_previewed_batch_is_submitted_and_a_retry_makes_no_second_job(lab, visit):
@@ -123,7 +147,7 @@ def test_only_a_previewed_batch_is_submitted_and_a_retry_makes_no_second_job(lab
         route.abort()
 
     heights.fill("2\n1\n3")
-    screen.page.route(re.compile(r"/v1/jobs\?.*strategy="), lose_answer, times=1)
+    screen.page.route(re.compile(r"/v1/jobs\?arm="), lose_answer, times=1)
     submit.click()
     expect(screen.dialog.get_by_role("alert")).to_contain_text("Submit again")
     submit.click()
@@ -153,12 +177,10 @@ def test_labels_ids_and_huge_heights_stay_as_written(lab, visit):
 
     samples[0]["id"] = ',"heights":[7]'
     screen.new_batch("text", json.dumps({"samples": samples}))
-    expect(listed(screen, "Heights as read").locator("strong")).to_have_text(
-        list(map(str, heights))
-    )
+    expect(screen.listed("Heights as read").locator("strong")).to_have_text(list(map(str, heights)))
     screen.page.keyboard.press("Escape")
 
-    button(screen.arm("text"), label).click()
+    link(screen.arm("text"), label).click()
     events = screen.dialog.locator("tbody td:nth-child(2)")
     expect(events).to_have_text(["Queued", "Running", "Succeeded"])
     assert screen.page.locator("#stage img, #stage b").count() == 0
@@ -167,6 +189,7 @@ def test_labels_ids_and_huge_heights_stay_as_written(lab, visit):
         assert screen.download(screen.dialog, f"{name.capitalize()} CSV") == served
 
 
+@pytest.mark.slow
 def test_a_long_belt_is_followed_forwards_and_back_from_one_fetch(lab, visit):
     job = lab.submit(shuffled(100_000), arm="long")
     earlier = lab.until(job, "running", moves=5)
@@ -201,6 +224,7 @@ def test_a_long_belt_is_followed_forwards_and_back_from_one_fetch(lab, visit):
     assert lab.http.delete(f"/v1/jobs/{job}").status_code == 204
 
 
+@pytest.mark.slow
 def test_a_large_plan_is_previewed_off_the_pages_thread(lab, visit):
     heights = [*shuffled(19_999), 2**53 + 1]
     screen = visit(lab.url)
@@ -208,24 +232,40 @@ def test_a_large_plan_is_previewed_off_the_pages_thread(lab, visit):
         screen.page.evaluate(DROP, "\n".join(map(str, heights)))
     expect(screen.fact("Samples")).to_have_text("20,000")
     first = [f"#{origin}" for origin in sorted_origins(heights)[:12]]
-    expect(listed(screen, "Final order")).to_have_text([*first, "and 19,988 more"])
+    expect(screen.listed("Final order")).to_have_text([*first, "and 19,988 more"])
     read = [f"#{origin} {height}" for origin, height in enumerate(heights[:100], 1)]
-    expect(listed(screen, "Heights as read")).to_have_text([*read, "and 19,900 more"])
+    expect(screen.listed("Heights as read")).to_have_text([*read, "and 19,900 more"])
     expect(screen.fact("Tallest")).to_have_text("#20000 9007199254740993")
 
 
-def test_the_history_pages_and_filters(lab, visit):
+def test_the_history_pages_filters_and_finds_a_job_that_has_an_address(lab, visit):
     jobs = [lab.submit([1], arm="many", label=f"Tray {number}") for number in range(21)]
     lab.until(jobs[-1], "succeeded")
     screen = visit(lab.url)
-    expect(button(screen.history, "Tray 20")).to_be_visible()
-    expect(button(screen.history, "Tray 0")).to_have_count(0)
+    expect(link(screen.history, "Tray 20")).to_be_visible()
+    expect(link(screen.history, "Tray 0")).to_have_count(0)
     button(screen.history, "Older").click()
-    expect(button(screen.history, "Tray 0")).to_be_visible()
+    expect(link(screen.history, "Tray 0")).to_be_visible()
     screen.history.get_by_label("Show jobs").select_option("failed")
     expect(screen.history).to_contain_text("No such jobs.")
 
+    job = lab.post(
+        "/v1/jobs", 202, samples=[{"id": "ray 20", "height": 1}], arm="many", label="Held"
+    )
+    screen.history.get_by_label("Show jobs").select_option("")
+    screen.history.get_by_role("searchbox").fill("ray 20")
+    expect(screen.history.get_by_role("link")).to_have_text(["Held", "Tray 20"])
+    link(screen.history, "Held").click()
+    screen.page.reload()
+    expect(screen.listed("Order").locator("bdi")).to_have_text(["ray 20"])
+    assert screen.page.url.endswith(f"#job/{job['id']}")
+    screen.page.go_back()
+    expect(screen.dialog).to_have_count(0)
+    screen.page.goto(f"{lab.url}/#job/0")
+    expect(screen.dialog).to_contain_text("There is no job at this address.")
 
+
+@pytest.mark.slow
 def test_a_form_on_another_site_does_not_move_an_arm(lab, visit, proxy):
     lab.post("/v1/arms/forged/stop")
     job = lab.submit(EXAMPLE, arm="forged")

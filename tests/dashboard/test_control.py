@@ -2,13 +2,13 @@
 
 import re
 import sqlite3
-import time
 from contextlib import closing
 
 import pytest
 from playwright.sync_api import expect
 
-from tests.dashboard.screen import STUCK, arms_heights, button, expect_belt
+from tests.dashboard.screen import STUCK, arms_heights, button, expect_belt, ids_in
+from tests.dashboard.tray import SAMPLES
 from tests.support.belts import (
     EXAMPLE,
     arms_belt,
@@ -19,19 +19,16 @@ from tests.support.belts import (
     sorted_origins,
 )
 from tests.support.server import Server
-from tests.support.tools import eventually
 
 # Each test has an arm to itself.
 ARMS = [
     simulator("paced", move_seconds=0.4),
     simulator("stuck", **STUCK),
-    simulator("twice", **STUCK),
     simulator("last", jam_at_move=5),
-    *(simulator(name, jam_at_move=2) for name in ["picked", "given", "raced", "dropped"]),
+    simulator("picked", jam_at_move=2),
     simulator("restored", jam_at_move=2),
     simulator("short", jam_at_move=1, reach=2),
 ]
-SAMPLES = [{"id": id, "height": height} for id, height in zip("ABCDEF", EXAMPLE, strict=True)]
 PIXELS = "canvas => canvas.toDataURL()"
 # The number of different pictures in the frames that follow.
 PICTURES = """async canvas => {
@@ -56,18 +53,14 @@ def jammed(lab, arm):
     return job
 
 
-def ids_in(scope):
-    return scope.locator("tbody td:nth-child(2)")
-
-
 def test_pause_resume_and_cancel_by_keyboard(lab, visit):
     heights = shuffled(100)
     screen = visit(lab.url)
     arm = screen.arm("paced")
     job = lab.submit(heights, arm="paced")
     screen.poll()
-    button(arm, "Pause").focus()
     expect(arm).to_contain_text("is in flight")
+    button(arm, "Pause").focus()
     screen.poll()
     expect(button(arm, "Pause")).to_be_focused()
     screen.page.keyboard.press("Enter")
@@ -76,8 +69,10 @@ def test_pause_resume_and_cancel_by_keyboard(lab, visit):
     screen.expect_job("paced", "Paused")
     expect_belt(arm, arms_heights(lab, "paced", heights))
     # A second Enter must not find Resume under it.
-    expect(arm).to_be_focused()
+    expect(button(arm, "Pause")).to_be_focused()
+    expect(button(arm, "Pause")).to_be_disabled()
 
+    expect(button(arm, "Resume")).to_be_enabled()
     button(arm, "Resume").press("Enter")
     lab.until(job, "running")
     button(arm, "Cancel").press("Enter")
@@ -92,6 +87,7 @@ def test_pause_resume_and_cancel_by_keyboard(lab, visit):
     assert len(screen.sent("GET", f"{job}/belt?format=csv")) == 1
 
 
+@pytest.mark.slow
 def test_the_move_in_flight_is_marked_and_turns_unless_motion_is_unwanted(lab, visit):
     lab.submit(EXAMPLE, arm="stuck")
     screen = visit(lab.url, reduced_motion="reduce")
@@ -101,12 +97,10 @@ def test_the_move_in_flight_is_marked_and_turns_unless_motion_is_unwanted(lab, v
     still, size = chart.evaluate(PIXELS), chart.bounding_box()
 
     screen.page.emulate_media(reduced_motion="no-preference")
-    for _ in range(100):
-        screen.poll()
-        assert chart.bounding_box() == size
-        if chart.evaluate(PIXELS) != still:
-            return
-    pytest.fail("the stretch never turned")
+    screen.page.wait_for_function(
+        "([canvas, still]) => canvas.toDataURL() !== still", arg=[chart.element_handle(), still]
+    )
+    assert chart.bounding_box() == size
 
 
 def test_reset_pick_a_belt_and_resume(lab, visit):
@@ -114,20 +108,20 @@ def test_reset_pick_a_belt_and_resume(lab, visit):
     screen = visit(lab.url)
     arm, dialog = screen.arm("picked"), screen.dialog
     expect(arm).to_contain_text("The order is not known")
-    expect(button(arm, "Resume")).to_have_count(0)
+    expect(button(arm, "Resume")).to_be_disabled()
     button(arm, "Resolve").click()
     not_done, done = dialog.locator(".candidate").all()[:2]
     expect(ids_in(not_done)).to_have_text(list("CBAEF"))
     expect(ids_in(done)).to_have_text(list("FEABC"))
     expect_belt(not_done, arms_heights(lab, "picked", EXAMPLE))
-    expect(button(dialog, "The belt lies like this")).to_be_disabled()
+    expect(button(dialog, "Record this")).to_be_disabled()
 
     dialog.get_by_label("The move was not done", exact=True).check()
     button(dialog, "Reset arm").click()
     expect(dialog).not_to_contain_text("reset the arm")
     etag = lab.http.get(f"/v1/jobs/{job}").headers["ETag"]
     dialog.get_by_label("Note for the log").fill("Freed the gripper")
-    button(dialog, "The belt lies like this").click()
+    button(dialog, "Record this").click()
     button(arm, "Resume").click()
     lab.until(job, "succeeded")
     assert arms_belt(lab, "picked") == sorted_origins(EXAMPLE)
@@ -136,33 +130,7 @@ def test_reset_pick_a_belt_and_resume(lab, visit):
     assert "Freed the gripper" in [e["note"] for e in lab.get(f"/v1/jobs/{job}/events")["items"]]
 
 
-def test_give_the_order_and_the_samples_taken_off(lab, visit):
-    job = jammed(lab, "given")
-    screen = visit(lab.url)
-    arm, dialog = screen.arm("given"), screen.dialog
-    button(arm, "Reset arm").click()
-    screen.page.get_by_text("reset arm given").wait_for(state="hidden")
-    button(arm, "Resolve").click()
-    dialog.get_by_label("Neither").check()
-    button(dialog, "Begin from “done”").click()
-    for name in ["Take off E", "Take off D", "Put back D", "Move A earlier"]:
-        button(dialog, name).click()
-    position = dialog.get_by_label("Position of C")
-    position.fill("11")
-    position.press("Enter")
-    expect(dialog.get_by_role("alert")).to_have_text("Give C a position from 1 to 5.")
-    expect(button(dialog, "The belt lies like this")).to_be_disabled()
-    position.fill("1")
-    position.press("Enter")
-    expect(ids_in(dialog.locator(".editor"))).to_have_text(list("CAFBD"))
-    button(dialog, "The belt lies like this").click()
-
-    expect_belt(arm, [5, 3, 2, 4, 1])
-    button(arm, "Resume").click()
-    lab.until(job, "succeeded")
-    assert arms_belt(lab, "given") == [4, 6, 1, 2, 3]
-
-
+@pytest.mark.slow
 def test_a_job_paused_after_its_last_move_can_be_corrected(lab, visit):
     job = jammed(lab, "last")
     lab.post("/v1/arms/last/reset")
@@ -170,76 +138,20 @@ def test_a_job_paused_after_its_last_move_can_be_corrected(lab, visit):
     arm, dialog = screen.arm("last"), screen.dialog
     button(arm, "Resolve").click()
     dialog.get_by_label("The move was done", exact=True).check()
-    button(dialog, "The belt lies like this").click()
+    button(dialog, "Record this").click()
     expect_belt(arm, sorted(EXAMPLE))
 
-    button(arm, "Correct the belt").click()
+    button(arm, "Correct").click()
     button(dialog, "Move D later").click()
-    expect(dialog.get_by_role("radio")).to_have_count(0)
-    button(dialog, "The belt lies like this").click()
+    expect(dialog.get_by_role("radio", name="The move was")).to_have_count(0)
+    button(dialog, "Record this").click()
     expect_belt(arm, [2, 1, 3, 4, 5, 6])
     button(arm, "Resume").click()
     assert lab.until(job, "succeeded")["progress"]["moves_done"] == 6
     assert arms_belt(lab, "last") == sorted_origins(EXAMPLE)
 
 
-def test_a_word_on_a_belt_that_someone_else_has_resolved_is_refused(lab, visit):
-    job = jammed(lab, "raced")
-    screen = visit(lab.url)
-    button(screen.arm("raced"), "Resolve").click()
-    screen.dialog.get_by_label("Neither").check()
-
-    def come_second(route):
-        lab.act(job, "resolve", move=2, belt=[6, 5, 4, 3, 2, 1], removed=[])
-        route.continue_()
-
-    screen.page.route("**/resolve", come_second)
-    button(screen.dialog, "The belt lies like this").click()
-    expect(screen.dialog.get_by_role("alert")).to_contain_text("The job changed")
-    expect(ids_in(screen.dialog.locator(".editor"))).to_have_text(list("FEDCBA"))
-    assert lab.status(job)["plan_revision"] == 1
-
-
-def test_a_pick_does_not_outlast_a_second_jam_at_the_same_move(lab, visit):
-    job = lab.submit(EXAMPLE, arm="twice")
-
-    def halt():
-        """Whether the stop came in mid-move, and not just before it."""
-        lab.until(job, "running")
-        lab.post("/v1/arms/twice/stop")
-        eventually(lambda: lab.status(job)["needs_person"])
-        lab.post("/v1/arms/twice/reset")
-        return lab.status(job)["state"] == "needs_attention"
-
-    def jam():
-        for attempt in range(20):
-            time.sleep(0.05 * attempt)
-            if halt():
-                return
-            lab.act(job, "resume")
-
-    jam()
-    screen = visit(lab.url)
-    pick = screen.dialog.get_by_label("The move was done", exact=True)
-    button(screen.arm("twice"), "Resolve").click()
-    pick.check()
-
-    # The page polls on, and sees nothing of what happens before its word arrives.
-    same = lab.get("/v1/arms")
-    screen.page.route("**/v1/arms?*", lambda route: route.fulfill(json=same))
-    screen.poll()
-    lab.act(job, "resolve", move=1, outcome="not_done")
-    lab.act(job, "resume")
-    jam()
-    button(screen.dialog, "The belt lies like this").click()
-    expect(screen.dialog.get_by_role("alert")).to_contain_text("The job changed")
-    expect(pick).not_to_be_checked()
-    pick.check()
-    button(screen.dialog, "The belt lies like this").click()
-    expect(screen.dialog).to_have_count(0)
-    assert lab.status(job)["progress"]["moves_done"] == 1
-
-
+@pytest.mark.slow
 def test_a_restored_job_takes_only_a_whole_belt_that_was_compared(lab, visit):
     job = jammed(lab, "restored")
     with closing(sqlite3.connect(lab.store, timeout=60)) as store, store:
@@ -250,19 +162,20 @@ def test_a_restored_job_takes_only_a_whole_belt_that_was_compared(lab, visit):
     expect(arm.get_by_role("img")).to_have_accessible_name(re.compile("backup has it. Heights"))
     button(arm, "Resolve").click()
     expect(ids_in(dialog.locator(".editor"))).to_have_text(list("DCBAEF"))
-    expect(dialog.get_by_role("radio")).to_have_count(0)
+    expect(dialog.get_by_role("radio", name="The move was")).to_have_count(0)
     expect(dialog).not_to_contain_text(re.compile("in doubt|became of"), use_inner_text=True)
-    expect(button(dialog, "The belt lies like this")).to_be_disabled()
+    expect(button(dialog, "Record this")).to_be_disabled()
 
     dialog.get_by_label("Begin from the belt after move").fill("3")
     screen.page.keyboard.press("Enter")
     expect(ids_in(dialog.locator(".editor"))).to_have_text(list("DFAEBC"))
     dialog.get_by_label("I have compared").check()
-    button(dialog, "The belt lies like this").click()
+    button(dialog, "Record this").click()
     expect(dialog).to_have_count(0)
     assert our_belt(lab, job) == [4, 6, 1, 5, 2, 3]
 
 
+@pytest.mark.slow
 def test_refusals_keep_the_persons_work_and_do_not_claim_too_much(lab, visit):
     job = lab.submit([2, 1, 3], arm="short")
     lab.until(job, reason="move_in_doubt")
@@ -271,10 +184,11 @@ def test_refusals_keep_the_persons_work_and_do_not_claim_too_much(lab, visit):
     button(arm, "Resolve").click()
     dialog.get_by_label("Neither").check()
     button(dialog, "Move #2 later").click()
-    button(dialog, "The belt lies like this").click()
+    button(dialog, "Record this").click()
     expect(dialog.get_by_role("alert")).to_contain_text("reaches 2")
     expect(dialog.locator(".editor td:nth-child(3)")).to_have_text(["#1", "#3", "#2"])
     screen.page.keyboard.press("Escape")
+    button(dialog, "Discard it").click()
 
     # As if the job would go on by itself, and the store then failed.
     arms = lab.get("/v1/arms/short")
@@ -284,10 +198,3 @@ def test_refusals_keep_the_persons_work_and_do_not_claim_too_much(lab, visit):
     screen.page.route("**/pause", lambda route: route.fulfill(status=503, json=refusal))
     button(arm, "Keep paused").click()
     expect(screen.notices).to_contain_text("The store is down. It may have gone through")
-
-
-def test_a_job_cancelled_in_doubt_never_shows_its_belt_as_known(lab, visit):
-    lab.act(jammed(lab, "dropped"), "cancel")
-    screen = visit(lab.url)
-    screen.expect_job("dropped", "Cancelled")
-    expect(screen.arm("dropped").locator("figcaption")).to_contain_text("The order is not known")

@@ -1,9 +1,11 @@
 """STOP is always in reach, always gets through, and tells the truth."""
 
+import re
+
 import pytest
 from playwright.sync_api import expect
 
-from tests.dashboard.screen import STUCK, Screen, button
+from tests.dashboard.screen import STUCK, Screen, button, link
 from tests.support.belts import EXAMPLE, moves_made, simulator
 from tests.support.server import Server
 
@@ -11,11 +13,6 @@ from tests.support.server import Server
 ARMS = ["tablet", "locks", "no-locks", "doubted", "overtaken"]
 # As on plain http to another machine.
 NO_LOCKS = "delete Navigator.prototype.locks"
-ON_TOP = """stop => {
-    const box = stop.getBoundingClientRect();
-    const found = document.elementFromPoint(box.x + box.width / 2, box.y + box.height / 2);
-    return stop.contains(found) && box.height >= 44 && box.width >= 88;
-}"""
 
 
 @pytest.fixture(scope="module")
@@ -25,39 +22,29 @@ def lab(tmp_path_factory):
         yield server
 
 
-def test_stop_is_in_reach_on_any_screen_with_a_dialog_open_and_on_a_wall(lab, visit):
+def test_stop_is_the_first_tab_and_works_with_a_dialog_open(lab, visit):
     job = lab.submit(EXAMPLE, arm="tablet")
-    screen = visit(lab.url, has_touch=True, color_scheme="dark")
+    screen = visit(
+        lab.url, has_touch=True, color_scheme="dark", viewport={"width": 768, "height": 1024}
+    )
     screen.expect_job("tablet", "Running")
     screen.page.keyboard.press("Tab")
     expect(screen.stop(min(ARMS))).to_be_focused()
     button(screen.page, "New batch").click()
-    for width, height in [(1920, 1080), (1024, 768), (390, 844), (768, 1024)]:
-        screen.page.set_viewport_size({"width": width, "height": height})
-        for name in ARMS:
-            expect(screen.stop(name)).to_be_in_viewport(ratio=1)
-            assert screen.stop(name).evaluate(ON_TOP), (name, width)
 
     place = screen.stop("tablet").bounding_box()
     screen.stop("tablet").tap()
-    expect(screen.outcome("tablet")).to_contain_text("✓ Confirmed\n✓ Stored")
+    expect(screen.outcome("tablet")).to_have_text("✓ Stopped")
     assert screen.stop("tablet").bounding_box() == place
     lab.until(job, "needs_attention")
     assert moves_made(lab, "tablet") == []
 
     lab.post("/v1/arms/tablet/reset")
     screen.poll()
-    expect(screen.outcome("tablet")).not_to_contain_text("Confirmed")
-
-    screen.page.keyboard.press("Escape")
-    screen.page.set_viewport_size({"width": 1920, "height": 1080})
-    button(screen.page, "Wall view").click()
-    expect(screen.history).to_be_hidden()
-    for name in ARMS:
-        expect(screen.stop(name)).to_be_in_viewport(ratio=1)
-        expect(screen.arm(name)).to_be_in_viewport(ratio=0.99)
+    expect(screen.outcome("tablet")).to_have_text("Needs attention")
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("arm", ["locks", "no-locks"])
 def test_stop_gets_through_while_every_other_request_hangs(lab, visit, proxy, arm):
     job = lab.submit(EXAMPLE, arm=arm, label=arm)
@@ -66,8 +53,8 @@ def test_stop_gets_through_while_every_other_request_hangs(lab, visit, proxy, ar
     if arm == "locks":
         screens += [Screen(screens[0].page.context.new_page(), front.url) for _ in range(2)]
     for screen in screens:
-        button(screen.arm(arm), arm).click()
-        expect(button(screen.dialog, "Pause")).to_be_visible()
+        link(screen.arm(arm), arm).click()
+        expect(button(screen.dialog, "Pause")).to_be_enabled()
 
     front.holds = lambda path: not path.endswith("/stop")
     for screen in screens:
@@ -77,7 +64,7 @@ def test_stop_gets_through_while_every_other_request_hangs(lab, visit, proxy, ar
         button(screen.history, "Event log CSV").dispatch_event("click")
         screen.history.get_by_label("Show jobs").select_option("paused")
     screen.stop(arm).click()
-    expect(screen.outcome(arm)).to_contain_text("✓ Confirmed")
+    expect(screen.outcome(arm)).to_have_text("✓ Stopped")
     assert any("format=csv" in path for path in front.held)
     assert len(front.held) <= 4
     lab.until(job, "needs_attention")
@@ -93,33 +80,56 @@ def test_a_stop_that_may_not_have_worked_says_so(lab, visit):
     screen.poll()
     expect(outcome).to_contain_text("FAILED")
 
-    for field, words in [
-        ("confirmed", "✕ NOT confirmed\n✓ Stored"),
-        ("stored", "✓ Confirmed\n✕ NOT stored"),
-    ]:
-        answer = lab.post("/v1/arms/doubted/stop") | {field: False}
-        screen.page.route("**/stop", lambda route, _, a=answer: route.fulfill(json=a), times=1)
-        screen.stop("doubted").click()
-        expect(outcome).to_contain_text(words)
-        expect(screen.notices.get_by_role("alert")).to_be_visible()
+    # Someone else's stop gets through, so the failure is past.
+    answer = lab.post("/v1/arms/doubted/stop") | {"stored": False}
+    expect(outcome).to_have_text("✓ Stopped")
+    expect(screen.notices).to_be_hidden()
+
+    screen.page.route("**/stop", lambda route: route.fulfill(json=answer), times=1)
+    screen.stop("doubted").click()
+    expect(screen.notices.get_by_role("alert")).to_contain_text("NOT stored")
+    lab.post("/v1/arms/doubted/reset")
+    expect(screen.notices).to_be_hidden()
 
 
+@pytest.mark.slow
+def test_every_page_warns_just_as_long_as_a_stop_is_unconfirmed(tray, visit):
+    tray.bench.do(tray.bench.endpoint.unplug)
+    try:
+        tray.lab.until_arm("bench", "offline")
+        assert not tray.lab.post("/v1/arms/bench/stop", note="Smoke")["confirmed"]
+        screen = visit(f"{tray.lab.url}/#wall")
+        arm = screen.arm("bench")
+        expect(screen.outcome("bench")).to_have_text("✕ NOT confirmed")
+        expect(arm.locator(".card-head .chip")).to_have_text("Stop NOT confirmed")
+        expect(screen.notices).to_contain_text("may still be moving. Use the wired emergency stop.")
+        expect(arm).to_contain_text(re.compile("sent by a local user.*Smoke"))
+    finally:
+        tray.bench.do(tray.bench.endpoint.plug_in)
+    expect(screen.outcome("bench")).to_have_text("✓ Stopped")
+    expect(screen.page.locator("body")).not_to_contain_text("still be moving", use_inner_text=True)
+
+
+@pytest.mark.slow
 def test_a_reset_still_waiting_to_be_sent_does_not_undo_a_later_stop(lab, visit, proxy):
     lab.post("/v1/arms/overtaken/stop")
-    lab.submit(EXAMPLE, arm="overtaken")
+    lab.submit(EXAMPLE, arm="overtaken", label="Waiting")
     front = proxy(lab)
     screen = visit(front.url)
     front.holds = lambda path: path.endswith("/cancel")
-    button(screen.arm("overtaken"), "Cancel").click()
+    link(screen.arm("overtaken"), "Next: Waiting").click()
+    button(screen.dialog, "Cancel").click()
     button(screen.dialog, "Cancel the job").click()
+    button(screen.dialog, "Close").click()
     button(screen.arm("overtaken"), "Reset arm").click()
     screen.stop("overtaken").click()
-    expect(screen.outcome("overtaken")).to_contain_text("✓ Confirmed")
+    expect(screen.outcome("overtaken")).to_have_text("✓ Stopped")
     front.release()
     expect(screen.notices).to_contain_text("STOP was pressed since")
     assert lab.get("/v1/arms/overtaken")["state"] == "stopped"
 
 
+@pytest.mark.slow
 def test_a_silent_or_dead_service_never_looks_live(serve, visit):
     server = serve(simulator(**STUCK))
     server.submit(EXAMPLE)

@@ -66,7 +66,7 @@ const ACTIONS = {
   resume: ["button.primary", "Resume", (job) => act(job, "resume")],
   resolve: ["button", "Resolve", (job) => resolveDialog.open(job)],
   cancel: ["button", "Cancel", askToCancel],
-  check: ["button", "Check belt", (job) => checkDialog.open(job)],
+  check: ["button", "Check", (job) => checkDialog.open(job)],
   continue: ["button", "Continue", askToContinue],
   promote: ["button", "To the front", (job) => act(job, "promote")],
 };

@@ -27,9 +27,9 @@ class ResolveDialog extends BeltDialog {
   #ways = {
     not_done: new Way("The move was not done", this.#redraw),
     done: new Way("The move was done", this.#redraw),
-    hand: new Way("", this.#redraw),
+    hand: new Way("", () => this.#bringUp()),
     scan: new Way("Scan the belt", () => {
-      this.show();
+      this.#bringUp();
       this.#byScan.focus();
     }),
   };
@@ -91,6 +91,12 @@ class ResolveDialog extends BeltDialog {
     if (!inDoubt) return;
     this.#before.show(samples, outcomes.not_done, move);
     this.#after.show(samples, outcomes.done, move);
+  }
+
+  // On a low screen the chosen way's fields would begin below the dialog's edge.
+  #bringUp() {
+    this.show();
+    this.#ways.hand.element.scrollIntoView({ block: "start" });
   }
 
   get #way() {

@@ -79,6 +79,7 @@ export class Scanner {
     this.onChange();
     this.#draw();
     this.focus();
+    if (scans.length) this.#last.scrollIntoView({ block: "nearest" });
   }
 
   #draw() {

@@ -17,7 +17,7 @@ class StartDialog extends BeltDialog {
     "div.callout.warn.stack",
     {},
     this.#leftover,
-    h("label.check", {}, this.#unloaded, "I have taken them off and loaded this batch"),
+    h("label.check", {}, this.#unloaded, "The belt now holds this batch and no other"),
   );
   #assumed = h("p.callout.warn");
   #task = h("p");
@@ -82,13 +82,15 @@ class StartDialog extends BeltDialog {
     setText(this.#task, hasIds(samples) ? `${load} ${scan}` : load);
 
     if (!this.suits(job)) return plain(job.reason?.message) || "It can't start now.";
-    if (this.#scanner.scans.length || this.#anyOrder.checked) return this.#scanObstacle();
+    // Two trays may have the same ids, so not even a scan stands in for the tick.
+    const unconfirmed = leftover && !this.#unloaded.checked && "Say which batch is on the belt.";
+    if (this.#scanner.scans.length || this.#anyOrder.checked)
+      return this.#scanObstacle() || unconfirmed;
     if (mustScan && !hasIds(samples)) {
       return "This start needs a scan, but the batch has no ids. Submit it again with ids.";
     }
     if (job.failed_positions.length) return plain(job.reason?.message);
-    if (mustScan) return `Arm ${job.arm} starts only after a scan of the whole belt.`;
-    return leftover && !this.#unloaded.checked && "Say that the last batch is off the belt.";
+    return mustScan ? `Arm ${job.arm} starts only after a scan of the whole belt.` : unconfirmed;
   }
 
   #scanObstacle() {

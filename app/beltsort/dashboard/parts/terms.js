@@ -83,6 +83,8 @@ export function plain(message) {
 export function refusalInWords({ detail, choices }) {
   const listed = choices?.length ? detail.lastIndexOf(" You can set ") : -1;
   const text = plain(listed < 0 ? detail : detail.slice(0, listed));
+  if (listed >= 0) return capital(text);
+  // A whole sentence may begin with a name, which keeps its case.
   return /[.?!]$/.test(text) ? text : `${capital(text)}.`;
 }
 
@@ -97,7 +99,7 @@ export const stateName = (code) =>
   JOB_STATES[code] ?? OTHER_STATES[code] ?? capital(code.replaceAll("_", " "));
 
 export const actorName = (actor) =>
-  ({ local: "someone on the service's machine", service: "the service" })[actor] ?? actor;
+  ({ local: "a local user", service: "the service" })[actor] ?? actor;
 
 // Which of `STRATEGIES` made a plan or a job.
 export const strategyOf = ({ strategy, minimize }) =>
@@ -106,13 +108,13 @@ export const strategyOf = ({ strategy, minimize }) =>
 // The API calls an arm busy whenever a job has it, and stopped before it has confirmed that.
 export function armState({ state, stopped, job }) {
   if (stopped) return !stopped.confirmed ? "unconfirmed" : stopped.locked ? "locked" : "stopped";
-  return state === "busy" && job ? job.state : state;
+  return state === "busy" && job && job.state !== "running" ? job.state : state;
 }
 
 // Who stopped an arm and why, without what the message `beside` it says already.
 export function stopInWords({ at, actor, cause, detail, note, locked_by: lockers }, beside = "") {
   const sentences = [
-    `Stop by ${actorName(actor)}${at ? ` at ${moment(at)}` : ""}.`,
+    `Stop sent by ${actorName(actor)}${at ? ` at ${moment(at)}` : ""}.`,
     cause !== "by_request" && !beside.includes(detail) && plain(detail),
     note && !beside.includes(`"${note}"`) && `Note: “${note}”.`,
     lockers.length &&

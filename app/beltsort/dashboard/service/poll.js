@@ -7,6 +7,8 @@ import { token } from "./token.js";
 const PERIOD_MS = 1000;
 // The service itself may wait 2 s for its store before it answers.
 const STALE_MS = 3500;
+// bench-2 comes before bench-10.
+const BY_NAME = new Intl.Collator("en", { numeric: true });
 
 // `link` is connecting, live, lost or locked (a token is needed).
 // `askedAt` is when the poll that gave `arms` was sent, on the clock of `performance.now`.
@@ -45,6 +47,7 @@ export async function pollForever() {
     const askedAt = performance.now();
     try {
       const arms = await allItems("v1/arms", { lane: POLL, seconds: 5 });
+      arms.sort((x, y) => BY_NAME.compare(x.name, y.name));
       const heardAt = Date.now();
       await learnRole();
       publish({ arms, askedAt, link: "live", problem: null, heardAt });

@@ -1,0 +1,49 @@
+"""Each STOP can be reached and matched to its arm, from a phone to a wall."""
+
+import pytest
+from playwright.sync_api import expect
+
+from tests.dashboard.screen import STUCK, button
+from tests.support.belts import EXAMPLE, simulator
+
+SIZES = [(390, 844), (768, 1024), (1024, 768), (1280, 800), (1920, 1080), (1366, 768)]
+# The names on those STOPs that are wholly in view, uncovered, large enough and legible.
+SOUND_STOPS = """() => [...document.querySelectorAll(".stop")].filter(stop => {
+    const box = stop.getBoundingClientRect(), name = stop.querySelector("bdi");
+    const text = new Range();
+    text.selectNodeContents(name);
+    const ink = text.getBoundingClientRect();
+    const found = document.elementFromPoint(box.x + box.width / 2, box.y + box.height / 2);
+    return stop.contains(found) && box.height >= 44 && box.width >= 88
+        && box.top >= 0 && box.left >= 0 && box.bottom <= innerHeight && box.right <= innerWidth
+        && ink.left >= box.left && ink.right <= box.right && ink.bottom <= box.bottom
+        && parseFloat(getComputedStyle(name).fontSize) >= 12;
+}).map(stop => stop.querySelector("bdi").textContent)"""
+AS_VIEWER = {"name": "wall", "role": "viewer", "may_stop": False}
+
+
+@pytest.mark.parametrize("count", [8, *(pytest.param(n, marks=pytest.mark.slow) for n in (1, 12))])
+def test_every_stop_shows_its_whole_name_and_a_wall_fits(serve, visit, count):
+    names = [f"haematology-bench-{number}" for number in range(1, count + 1)]
+    server = serve("".join(simulator(name, **STUCK) for name in names))
+    server.submit(EXAMPLE, arm=names[0])
+    screen = visit(server.url)
+    page = screen.page
+    screen.expect_job(names[0], "Running")
+    button(page, "New batch").click()
+    for width, height in SIZES:
+        page.set_viewport_size({"width": width, "height": height})
+        page.evaluate("new Promise(requestAnimationFrame)")
+        assert page.evaluate(SOUND_STOPS) == names, width
+
+    # A viewer's wall has the least room, because of its banner.
+    page.route("**/v1/me", lambda route: route.fulfill(json=AS_VIEWER))
+    page.evaluate("import('./dashboard/service/token.js').then(({ setToken }) => setToken('x'))")
+    page.keyboard.press("Escape")
+    button(page, "Wall view").click()
+    expect(page.locator("#viewer")).to_be_visible()
+    expect(screen.history).to_be_hidden()
+    assert page.evaluate(SOUND_STOPS) == names
+    for name in names:
+        expect(screen.arm(name)).to_be_in_viewport(ratio=0.99)
+    expect(screen.arm(names[0]).get_by_role("progressbar")).to_be_in_viewport(ratio=0.99)
