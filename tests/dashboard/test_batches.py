@@ -96,7 +96,7 @@ def test_a_column_is_chosen_by_name_for_one_paste_only(lab, visit):
     expect(screen.listed("Heights as read")).to_have_text(["A 6", "B 4"])
     dialog.get_by_label("Heights, in").fill("Sample,Xyz\nA,2\nB,4\n")
     expect(screen.listed("Heights as read")).to_have_text(["A 2", "B 4"])
-    expect(dialog.locator(".callout.warn")).to_contain_text("No column is named as the heights")
+    expect(dialog.locator("p.callout.warn")).to_contain_text("No column is named as the heights")
 
 
 @pytest.mark.slow
@@ -220,7 +220,14 @@ def test_a_long_belt_is_followed_forwards_and_back_from_one_fetch(lab, visit):
     assert [list(map(int, belt.split(","))) for belt in belts] == [then, arms_belt(lab, "long")]
     # One fetch was the arm's card's.
     assert len(screen.sent("GET", f"{job}/belt")) == 2
+
+    # The arm is instant, so only the pace that the page sees can tell how long is left.
+    lab.act(job, "resume")
+    expect(screen.arm("long").locator(".figures")).to_contain_text(
+        re.compile(r"(min|\d\d s|min \d s) left")
+    )
     lab.http.post(f"/v1/jobs/{job}/cancel")
+    lab.until(job, "cancelled")
     assert lab.http.delete(f"/v1/jobs/{job}").status_code == 204
 
 

@@ -7,6 +7,7 @@ from contextlib import closing
 import pytest
 from playwright.sync_api import expect
 
+from beltsort.jobs.model import Phase
 from tests.dashboard.screen import STUCK, arms_heights, button, expect_belt, ids_in
 from tests.dashboard.tray import SAMPLES
 from tests.support.belts import (
@@ -27,7 +28,7 @@ ARMS = [
     simulator("last", jam_at_move=5),
     simulator("picked", jam_at_move=2),
     simulator("restored", jam_at_move=2),
-    simulator("short", jam_at_move=1, reach=2),
+    simulator("short", jam_at_move=1),
 ]
 PIXELS = "canvas => canvas.toDataURL()"
 # The number of different pictures in the frames that follow.
@@ -155,7 +156,7 @@ def test_a_job_paused_after_its_last_move_can_be_corrected(lab, visit):
 def test_a_restored_job_takes_only_a_whole_belt_that_was_compared(lab, visit):
     job = jammed(lab, "restored")
     with closing(sqlite3.connect(lab.store, timeout=60)) as store, store:
-        store.execute("UPDATE jobs SET restored = 1 WHERE id = ?", [job])
+        store.execute("UPDATE jobs SET phase = ? WHERE id = ?", [Phase.BELT_UNKNOWN.value, job])
     lab.post("/v1/arms/restored/reset")
     screen = visit(lab.url)
     arm, dialog = screen.arm("restored"), screen.dialog
@@ -184,8 +185,10 @@ def test_refusals_keep_the_persons_work_and_do_not_claim_too_much(lab, visit):
     button(arm, "Resolve").click()
     dialog.get_by_label("Neither").check()
     button(dialog, "Move #2 later").click()
+    busy = {"code": "busy", "detail": "The service is busy."}
+    screen.page.route("**/resolve", lambda route: route.fulfill(status=503, json=busy))
     button(dialog, "Record this").click()
-    expect(dialog.get_by_role("alert")).to_contain_text("reaches 2")
+    expect(dialog.get_by_role("alert")).to_have_text("The service is busy.")
     expect(dialog.locator(".editor td:nth-child(3)")).to_have_text(["#1", "#3", "#2"])
     screen.page.keyboard.press("Escape")
     button(dialog, "Discard it").click()

@@ -23,6 +23,9 @@ class _Files(StaticFiles):
     def file_response(self, *arguments, **options) -> Response:  # type: ignore[no-untyped-def]
         response = super().file_response(*arguments, **options)
         response.headers.update(_HEADERS | {"Content-Security-Policy": _POLICY})
+        if response.media_type == "image/svg+xml":
+            # A browser asks for the icon at each change of address, on a connection kept for STOP.
+            response.headers["Cache-Control"] = "max-age=86400"
         return response
 
 
