@@ -22,6 +22,7 @@ class Database:
         self.on_commit = None
         # Called once, between the next commit that changes a job and its answer.
         self.at_next_commit = None
+        self.chance_of_loss = 0.3
         self._claim = None
         self.mend()
 
@@ -38,6 +39,11 @@ class Database:
 
     def is_down_for(self, process):
         return self.timeline.now < max(self.down_until, process.cut_off_until)
+
+    def loses_answer(self):
+        lost = self.answers_to_lose and self.timeline.chance.random() < self.chance_of_loss
+        self.answers_to_lose -= lost
+        return lost
 
     def delay(self):
         chance, now = self.timeline.chance, self.timeline.now
@@ -154,8 +160,7 @@ class SimulatedStore(Store):
                 if self.process.ended or database.is_down_for(self.process):
                     raise StoreUnavailable("it is down")
                 result = work()
-                if then and database.answers_to_lose and database.timeline.chance.random() < 0.3:
-                    database.answers_to_lose -= 1
+                if then and database.loses_answer():
                     database.timeline.reach(self.process.name, "a commit's answer is lost")
                     raise StoreUnavailable("its answer was lost")
             except Refusal as refusal:

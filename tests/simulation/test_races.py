@@ -97,6 +97,23 @@ def test_a_move_that_ends_in_an_outage_is_known_to_be_done_without_a_record():
         finish(bench, host)
 
 
+def test_a_start_and_a_reset_whose_commits_were_reported_as_failed_are_not_left_lying():
+    with Bench().running() as bench:
+        [host], database = bench.hosts, bench.database
+        job = submitted(bench, host)
+        bench.run(0.1)
+        database.chance_of_loss, database.answers_to_lose = 1, 1
+        assert answered(bench, bench.people.start(host, job)).refusal == "store_unavailable"
+        bench.until(lambda: bench.holder is None)
+
+        answered(bench, bench.people.stop(host))
+        bench.run(0.1)
+        database.answers_to_lose = 1
+        assert answered(bench, bench.people.reset(host)).refusal == "store_unavailable"
+        assert bench.arm.reset
+        bench.until(lambda: bench.arm.reset is None)
+
+
 def test_a_claim_that_its_own_old_session_holds_is_no_rival():
     with Bench(layout="one host on a server").running() as bench:
         [host] = bench.hosts

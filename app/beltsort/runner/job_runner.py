@@ -18,7 +18,7 @@ from beltsort.jobs.progress import Goal, NewPlan, goal_for_the_rest, planned_ane
 from beltsort.jobs.steps import Situation, Step
 from beltsort.runner.calls import perform
 from beltsort.runner.link import Link
-from beltsort.runner.stop_keeper import StopKeeper
+from beltsort.runner.stop_keeper import READ_AGAIN_SECONDS, StopKeeper
 from beltsort.store import Claim, Store, Writer
 
 # Plans the rest of a job, after that many moves.
@@ -77,7 +77,7 @@ class JobRunner:
                 case Step.WAIT if self.leaving:
                     return
                 case Step.WAIT:
-                    await self._changes.wait(self._news)
+                    await self._changes.wait(self._news, READ_AGAIN_SECONDS)
                     await self._store(claim)
                 case Step.RENEW:
                     await self._store(claim)

@@ -16,6 +16,8 @@ from beltsort.runner.link import Link
 from beltsort.store import Store, StoreUnavailable, Writer
 
 _RETRY_SECONDS = 0.5
+# A commit that was reported as failed may have taken effect, and then nobody announces it.
+READ_AGAIN_SECONDS = 2
 
 
 def store_stop(writer: Writer, name: str, order: stops.StopOrder) -> Arm:
@@ -49,7 +51,7 @@ class StopKeeper:
             signal = self._store.changes.signal(self._name)
             try:
                 await self._catch_up()
-                await self._store.changes.wait(signal)
+                await self._store.changes.wait(signal, READ_AGAIN_SECONDS)
             except (StoreUnavailable, TimeoutError):
                 await asyncio.sleep(_RETRY_SECONDS)
 

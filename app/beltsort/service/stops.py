@@ -13,7 +13,7 @@ from beltsort.jobs.actions import require_standing
 from beltsort.jobs.latch import PERMIT_SECONDS
 from beltsort.jobs.model import Actor, Arm, StopCause
 from beltsort.runner.arm_runner import ArmRunner
-from beltsort.runner.stop_keeper import store_stop
+from beltsort.runner.stop_keeper import READ_AGAIN_SECONDS, store_stop
 from beltsort.schemas import ArmAnswer
 from beltsort.service.arms import Arms
 from beltsort.store import Store, StoreUnavailable, Writer
@@ -30,7 +30,6 @@ _RESET_ANSWER_SECONDS = 2 * stops.RESET_SECONDS
 # A stop for one of this host's arms is on its way while its note is read. Any other waits for it.
 _OWN_NOTE_SECONDS = 1
 _OTHER_NOTE_SECONDS = 0.05
-_READ_AGAIN_SECONDS = 1
 
 
 class Stops:
@@ -128,7 +127,7 @@ class Stops:
                     with suppress(StoreUnavailable):
                         arm = await self._store.write(lambda writer: writer.arm(name), urgent=True)
                     if not holds(arm):
-                        await changes.wait(signal, _READ_AGAIN_SECONDS)
+                        await changes.wait(signal, READ_AGAIN_SECONDS)
         return arm
 
     async def _answer(self, name: str, confirmed: bool, stored: bool) -> ArmAnswer:
