@@ -12,6 +12,8 @@ from contextlib import closing, contextmanager, suppress
 from dataclasses import dataclass
 from typing import Any
 
+_SECONDS_BETWEEN_CONNECTIONS = 0.001
+
 
 @dataclass(frozen=True)
 class Target:
@@ -123,6 +125,8 @@ def _run(loads: Sequence[Load], target: Target, ticks: Any) -> None:
 
     async def run_all() -> None:
         await asyncio.gather(*(load(target, tick_for(n)) for n, load in enumerate(loads)))
+        # With no loads, it is still there to be ended.
+        await asyncio.Event().wait()
 
     hard = resource.getrlimit(resource.RLIMIT_NOFILE)[1]
     resource.setrlimit(resource.RLIMIT_NOFILE, (min(hard, 16_384), hard))
@@ -171,6 +175,7 @@ async def _in_waves(target: Target, tick: Tick, count: int, data: bytes, seconds
         for _ in range(count):
             writers.append((await _connect(target))[1])
             writers[-1].write(data)
+            await asyncio.sleep(_SECONDS_BETWEEN_CONNECTIONS)
         tick()
         await asyncio.sleep(seconds)
         for writer in writers:

@@ -157,8 +157,9 @@ def test_long_polls_are_bounded_and_those_within_the_bound_are_answered(server, 
 def test_a_large_belt_is_right_whichever_way_its_shared_layout_was_moved(server):
     job = server.post("/v1/jobs", 202, samples=SAMPLES, arm="paced")["id"]
     url, firsts = f"/v1/jobs/{job}", []
-    for _ in range(3):
-        server.until(job, moves=firsts[-1]["moves_done"] + 3 if firsts else 1)
+    # A few moves are traced, and after many the belt is laid out again.
+    for more in (1, 3, 40):
+        server.until(job, moves=more + (firsts[-1]["moves_done"] if firsts else 0))
         firsts.append(server.get(f"{url}/belt", limit=1000))
     server.act(job, "pause")
     progress = server.until(job, "paused")["progress"]
@@ -170,7 +171,7 @@ def test_a_large_belt_is_right_whichever_way_its_shared_layout_was_moved(server)
             belt[a - 1 : b] = belt[a - 1 : b][::-1]
         return belt
 
-    for first in (firsts[0], firsts[2], firsts[1]):
+    for first in (firsts[1], firsts[0], firsts[2]):
         second = server.get(f"{url}/belt", limit=1000, cursor=first["next_cursor"])
         origins = [sample["origin"] for sample in first["samples"] + second["samples"]]
         assert origins == belt_after(first["moves_done"])[:2000]

@@ -92,7 +92,7 @@ async def test_a_cancelled_task_takes_its_process_with_it(lane, warm):
         await lane.run(os.getpid, quick=False)
     task = asyncio.create_task(lane.run(time.sleep, 600, quick=False))
     await asyncio.sleep(0)
-    [worker] = children(os.getpid()) - others
+    [worker] = eventually(lambda: children(os.getpid()) - others)
     task.cancel()
     await until(lambda: not Path(f"/proc/{worker}").exists())
     assert await lane.run(os.getpid, quick=False) != worker
@@ -114,11 +114,14 @@ async def test_a_process_serves_many_tasks_and_its_death_while_idle_fails_none(l
 async def test_an_idle_process_ends_and_only_a_warm_lane_replaces_it(monkeypatch, keeps_warm):
     monkeypatch.setattr(workers, "IDLE_SECONDS", 0)
     others = children(os.getpid())
-    with closing(Lane("test", keeps_warm=keeps_warm)) as lane:
+    with closing(Lane("test", bulk=keeps_warm)) as lane:
         used = await lane.run(os.getpid, quick=False)
         await until(lambda: not Path(f"/proc/{used}").exists())
-        kept = children(os.getpid()) - others
-        assert kept == ({await lane.run(os.getpid, quick=False)} if keeps_warm else set())
+        if keeps_warm:
+            kept = await until(lambda: children(os.getpid()) - others)
+            assert kept == {await lane.run(os.getpid, quick=False)}
+        else:
+            assert children(os.getpid()) <= others
 
 
 @pytest.mark.anyio

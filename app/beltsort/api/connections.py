@@ -197,6 +197,8 @@ class Connection(HttpToolsProtocol):
         self._admission.leave(self)
         if self._answering:
             self._answering.disconnected = True
-        if self._cancellable:
-            self._cancellable.cancel()
-            self._cancellable = None
+        handler, self._cancellable = self._cancellable, None
+        if handler and self._answering and self._answering.scope["method"] in _READS:
+            self._admission.cancel_soon(handler)
+        elif handler:
+            handler.cancel()

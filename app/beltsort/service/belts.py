@@ -56,7 +56,7 @@ class Belts:
         self._store = store
         self._small = Shelf(store, workers.recovery, most_bytes=16 * _MIB, long_reads=False)
         self._large = Shelf(store, workers.bulk, most_bytes=128 * _MIB, long_reads=True)
-        self._small_pacer, self._large_pacer = Pacer(), Pacer()
+        self._small_pacer, self._large_pacer = Pacer(), Pacer(bulk=True)
         self._downloads = Places(MOST_DOWNLOADS, "large downloads")
         self._pages = Places(MOST_PAGES, "pages of large jobs")
 
@@ -90,7 +90,7 @@ class Belts:
 
         async def rows(found: _Found, belt: Layout) -> Rows:
             yield [BELT_COLUMNS]
-            async for part in self._parts(found, range(len(belt.origins))):
+            async for part in self._parts(found, range(belt.count)):
                 yield belt.rows(part)
 
         return await self._ask(job_id, answer)
@@ -169,7 +169,7 @@ class Belts:
             yield part
 
     async def _page(self, found: _Found, belt: Layout, wanted: range) -> AsyncIterator[str]:
-        more = wanted.stop < len(belt.origins)
+        more = wanted.stop < belt.count
         head = {
             "moves_done": belt.moves_done,
             "certain": belt.certain,

@@ -35,7 +35,7 @@ class _Queue:
         self.long = long
         self.places = Places(MOST_LISTS, "lists")
         self.one_list = asyncio.Lock()
-        self.pacer = Pacer()
+        self.pacer = Pacer(bulk=long)
 
     async def pieces(self, items: Sequence[T], size: int) -> AsyncIterator[Sequence[T]]:
         for part in parts_of(range(len(items)), size):

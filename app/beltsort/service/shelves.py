@@ -15,6 +15,8 @@ from beltsort.work import layouts
 from beltsort.work.workers import Lane
 
 KEEP_SECONDS = 5.0
+# A page is traced through up to this many moves. Past that, the belt is laid out again.
+_TRACED_MOVES = 32
 # The most moves or samples that interpreted code goes through in milliseconds.
 _QUICK_MOVES = 500
 _QUICK_SAMPLES = 50_000
@@ -67,14 +69,17 @@ class Shelf:
         async with self._turn:
             contents = await self._contents(job)
             if moves_done is None:
-                recent = contents.moves_done >= job.moves_done
-                newest = max(contents.furthest, job.moves_done)
-                moves_done = contents.moves_done if recent else newest
+                # Those who waited while the arm went on can share a later belt than they saw.
+                moves_done = max(contents.moves_done, job.moves_done)
+                if moves_done - contents.moves_done > _TRACED_MOVES:
+                    moves_done = max(contents.furthest, moves_done)
             elif not contents.plan.base <= moves_done <= job.moves_done:
                 raise PlannedAnew
-            await self._move_to(contents, moves_done)
+            if abs(moves_done - contents.moves_done) > _TRACED_MOVES:
+                await self._move_to(contents, moves_done)
+            traced = layouts.moves_between(contents.plan, contents.moves_done, moves_done)
             removed = await self._removed(contents)
-            return Layout(job, moves_done, contents.samples, contents.origins, removed)
+            return Layout(job, moves_done, contents.samples, contents.origins, [*traced], removed)
 
     async def _contents(self, job: Job) -> Contents:
         key = job.id, job.revision
@@ -96,17 +101,13 @@ class Shelf:
         return contents
 
     async def _move_to(self, contents: Contents, moves_done: int) -> None:
-        first, last = sorted((contents.moves_done, moves_done))
-        if first < last:
-            moves, undo = contents.plan.moves[8 * first : 8 * last], last > moves_done
-            # Compiled, the moves are made without the GIL.
-            quick = COMPILED or (
-                last - first <= _QUICK_MOVES and len(contents.origins) <= _QUICK_SAMPLES
-            )
-            contents.origins = await self._lane.run(
-                layouts.after_moves, contents.origins, moves, undo, quick=quick
-            )
-            contents.moves_done = moves_done
+        start, origins = contents.moves_done, contents.origins
+        few = abs(moves_done - start) <= _QUICK_MOVES and len(origins) <= _QUICK_SAMPLES
+        # Compiled, the moves are made without the GIL.
+        contents.origins = await self._lane.run(
+            layouts.after_moves, origins, contents.plan, start, moves_done, quick=COMPILED or few
+        )
+        contents.moves_done = moves_done
 
     async def _removed(self, contents: Contents) -> "array[int]":
         count = contents.samples.count

@@ -18,19 +18,38 @@ class Layout:
     job: Job
     moves_done: int
     samples: Samples
-    origins: "array[int]"
+    # The belt as it was laid out, and the few moves that lead from there to this one.
+    laid_out: "array[int]"
+    traced: list[tuple[int, int]]
     removed: "array[int]"
 
     @property
     def certain(self) -> bool:
         return self.job.certain and self.moves_done == self.job.moves_done
 
+    @property
+    def count(self) -> int:
+        return len(self.laid_out)
+
+    def origins(self, part: range) -> "array[int]":
+        def after(moves: int, start: int, stop: int) -> "array[int]":
+            if not moves or start >= stop:
+                return self.laid_out[start:stop]
+            a, b = self.traced[moves - 1]
+            first, last, mirror = max(start, a - 1), min(stop, b), a - 1 + b
+            if first >= last:
+                return after(moves - 1, start, stop)
+            turned = after(moves - 1, mirror - last, mirror - first)[::-1]
+            return after(moves - 1, start, first) + turned + after(moves - 1, last, stop)
+
+        return after(len(self.traced), part.start, part.stop)
+
     def samples_json(self, part: range) -> str:
         id, height = self.samples.id_text, self.samples.heights.of
         return ",".join(
             f'{{"position":{position},"origin":{origin},"id":{id(origin)},'
             f'"height":{height(origin)}}}'
-            for position, origin in enumerate(self.origins[part.start : part.stop], part.start + 1)
+            for position, origin in enumerate(self.origins(part), part.start + 1)
         )
 
     def removed_json(self, part: range) -> str:
@@ -41,7 +60,7 @@ class Layout:
         )
 
     def rows(self, part: range) -> list[tuple[object, ...]]:
-        origins = self.origins[part.start : part.stop]
+        origins = self.origins(part)
         ids = json.loads(f"[{','.join(map(self.samples.id_text, origins))}]")
         heights = map(Decimal, map(self.samples.heights.of, origins))
         positions = range(part.start + 1, part.stop + 1)

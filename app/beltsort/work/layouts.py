@@ -2,17 +2,22 @@
 
 from array import array
 
-from beltsort.jobs.packed import unpack
+from beltsort.jobs.packed import PackedPlan, unpack
 from beltsort.planning import Belt, Moves
 
 
-def after_moves(origins: "array[int]", packed_moves: bytes, undo: bool) -> "array[int]":
-    """Make the moves, or `undo` them, which is to make them in the opposite order."""
-    ends = unpack(packed_moves)
-    if undo:
+def moves_between(plan: PackedPlan, start: int, end: int) -> Moves:
+    """The moves that lead from the belt after `start` moves to the belt after `end`."""
+    ends = unpack(plan.moves[8 * min(start, end) : 8 * max(start, end)])
+    # Each move undoes itself, so the way back is the same moves in the opposite order.
+    if end < start:
         ends[0::2], ends[1::2] = ends[-2::-2], ends[::-2]
+    return Moves(ends)
+
+
+def after_moves(origins: "array[int]", plan: PackedPlan, start: int, end: int) -> "array[int]":
     belt = Belt(origins)
-    belt.apply(Moves(ends))
+    belt.apply(moves_between(plan, start, end))
     return belt.origins()
 
 

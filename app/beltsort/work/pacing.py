@@ -1,13 +1,13 @@
 """Keep the work that stays on the event loop small: few requests at once, and a piece at a time."""
 
 import asyncio
+import random
 from typing import Any
 
 from beltsort.errors import Refusal
 
-_REST_SECONDS = 0.001
-# A client that asks again at once must not be able to keep the loop busy with refusals.
-_REFUSAL_SECONDS = 0.2
+# Clients that ask again at once must not keep the loop busy with refusals, nor come all together.
+_REFUSAL_SECONDS = (0.1, 0.5)
 
 
 class Places:
@@ -25,7 +25,7 @@ class Places:
         if task in self._holders:
             return
         if len(self._holders) >= self._most:
-            await asyncio.sleep(_REFUSAL_SECONDS)
+            await asyncio.sleep(random.uniform(*_REFUSAL_SECONDS))
         if len(self._holders) >= self._most:
             raise Refusal("busy", f"Too many {self._what} are in work. Try again shortly.")
         self._holders.add(task)
@@ -38,7 +38,9 @@ class Pacer:
     However many they are, a stop then waits for one piece, and the store's threads get the GIL.
     """
 
-    def __init__(self) -> None:
+    def __init__(self, *, bulk: bool = False) -> None:
+        """Work in `bulk` rests for longer, so that it takes less than half of the loop's time."""
+        self._rest_seconds = 0.003 if bulk else 0.001
         self._taken = asyncio.Lock()
 
     async def turn(self) -> None:
@@ -46,4 +48,4 @@ class Pacer:
         await self._taken.acquire()
         loop = asyncio.get_running_loop()
         # The rest is timed from the piece's end.
-        loop.call_soon(loop.call_later, _REST_SECONDS, self._taken.release)
+        loop.call_soon(loop.call_later, self._rest_seconds, self._taken.release)

@@ -22,8 +22,8 @@ _MEMORY_BYTES = 2 * 1024**3
 _PR_SET_PDEATHSIG = 1
 
 
-def main() -> None:
-    _limit_this_process()
+def main(niceness: int) -> None:
+    _limit_this_process(niceness)
     # Whatever a library prints must not end up among the results.
     results = os.fdopen(os.dup(1), "wb")
     os.dup2(2, 1)
@@ -34,7 +34,7 @@ def main() -> None:
         _run(tasks.get(), results)
 
 
-def _limit_this_process() -> None:
+def _limit_this_process(niceness: int) -> None:
     # Ctrl-C in the service's terminal is for the service, which lets its requests finish.
     signal.signal(signal.SIGINT, signal.SIG_IGN)
     if sys.platform == "linux":
@@ -47,7 +47,7 @@ def _limit_this_process() -> None:
             resource.setrlimit(resource.RLIMIT_DATA, (_MEMORY_BYTES, hard))
         resource.setrlimit(resource.RLIMIT_CORE, (0, 0))
     if sys.platform != "win32":
-        os.nice(10)
+        os.nice(niceness)
 
 
 def _receive(tasks: "SimpleQueue[Task]") -> None:

@@ -2,13 +2,14 @@
 
 import asyncio
 import ctypes
+import gc
 import logging
 import pickle
 import platform
 import subprocess
 import sys
 from collections.abc import Callable
-from concurrent.futures import ThreadPoolExecutor
+from concurrent.futures import Future, ThreadPoolExecutor
 from contextlib import suppress
 from functools import partial
 from typing import Any, TypeVar, TypeVarTuple, cast
@@ -30,7 +31,8 @@ _MOST_QUICK = 200
 _MOST_IN_PROCESS = 16
 _M_MMAP_THRESHOLD = -3
 _START_WORKER = (
-    "import sys; sys.path[:] = sys.argv[1:]; from beltsort.work.worker_process import main; main()"
+    "import sys; sys.path[:] = sys.argv[2:]; "
+    "from beltsort.work.worker_process import main; main(int(sys.argv[1]))"
 )
 
 
@@ -45,11 +47,12 @@ class _Worker:
     copies a batch while it holds the GIL. Pickling straight into a pipe makes no copy.
     """
 
-    def __init__(self) -> None:
+    def __init__(self, niceness: int) -> None:
         self.has_begun_task = False
         self._thread = ThreadPoolExecutor(1, "worker-pipe")
-        self._process = subprocess.Popen(
-            [sys.executable, "-c", _START_WORKER, *sys.path],
+        self._started: Future[subprocess.Popen[bytes]] = self._thread.submit(
+            subprocess.Popen,
+            [sys.executable, "-c", _START_WORKER, str(niceness), *sys.path],
             stdin=subprocess.PIPE,
             stdout=subprocess.PIPE,
             # This keeps Ctrl-C from it while it starts.
@@ -62,12 +65,12 @@ class _Worker:
         return await asyncio.wrap_future(self._thread.submit(self._exchange, task))
 
     def kill(self) -> None:
-        self._process.kill()
+        self._started.add_done_callback(lambda start: start.exception() or start.result().kill())
         self._thread.submit(self._clean_up)
         self._thread.shutdown(wait=False)
 
     def _exchange(self, task: Task) -> Any:
-        tasks, results = self._process.stdin, self._process.stdout
+        tasks, results = self._started.result().stdin, self._started.result().stdout
         assert tasks is not None
         assert results is not None
         try:
@@ -80,21 +83,22 @@ class _Worker:
 
     def _clean_up(self) -> None:
         # Leaving this block closes the pipes, which fails if a task was only partly sent.
-        with suppress(OSError), self._process:
+        with suppress(OSError), self._started.result():
             pass
 
 
 class Lane:
     """One queue of tasks, with a thread for the quick ones and a process for the rest.
 
-    A process that has had no task for a while is ended, which gives all its memory back. A lane
-    that `keeps_warm` then starts a fresh one, so that its next task need not wait for that.
+    A process that has had no task for a while is ended, which gives all its memory back. The `bulk`
+    lane then starts a fresh one, which its next task need not wait for.
     """
 
-    def __init__(self, name: str, *, keeps_warm: bool = False) -> None:
+    def __init__(self, name: str, *, bulk: bool = False) -> None:
         # Not the loop's own threads, which drivers use to open their ports.
         self._thread = ThreadPoolExecutor(1, name)
-        self._keeps_warm = keeps_warm
+        self._keeps_warm = bulk
+        self._niceness = 10 if bulk else 0
         self._worker: _Worker | None = None
         self._idle_timer: asyncio.TimerHandle | None = None
         self._turn = asyncio.Lock()
@@ -155,19 +159,18 @@ class Lane:
         if kept := self._worker:
             try:
                 return await kept.outcome_of(task)
-            except _WorkerDied:
+            except (_WorkerDied, OSError):
                 if kept.has_begun_task:
                     raise
             # It died while it was idle.
             self._end_worker()
-        self._worker = _Worker()
+        self._worker = _Worker(self._niceness)
         return await self._worker.outcome_of(task)
 
     def _rest(self) -> None:
         self._end_worker()
         if self._keeps_warm:
-            with suppress(OSError):
-                self._worker = _Worker()
+            self._worker = _Worker(self._niceness)
 
     def _end_worker(self) -> None:
         if self._worker:
@@ -182,7 +185,7 @@ class Workers:
         _tune_this_process()
         self.recovery = Lane("recovery")
         self.small_jobs = Lane("small-jobs")
-        self.bulk = Lane("bulk", keeps_warm=True)
+        self.bulk = Lane("bulk", bulk=True)
 
     def close(self) -> None:
         for lane in (self.recovery, self.small_jobs, self.bulk):
@@ -192,6 +195,8 @@ class Workers:
 def _tune_this_process() -> None:
     # A stop or a commit needs the GIL a dozen times, and may wait this long for it each time.
     sys.setswitchinterval(0.0005)
+    # A full collection halts the loop to look at every open request, so it is made seldom.
+    gc.set_threshold(*gc.get_threshold()[:2], 500)
     if sys.platform == "linux" and platform.libc_ver()[0] == "glibc":
         # Left to itself, glibc raises this threshold, and then keeps freed blobs of up to 32 MB.
         ctypes.CDLL(None).mallopt(_M_MMAP_THRESHOLD, 128 * 1024)
