@@ -65,7 +65,11 @@ class _Worker:
         return await asyncio.wrap_future(self._thread.submit(self._exchange, task))
 
     def kill(self) -> None:
-        self._started.add_done_callback(lambda start: start.exception() or start.result().kill())
+        def kill_once_started(started: "Future[subprocess.Popen[bytes]]") -> None:
+            with suppress(OSError):
+                started.result().kill()
+
+        self._started.add_done_callback(kill_once_started)
         self._thread.submit(self._clean_up)
         self._thread.shutdown(wait=False)
 
