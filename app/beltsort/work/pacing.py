@@ -7,7 +7,7 @@ from typing import Any
 from beltsort.errors import Refusal
 
 # Clients that ask again at once must not keep the loop busy with refusals, nor come all together.
-_REFUSAL_SECONDS = (0.1, 0.5)
+_REFUSAL_SECONDS = (0.2, 0.8)
 
 
 class Places:
