@@ -17,7 +17,7 @@ def main() -> None:
         pid = server.process.pid
         server.until(server.submit(shuffled(40), strategy="fewest_moves"), "succeeded")
         server.http.post("/v1/plans", content=batch_of(1_000_000)).raise_for_status()
-        time.sleep(IDLE_SECONDS + 2)
+        time.sleep(IDLE_SECONDS + 3)
         kept = [pid, *children(pid)]
         before = sum(map(cpu_seconds, kept))
         time.sleep(SECONDS)

@@ -4,9 +4,9 @@ import json
 from array import array
 
 from beltsort.formats.batch import Batch
-from beltsort.planning import Plan
-
-_CHUNK = 20_000
+from beltsort.formats.digits import write_line
+from beltsort.planning import Moves, Plan
+from beltsort.planning.arrays import zeros
 
 
 def plan_json(batch: Batch, plan: Plan, seconds: float | None, with_heights: bool = False) -> bytes:
@@ -20,7 +20,7 @@ def plan_json(batch: Batch, plan: Plan, seconds: float | None, with_heights: boo
         _json(plan.strategy),
         len(batch.heights),
         positions,
-        numbers_json(plan.moves.flat, b"[%d,%d]"),
+        _moves_json(plan.moves),
         numbers_json(plan.order),
         _json(ids),
         _json(plan.lower_bound),
@@ -32,12 +32,18 @@ def plan_json(batch: Batch, plan: Plan, seconds: float | None, with_heights: boo
     )
 
 
-def numbers_json(numbers: "array[int] | list[int]", item: bytes = b"%d") -> bytes:
-    chunks = (numbers[start : start + _CHUNK] for start in range(0, len(numbers), _CHUNK))
-    width = item.count(b"%")
-    return b"[%b]" % b",".join(
-        b",".join([item] * (len(chunk) // width)) % tuple(chunk) for chunk in chunks
-    )
+def numbers_json(numbers: "array[int] | list[int]") -> bytes:
+    line = write_line(array("i", numbers), ord(",")) if numbers else b""
+    return b"".join((b"[", line[:-1], b"]"))
+
+
+def _moves_json(moves: Moves) -> bytes:
+    if not moves:
+        return b"[]"
+    # No position is 0, so a 0 between two moves marks where the brackets go.
+    marked = zeros(3 * len(moves) - 1)
+    marked[0::3], marked[1::3] = moves.flat[0::2], moves.flat[1::2]
+    return b"[%b]" % numbers_json(marked).replace(b",0,", b"],[")
 
 
 def _json(value: object) -> bytes:
