@@ -138,8 +138,9 @@ def open_lab(**options: object) -> Iterator[Lab]:
     with socket.create_server(("127.0.0.1", 0)) as free:
         device_port = free.getsockname()[1]
     with tempfile.TemporaryDirectory() as folder, Bench(Path(folder) / "arm") as bench:
-        bench.arm.move_seconds = 50
-        config = bench.config(reply_seconds=1) + ARMS.format(device_port=device_port)
+        bench.arm.move_seconds = 3000
+        config = bench.config(reply_seconds=1, move_timeout_seconds=6000)
+        config += ARMS.format(device_port=device_port)
         with service(config, **options) as server:
             yield Lab(server, bench, device_port)
 
