@@ -1,6 +1,7 @@
 """Load, scan, start, check and unload, on the emulator."""
 
 import re
+import time
 
 import pytest
 from playwright.sync_api import expect
@@ -101,6 +102,33 @@ def test_confirm_is_never_under_the_pointer_that_opened_it(tray, visit):
             place = confirm.bounding_box()
             assert not place["x"] <= box["x"] + offset <= place["x"] + place["width"]
             screen.page.keyboard.press("Escape")
+
+
+@pytest.mark.slow
+def test_a_repeated_click_does_not_act_on_what_a_closing_dialog_uncovers(tray, visit):
+    job = tray.jammed()
+    tray.lab.act(job, "resolve", move=2, outcome="not_done")
+    screen = visit(tray.lab.url)
+    page, resume = screen.page, button(screen.arm("bench"), "Resume")
+    expect(resume).to_be_enabled()
+    x, y = screen.middle(resume)
+    devtools = page.context.new_cdp_session(page)
+    began = time.time()
+
+    def click(seconds):
+        """The click brings its own time, so that a slow machine can't stretch the pause."""
+        event = {"x": x, "y": y, "button": "left", "clickCount": 1, "timestamp": began + seconds}
+        for kind in ("mousePressed", "mouseReleased"):
+            devtools.send("Input.dispatchMouseEvent", event | {"type": kind})
+
+    button(page, "New batch").press("Enter")
+    click(0)
+    page.keyboard.press("Escape")
+    click(1)
+    screen.poll()
+    assert not screen.sent("POST", "/resume")
+    click(5)
+    tray.lab.until(job, "succeeded")
 
 
 def test_a_tray_in_any_order_is_planned_from_its_scan(tray, visit):

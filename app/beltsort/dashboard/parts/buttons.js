@@ -2,13 +2,13 @@
 
 import { fill, h, isEnabled } from "./dom.js";
 import { Panel } from "./panel.js";
+import { isRepeat } from "./pointer.js";
 
 // It does nothing while it is off or still at work.
 export function actionButton(name, text, work) {
   const button = h(name, {}, text);
   button.addEventListener("click", async (event) => {
-    // The second half of a double click may land on what a closing dialog has uncovered.
-    if (event.detail > 1 || !isEnabled(button) || button.hasAttribute("aria-busy")) return;
+    if (isRepeat(event) || !isEnabled(button) || button.hasAttribute("aria-busy")) return;
     button.setAttribute("aria-busy", true);
     try {
       await work();

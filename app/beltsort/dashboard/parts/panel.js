@@ -2,12 +2,9 @@
 // One that opens over another hides it until it closes, so that nobody's work is lost.
 
 import { byId, h } from "./dom.js";
-
-// How far a hand may slip between two clicks, in pixels.
-const SLIP = 20;
+import { isInLineWithPointer } from "./pointer.js";
 
 const stack = [];
-let pointerX = null;
 
 export class Panel {
   #opener = null;
@@ -81,8 +78,7 @@ export class Panel {
   #avoidPointer() {
     this.foot.classList.remove("mirrored");
     const box = this.foot.querySelector(".confirm")?.getBoundingClientRect();
-    const under = box && pointerX > box.left - SLIP && pointerX < box.right + SLIP;
-    this.foot.classList.toggle("mirrored", Boolean(under));
+    this.foot.classList.toggle("mirrored", Boolean(box) && isInLineWithPointer(box));
   }
 }
 
@@ -92,7 +88,6 @@ function showTop() {
   byId("main").inert = stack.length > 0;
 }
 
-document.addEventListener("pointerdown", (event) => (pointerX = event.clientX), true);
 document.addEventListener("keydown", (event) => {
   if (event.key === "Escape") stack.at(-1)?.leave();
 });

@@ -7,7 +7,7 @@ const DAY = new Intl.DateTimeFormat(undefined, { dateStyle: "medium" });
 export const number = (value) => NUMBERS.format(value);
 export const counted = (count, noun) => `${number(count)} ${noun}${count === 1 ? "" : "s"}`;
 export const clock = (time) => CLOCK.format(new Date(time));
-export const jobName = (job) => job.label || `Batch of ${moment(job.created_at)}`;
+export const jobName = (job) => job.label || `Job ${job.id.slice(0, 8)}`;
 export const stretch = ([a, b]) => `${number(a)} to ${number(b)}`;
 
 export function moment(time) {
