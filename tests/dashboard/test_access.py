@@ -10,6 +10,8 @@ from tests.dashboard.screen import Screen, button, link
 from tests.support.belts import simulator
 from tests.support.server import Server
 
+pytestmark = pytest.mark.slow
+
 ROLES = {"viewer": "viewer", "operator": "operator", "fitter": "operator", "lims": "submitter"}
 TOKENS = {name: f"secret-of-the-{name}" for name in ROLES}
 POLL = """async ([url, token]) => {
@@ -91,7 +93,6 @@ def test_a_token_is_asked_for_shows_its_role_and_stays_out_of_urls(lab, visit):
         expect(tab.arm("sim")).to_have_count(0)
 
 
-@pytest.mark.slow
 def test_a_lock_out_says_who_and_why_and_takes_force_to_override(lab, visit):
     fitter, operator = visit(lab.url), visit(lab.url)
     sign_in(fitter, TOKENS["fitter"])
@@ -113,7 +114,6 @@ def test_a_lock_out_says_who_and_why_and_takes_force_to_override(lab, visit):
     assert lab.get("/v1/events", arm="locked")["items"][-1]["data"]["forced"]
 
 
-@pytest.mark.slow
 def test_a_submitter_who_may_stop_gets_just_those_controls(lab, visit):
     lab.post("/v1/arms/halted/stop")
     job = lab.submit([2, 1], arm="halted", label="Withdrawn")
@@ -128,7 +128,6 @@ def test_a_submitter_who_may_stop_gets_just_those_controls(lab, visit):
     lab.until(job, "cancelled")
 
 
-@pytest.mark.slow
 def test_the_api_docs_work_offline_and_with_a_token(lab, visit):
     screen = visit(f"{lab.url}/docs")
     page = screen.page
@@ -144,7 +143,6 @@ def test_the_api_docs_work_offline_and_with_a_token(lab, visit):
     assert all(request.url.startswith((lab.url, "data:")) for request in screen.requests)
 
 
-@pytest.mark.slow
 def test_only_a_page_on_a_listed_origin_can_poll(lab, own_site, visit, proxy):
     arguments = [lab.url, TOKENS["operator"]]
     assert visit(own_site).page.evaluate(POLL, arguments) == ["succeeded", 304]

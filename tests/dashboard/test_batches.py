@@ -34,6 +34,7 @@ def lab(tmp_path_factory):
         yield server
 
 
+@pytest.mark.slow
 def test_a_dropped_sheet_shows_how_it_was_read(lab, visit):
     screen = visit(lab.url)
     screen.page.evaluate(DROP, "Tray 9\nSample;Height (mm)\nA;12,5\nB;9,25\nC;10\nMean;10,58\n")
@@ -132,6 +133,7 @@ def test_a_huge_paste_never_enters_the_field(lab, visit):
     expect(screen.fact("Estimated time")).to_have_text("not known yet")
 
 
+@pytest.mark.slow
 def test_only_a_previewed_batch_is_submitted_and_a_retry_makes_no_second_job(lab, visit):
     screen = visit(lab.url)
     submit, heights = button(screen.dialog, "Submit"), screen.dialog.get_by_label("Heights, in")
@@ -156,6 +158,7 @@ def test_only_a_previewed_batch_is_submitted_and_a_retry_makes_no_second_job(lab
     assert len(lab.get("/v1/jobs", arm="retried")["items"]) == 1
 
 
+@pytest.mark.slow
 def test_labels_ids_and_huge_heights_stay_as_written(lab, visit):
     label = "<img src=x onerror=alert(1)>"
     heights = [2**53 + 1, 10**400, 2**53, 0.5]
@@ -245,6 +248,7 @@ def test_a_large_plan_is_previewed_off_the_pages_thread(lab, visit):
     expect(screen.fact("Tallest")).to_have_text("#20000 9007199254740993")
 
 
+@pytest.mark.slow
 def test_the_history_pages_filters_and_finds_a_job_that_has_an_address(lab, visit):
     jobs = [lab.submit([1], arm="many", label=f"Tray {number}") for number in range(21)]
     lab.until(jobs[-1], "succeeded")

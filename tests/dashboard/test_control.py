@@ -21,6 +21,8 @@ from tests.support.belts import (
 )
 from tests.support.server import Server
 
+pytestmark = pytest.mark.slow
+
 # Each test has an arm to itself.
 ARMS = [
     simulator("paced", move_seconds=0.4),
@@ -88,7 +90,6 @@ def test_pause_resume_and_cancel_by_keyboard(lab, visit):
     assert len(screen.sent("GET", f"{job}/belt?format=csv")) == 1
 
 
-@pytest.mark.slow
 def test_the_move_in_flight_is_marked_and_turns_unless_motion_is_unwanted(lab, visit):
     lab.submit(EXAMPLE, arm="stuck")
     screen = visit(lab.url, reduced_motion="reduce")
@@ -131,7 +132,6 @@ def test_reset_pick_a_belt_and_resume(lab, visit):
     assert "Freed the gripper" in [e["note"] for e in lab.get(f"/v1/jobs/{job}/events")["items"]]
 
 
-@pytest.mark.slow
 def test_a_job_paused_after_its_last_move_can_be_corrected(lab, visit):
     job = jammed(lab, "last")
     lab.post("/v1/arms/last/reset")
@@ -152,7 +152,6 @@ def test_a_job_paused_after_its_last_move_can_be_corrected(lab, visit):
     assert arms_belt(lab, "last") == sorted_origins(EXAMPLE)
 
 
-@pytest.mark.slow
 def test_a_restored_job_takes_only_a_whole_belt_that_was_compared(lab, visit):
     job = jammed(lab, "restored")
     with closing(sqlite3.connect(lab.store, timeout=60)) as store, store:
@@ -176,7 +175,6 @@ def test_a_restored_job_takes_only_a_whole_belt_that_was_compared(lab, visit):
     assert our_belt(lab, job) == [4, 6, 1, 5, 2, 3]
 
 
-@pytest.mark.slow
 def test_refusals_keep_the_persons_work_and_do_not_claim_too_much(lab, visit):
     job = lab.submit([2, 1, 3], arm="short")
     lab.until(job, reason="move_in_doubt")

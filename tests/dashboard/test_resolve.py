@@ -67,10 +67,8 @@ def test_give_the_order_and_close_the_gap(tray, visit):
     expect(dialog).to_contain_text("Taken off: E")
 
 
-@pytest.mark.parametrize(
-    ("lying", "outcome"),
-    [("DFEABC", "done"), pytest.param("DCBAEF", "not done", marks=pytest.mark.slow)],
-)
+@pytest.mark.slow
+@pytest.mark.parametrize(("lying", "outcome"), [("DFEABC", "done"), ("DCBAEF", "not done")])
 def test_a_scan_of_the_stretch_settles_the_move(tray, visit, lying, outcome):
     job = tray.jammed()
     tray.lay(lying)

@@ -131,6 +131,7 @@ def test_a_repeated_click_does_not_act_on_what_a_closing_dialog_uncovers(tray, v
     tray.lab.until(job, "succeeded")
 
 
+@pytest.mark.slow
 def test_a_tray_in_any_order_is_planned_from_its_scan(tray, visit):
     job = tray.submit()
     tray.lay("FBDACE")

@@ -22,6 +22,7 @@ def lab(tmp_path_factory):
         yield server
 
 
+@pytest.mark.slow
 def test_stop_is_the_first_tab_and_works_with_a_dialog_open(lab, visit):
     job = lab.submit(EXAMPLE, arm="tablet")
     screen = visit(
