@@ -22,6 +22,8 @@ def test_plain_curl_gets_the_plan(plain):
         "lower_bound": None,
         "estimated_seconds": 0.25,
         "source": None,
+        "reach": None,
+        "minimize": None,
     }
     assert list(response.json()) == [name for name in Plan.model_fields if name != "heights"]
 

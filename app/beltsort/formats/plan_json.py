@@ -15,7 +15,7 @@ def plan_json(batch: Batch, plan: Plan, seconds: float | None, with_heights: boo
     heights = f',"heights":[{",".join(map(str, batch.heights))}]' if with_heights else ""
     return (
         b'{"strategy":%b,"sample_count":%d,"positions":%b,"moves":%b,"order":%b,"ids":%b,'
-        b'"lower_bound":%b,"reach":%b,"minimize":%b,"estimated_seconds":%b,"source":%b%b}'
+        b'"lower_bound":%b,"estimated_seconds":%b,"source":%b%b,"reach":%b,"minimize":%b}'
     ) % (
         _json(plan.strategy),
         len(batch.heights),
@@ -24,11 +24,11 @@ def plan_json(batch: Batch, plan: Plan, seconds: float | None, with_heights: boo
         numbers_json(plan.order),
         _json(ids),
         _json(plan.lower_bound),
-        _json(plan.reach),
-        _json(plan.minimize),
         _json(seconds),
         _json(batch.source),
         heights.encode(),
+        _json(plan.reach),
+        _json(plan.minimize),
     )
 
 
