@@ -11,6 +11,7 @@ from sqlalchemy import Connection, exc
 from beltsort.jobs.changes import Entry
 from beltsort.jobs.model import Arm
 from beltsort.store.changes import Changes
+from beltsort.store.failures import StoreUnavailable
 from beltsort.store.reading import Reader
 from beltsort.store.threads import Threads
 from beltsort.store.writing import Writer
@@ -90,7 +91,12 @@ class Store(ABC):
                 # Another host has just added the same arm or key. The second try sees it.
                 return transact()
 
-        return (await lane.threads.run(work, then=lambda done: self._announce(done[1])))[0]
+        try:
+            return (await lane.threads.run(work, then=lambda done: self._announce(done[1])))[0]
+        except StoreUnavailable:
+            # It may have taken effect all the same, so no cached status can be trusted.
+            self.changes.outdate_all()
+            raise
 
     @abstractmethod
     async def claim(self, arm: Arm) -> Claim | None:

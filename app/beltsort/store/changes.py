@@ -34,6 +34,10 @@ class Changes:
             if signal := self._signals.pop(name, None):
                 signal.set()
 
+    def outdate_all(self) -> None:
+        for arm in self._stamps:
+            self._stamps[arm] += 1
+
     def wake_all(self) -> None:
         for arm in list(self._signals):
             self.publish(arm)
