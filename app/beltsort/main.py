@@ -1,8 +1,10 @@
 """Wire the service together and serve it."""
 
 import asyncio
+import ctypes
 import gc
 import logging
+import platform
 import signal
 import socket
 import sys
@@ -17,6 +19,7 @@ from beltsort import __version__
 from beltsort.api.admission import Admission
 from beltsort.api.app import create_app
 from beltsort.api.connections import WRITE_BUFFER_BYTES, Connection
+from beltsort.api.turnstile import Turnstile
 from beltsort.config import Settings
 from beltsort.delivery import build_endpoints
 from beltsort.drivers.registry import build_drivers
@@ -27,6 +30,9 @@ from beltsort.service.service import Service
 from beltsort.store import open_store
 
 log = logging.getLogger(__name__)
+
+_LISTENERS = 16
+_M_MMAP_THRESHOLD = -3
 
 
 def serve(read_settings: Callable[[], Settings]) -> None:
@@ -49,7 +55,7 @@ def serve(read_settings: Callable[[], Settings]) -> None:
         service = Service(store, drivers, endpoints)
         config = uvicorn.Config(
             create_app(service, settings),
-            http=partial(Connection, admission),  # type: ignore[arg-type]
+            http=partial(Connection, admission, Turnstile()),  # type: ignore[arg-type]
             lifespan="off",
             ws="none",
             log_config=None,
@@ -62,7 +68,11 @@ def serve(read_settings: Callable[[], Settings]) -> None:
         log.info("beltsort %s, store %s", __version__, store.name)
         if not COMPILED:
             log.warning("the planner is interpreted and slow; reinstall with a C compiler present")
-        _Server(config, service, reload).run([listener])
+        _tune_this_process()
+        # uvloop accepts one connection a turn on each socket. With only one, a stop would queue
+        # behind a flood of others.
+        copies = [listener.dup() for _ in range(0 if sys.platform == "win32" else _LISTENERS - 1)]
+        _Server(config, service, reload).run([listener, *copies])
 
 
 class _TokenReload:
@@ -164,3 +174,13 @@ def _raise_file_limit() -> int:
     with suppress(ValueError, OSError):
         resource.setrlimit(resource.RLIMIT_NOFILE, (max(soft, wanted), hard))
     return resource.getrlimit(resource.RLIMIT_NOFILE)[0]
+
+
+def _tune_this_process() -> None:
+    # A stop or a commit needs the GIL a dozen times, and may wait this long for it each time.
+    sys.setswitchinterval(0.0005)
+    # A full collection halts the loop to look at every open request, so it is made seldom.
+    gc.set_threshold(*gc.get_threshold()[:2], 500)
+    if sys.platform == "linux" and platform.libc_ver()[0] == "glibc":
+        # Left to itself, glibc raises this threshold, and then keeps freed blobs of up to 32 MB.
+        ctypes.CDLL(None).mallopt(_M_MMAP_THRESHOLD, 128 * 1024)

@@ -3,7 +3,7 @@
 import asyncio
 import logging
 import time
-from collections import Counter, OrderedDict, deque
+from collections import Counter, OrderedDict
 from enum import StrEnum
 from typing import Protocol
 
@@ -15,8 +15,6 @@ MOST_UNSENT_BYTES = 128 * 1024 * 1024
 LOG_SECONDS = 10.0
 # How long a new connection's request may be taken to be on its way.
 GRACE_SECONDS = 1.0
-_CANCELS_AT_ONCE = 16
-_CANCEL_REST_SECONDS = 0.002
 
 
 class Activity(StrEnum):
@@ -46,7 +44,6 @@ class Admission:
             activity: OrderedDict() for activity in Activity
         }
         self._unsent: dict[Peer, int] = {}
-        self._abandoned: deque[asyncio.Task[None]] = deque()
         self._unlogged: Counter[Activity] = Counter()
         self._log_is_resting = False
 
@@ -79,18 +76,6 @@ class Admission:
         self._unsent.pop(peer, None)
         if activity := self._activities.pop(peer, None):
             del self._oldest_first[activity][peer]
-
-    def cancel_soon(self, handler: "asyncio.Task[None]") -> None:
-        """Thousands of clients may leave together, so their handlers are ended a few at a time."""
-        if not self._abandoned:
-            asyncio.get_running_loop().call_soon(self._cancel_some)
-        self._abandoned.append(handler)
-
-    def _cancel_some(self) -> None:
-        for _ in range(min(_CANCELS_AT_ONCE, len(self._abandoned))):
-            self._abandoned.popleft().cancel()
-        if self._abandoned:
-            asyncio.get_running_loop().call_later(_CANCEL_REST_SECONDS, self._cancel_some)
 
     def _least_useful(self) -> Activity:
         present = [activity for activity, peers in self._oldest_first.items() if peers]

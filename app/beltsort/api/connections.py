@@ -14,6 +14,7 @@ from uvicorn.protocols.http.httptools_impl import (
 
 from beltsort.api.admission import Activity, Admission
 from beltsort.api.problems import problem_response
+from beltsort.api.turnstile import Turnstile
 from beltsort.errors import Refusal
 
 log = logging.getLogger(__name__)
@@ -38,15 +39,26 @@ _CANCELLABLE_POSTS = (
     "/v1/solve/sort",
     "/v1/solve/arrivals",
 )
+# How the requests begin that may wait their turn. They are the ones that may be cancelled.
+_PATIENT = tuple(
+    start.encode()
+    for start in (
+        *(f"{method} " for method in _READS),
+        *(f"POST {path}{end}" for path in _CANCELLABLE_POSTS for end in " ?"),
+    )
+)
 
 
 class Connection(HttpToolsProtocol):
     """uvicorn's HTTP/1.1, which by itself waits for ever and lets abandoned handlers run on."""
 
-    def __init__(self, admission: Admission, **arguments: Any) -> None:
+    def __init__(self, admission: Admission, turnstile: Turnstile, **arguments: Any) -> None:
         super().__init__(**arguments)
         self.opened_at = time.monotonic()
         self._admission = admission
+        self._turnstile = turnstile
+        # The start of a request that waits its turn.
+        self._queued = b""
         self.app = self._handle
         # The request being answered. `self.cycle` is the last one received, which may be later.
         self._answering: RequestResponseCycle | None = None
@@ -72,6 +84,29 @@ class Connection(HttpToolsProtocol):
 
     def data_received(self, data: bytes) -> None:
         self._unset_keepalive_if_required()
+        if self._queued:
+            self._queued += data
+            self.flow.pause_reading()
+        elif self._answering or not data.startswith(_PATIENT) or self._turnstile.lets_through():
+            self._parse(data)
+        else:
+            self._queued = data
+            self._turnstile.queue(self._parse_queued)
+
+    def eof_received(self) -> bool:  # type: ignore[override]
+        """Closing is dear enough to wait its turn too. True keeps the transport open till then."""
+        if self._turnstile.lets_through():
+            return False
+        self._turnstile.queue(self.transport.close)
+        return True
+
+    def _parse_queued(self) -> None:
+        data, self._queued = self._queued, b""
+        if not self._gone:
+            self.flow.resume_reading()
+            self._parse(data)
+
+    def _parse(self, data: bytes) -> None:
         if self.cycle is None or not self.cycle.more_body:
             self._head_bytes += len(data)
         try:
@@ -198,7 +233,7 @@ class Connection(HttpToolsProtocol):
         if self._answering:
             self._answering.disconnected = True
         handler, self._cancellable = self._cancellable, None
-        if handler and self._answering and self._answering.scope["method"] in _READS:
-            self._admission.cancel_soon(handler)
-        elif handler:
+        if handler and self._turnstile.lets_through():
             handler.cancel()
+        elif handler:
+            self._turnstile.queue(handler.cancel)

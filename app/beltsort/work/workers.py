@@ -1,11 +1,8 @@
 """Run tasks off the event loop, so that they hold up neither a status nor a stop."""
 
 import asyncio
-import ctypes
-import gc
 import logging
 import pickle
-import platform
 import subprocess
 import sys
 from collections.abc import Callable
@@ -29,7 +26,6 @@ TASK_SECONDS = 60.0
 
 _MOST_QUICK = 200
 _MOST_IN_PROCESS = 16
-_M_MMAP_THRESHOLD = -3
 _START_WORKER = (
     "import sys; sys.path[:] = sys.argv[2:]; "
     "from beltsort.work.worker_process import main; main(int(sys.argv[1]))"
@@ -186,7 +182,6 @@ class Workers:
     """The lanes. Recovery and small jobs never wait behind previews, exports and large jobs."""
 
     def __init__(self) -> None:
-        _tune_this_process()
         self.recovery = Lane("recovery")
         self.small_jobs = Lane("small-jobs")
         self.bulk = Lane("bulk", bulk=True)
@@ -194,13 +189,3 @@ class Workers:
     def close(self) -> None:
         for lane in (self.recovery, self.small_jobs, self.bulk):
             lane.close()
-
-
-def _tune_this_process() -> None:
-    # A stop or a commit needs the GIL a dozen times, and may wait this long for it each time.
-    sys.setswitchinterval(0.0005)
-    # A full collection halts the loop to look at every open request, so it is made seldom.
-    gc.set_threshold(*gc.get_threshold()[:2], 500)
-    if sys.platform == "linux" and platform.libc_ver()[0] == "glibc":
-        # Left to itself, glibc raises this threshold, and then keeps freed blobs of up to 32 MB.
-        ctypes.CDLL(None).mallopt(_M_MMAP_THRESHOLD, 128 * 1024)
