@@ -5,7 +5,7 @@ COPY pyproject.toml setup.py MANIFEST.in README.md constraints.txt ./
 COPY app app
 RUN python -m venv /opt/beltsort \
  && BELTSORT_BUILD=compiled /opt/beltsort/bin/pip install --no-cache-dir \
-      --constraint constraints.txt '.[postgres]'
+      --constraint constraints.txt '.[postgres,notify]'
 
 FROM python:3.13-slim
 RUN useradd --system --uid 999 --user-group --home-dir /data beltsort \
