@@ -2,6 +2,7 @@
 
 import http.client
 import json
+import os
 import random
 import re
 import resource
@@ -365,3 +366,22 @@ def test_a_stop_on_its_way_is_not_pushed_out_by_the_next_connection(serve, conne
     eventually(lambda: sum(not is_quiet(peer) for peer in polls) == 2)
     stop.sendall(request("POST /v1/arms/slow/stop"))
     assert answer(stop)[0] == 200
+
+
+def test_a_stop_overtakes_a_crowd_of_reads_that_came_before_it(serve, connect):
+    server = serve(ARMS, command=launcher(PATIENT))
+    until_nothing_is_left(server)
+    crowd, stop = [connect(server) for _ in range(400)], connect(server)
+    eventually(lambda: census(server)[0] == 401)
+    read = request("GET /v1/arms/slow")
+    # While the service is frozen, all the requests pile up for one turn of its loop.
+    server.process.send_signal(signal.SIGSTOP)
+    os.waitpid(server.process.pid, os.WUNTRACED)
+    for peer in crowd:
+        peer.sendall(read if peer is not crowd[-1] else read[:20])
+    stop.sendall(request("POST /v1/arms/slow/stop"))
+    server.process.send_signal(signal.SIGCONT)
+    crowd[-1].sendall(read[20:])
+    assert answer(stop)[1]["confirmed"]
+    states = [answer(peer)[1]["state"] for peer in crowd]
+    assert states.count("stopped") > 300
