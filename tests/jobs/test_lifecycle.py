@@ -20,10 +20,10 @@ from beltsort.jobs.model import (
     Arm,
     ArmSetup,
     Job,
+    JobView,
     Phase,
     ReasonCode,
     Request,
-    Scene,
     State,
     StopCause,
 )
@@ -48,7 +48,7 @@ def doubt(job):
     return follow(job, Trigger.DOUBT, ReasonCode.MOVE_IN_DOUBT, "Jammed.")
 
 
-def scenes():
+def views():
     moving = [replace(MOVING, requested=request) for request in (None, *Request)]
     jobs = [
         JOB,
@@ -63,7 +63,7 @@ def scenes():
     for job, arm, online, stop, suspect in itertools.product(
         jobs, (ARM, AUTO), (True, False), (None, STOP), ((), ((2, 3),))
     ):
-        yield Scene(job=replace(job, suspect=suspect), arm=replace(arm, online=online, stop=stop))
+        yield JobView(job=replace(job, suspect=suspect), arm=replace(arm, online=online, stop=stop))
 
 
 def ways_into(target):
@@ -90,7 +90,7 @@ def test_only_a_known_belt_leads_to_running():
 def test_a_job_can_be_cancelled_until_it_is_final():
     for phase in Phase:
         job = replace(MOVING, phase=phase)
-        cancellable = Trigger.CANCEL in actions.possible_actions(Scene(job=job, arm=ARM))
+        cancellable = Trigger.CANCEL in actions.possible_actions(JobView(job=job, arm=ARM))
         assert job.state.final == (not TRANSITIONS[phase]) == (not cancellable)
 
 
@@ -104,39 +104,41 @@ def test_listed_actions_are_accepted_and_no_other_changes_the_state():
         return job.state, job.requested, arm.resumes(job)
 
     simple = (Trigger.START, Trigger.PAUSE, Trigger.RESUME, Trigger.CANCEL)
-    for scene, action in itertools.product(scenes(), simple):
+    for view, action in itertools.product(views(), simple):
         try:
-            after = actions.act(scene, action)
+            after = actions.act(view, action)
         except Refusal:
-            after = scene.job
-        changed = prospect(after, scene.arm) != prospect(scene.job, scene.arm)
-        assert changed == (action in actions.possible_actions(scene)), (scene, action)
+            after = view.job
+        changed = prospect(after, view.arm) != prospect(view.job, view.arm)
+        assert changed == (action in actions.possible_actions(view)), (view, action)
 
 
 def test_every_job_that_waits_says_why():
-    for scene in scenes():
-        wait = job_wait(scene)
-        assert (wait is None) == (scene.job.state in (State.RUNNING, State.SUCCEEDED))
+    for view in views():
+        wait = job_wait(view)
+        assert (wait is None) == (view.job.state in (State.RUNNING, State.SUCCEEDED))
         assert wait is None or "None" not in wait.message
 
 
 def test_while_a_stop_is_unconfirmed_every_unfinished_job_says_so():
-    for scene, store_down in itertools.product(scenes(), (True, False)):
-        arm = replace(scene.arm, stop=replace(STOP, confirmed=False))
-        if not scene.job.state.final:
-            assert "may still be moving" in job_wait(replace(scene, arm=arm), store_down).message
+    for view, store_down in itertools.product(views(), (True, False)):
+        arm = replace(view.arm, stop=replace(STOP, confirmed=False))
+        if not view.job.state.final:
+            assert "may still be moving" in job_wait(replace(view, arm=arm), store_down).message
 
 
 def test_a_stopped_job_names_what_stopped_the_arm():
     change = stops.stop_arm(ARM, MOVING, ORDER, 0, "")
-    scene = Scene(job=come_to_rest(change.job, ReasonCode.INTERRUPTED), arm=replace(ARM, stop=STOP))
-    assert job_wait(scene).message.startswith("Homing failed.")
+    view = JobView(
+        job=come_to_rest(change.job, ReasonCode.INTERRUPTED), arm=replace(ARM, stop=STOP)
+    )
+    assert job_wait(view).message.startswith("Homing failed.")
 
 
 def test_a_pause_while_the_link_is_lost_keeps_the_job_from_going_on():
     arm, job = replace(AUTO, online=False), lose_touch(MOVING, "Unplugged.")
     for _ in range(2):
-        job = actions.act(Scene(job=job, arm=arm), Trigger.PAUSE)
+        job = actions.act(JobView(job=job, arm=arm), Trigger.PAUSE)
     settled = come_to_rest(job, ReasonCode.INTERRUPTED, unasked=True)
     assert (settled.state, arm.resumes(settled)) == (State.PAUSED, False)
 
@@ -145,12 +147,12 @@ def test_an_arm_with_no_record_is_not_promised_to_be_asked():
     arm = replace(
         ARM, online=False, offline_cause="Gone.", setup=replace(ARM.setup, keeps_record=False)
     )
-    message = job_wait(Scene(job=lose_touch(MOVING, ""), arm=arm)).message
+    message = job_wait(JobView(job=lose_touch(MOVING, ""), arm=arm)).message
     assert ("asked" in message, "look at the belt" in message) == (False, True)
 
 
 def test_a_job_in_doubt_at_the_backup_says_that_it_is_restored():
-    assert "backup" in job_wait(Scene(job=hosting.from_backup(doubt(MOVING)), arm=ARM)).message
+    assert "backup" in job_wait(JobView(job=hosting.from_backup(doubt(MOVING)), arm=ARM)).message
 
 
 def test_a_cancel_outlasts_a_doubt():
@@ -162,7 +164,7 @@ def test_a_cancel_outlasts_a_doubt():
 
 def test_nobody_resolves_before_the_arm_has_answered():
     with pytest.raises(Refusal, match="may still be moving"):
-        actions.require(Scene(job=lose_touch(MOVING, ""), arm=ARM), Trigger.RESOLVE)
+        actions.require(JobView(job=lose_touch(MOVING, ""), arm=ARM), Trigger.RESOLVE)
 
 
 @pytest.mark.parametrize(

@@ -15,7 +15,7 @@ from beltsort.drivers.registry import build_drivers
 from beltsort.formats.upload import Upload
 from beltsort.jobs.lifecycle import Trigger
 from beltsort.jobs.model import Actor
-from beltsort.service.belts import MOST_DOWNLOADS
+from beltsort.service.belts.answers import MOST_DOWNLOADS
 from beltsort.service.service import Service
 from beltsort.store import open_store
 from beltsort.store.reading import Reader
@@ -218,7 +218,7 @@ async def test_one_read_serves_all_who_wait_for_a_job_or_ask_for_its_belt(servic
     # Reads are made in order, so the polls have made their first ones after these.
     for _ in range(10):
         await service.polling.status(job)
-    reads = count_calls(monkeypatch, "scenes")
+    reads = count_calls(monkeypatch, "views_of")
     await service.control.act(job, Trigger.CANCEL, actor, None)
     assert all(status.final for status in await asyncio.gather(*polls))
     assert len(reads) < 20

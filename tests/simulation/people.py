@@ -203,7 +203,7 @@ class People:
 
     def _tell(self, host, action, route, job, body, *, whole_belt, guarded=True):
         """What was seen is sent with the job's ETag, in case the request is slow to arrive."""
-        etag = render(self.bench.database.view().scene(job)).etag if guarded else None
+        etag = render(self.bench.database.view().view_of(job)).etag if guarded else None
 
         def call(service, actor):
             data = json.dumps(body | {"note": actor.note}).encode()

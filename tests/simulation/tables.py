@@ -3,7 +3,7 @@
 from dataclasses import dataclass, field, replace
 
 from beltsort.jobs.changes import Change
-from beltsort.jobs.model import HOLDING, Phase, Scene
+from beltsort.jobs.model import HOLDING, JobView, Phase
 from beltsort.store import Writer
 from beltsort.store.reading import no_arm, no_job
 
@@ -66,13 +66,13 @@ class Transaction(Writer):
                 return later
         return None
 
-    def scene(self, job):
+    def view_of(self, job):
         arm = self.arm(job.arm)
         if job.phase is not Phase.QUEUED:
-            return Scene(job=job, arm=arm, holder=job.id if job.state in HOLDING else None)
+            return JobView(job=job, arm=arm, holder=job.id if job.state in HOLDING else None)
         holder, queue = self.holder(job.arm), [each.id for each in self.queue(job.arm)]
         position = queue.index(job.id) + 1
-        return Scene(job=job, arm=arm, holder=holder and holder.id, queue_position=position)
+        return JobView(job=job, arm=arm, holder=holder and holder.id, queue_position=position)
 
     def batch(self, job):
         return self.tables.batches[job.id]

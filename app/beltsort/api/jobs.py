@@ -20,7 +20,7 @@ from beltsort.api.plans import BatchQuery
 from beltsort.api.requests import MAX_WAIT, IfMatch, actor_of, actor_with_note, body_of, service_of
 from beltsort.errors import invalid
 from beltsort.jobs.lifecycle import Trigger
-from beltsort.jobs.model import Scene
+from beltsort.jobs.model import JobView
 from beltsort.schemas import CheckResult, JobStatus, Reading, Resolution, StartRequest
 from beltsort.views.status import Rendered, names_etag
 
@@ -101,9 +101,9 @@ async def submit_job(
     async with body_of(request) as body:
         upload = query.upload(request, body)
         key = idempotency_key and _unquoted(idempotency_key)
-        scene = await service_of(request).submissions.submit(upload, key, actor_of(request))
-    response = _answer(request, scene, 202)
-    response.headers["Location"] = f"/v1/jobs/{scene.job.id}"
+        view = await service_of(request).submissions.submit(upload, key, actor_of(request))
+    response = _answer(request, view, 202)
+    response.headers["Location"] = f"/v1/jobs/{view.job.id}"
     return response
 
 
@@ -128,8 +128,8 @@ async def start_job(request: Request, id: str, if_match: IfMatch) -> Response:
     With a reading that does not match, nothing moves. Repeating it while the job runs does no harm.
     """
     async with body_of(request) as body:
-        scene = await service_of(request).readings.start(id, body, actor_of(request), if_match)
-    return _answer(request, scene)
+        view = await service_of(request).readings.start(id, body, actor_of(request), if_match)
+    return _answer(request, view)
 
 
 def _action_route(action: Trigger) -> Callable[..., Awaitable[Response]]:
@@ -168,8 +168,8 @@ for _action, _description in _ACTIONS.items():
 async def resolve_job(request: Request, id: str, if_match: IfMatch) -> Response:
     """Say how the belt lies. The job is then paused. Given a whole belt, it is planned anew."""
     async with body_of(request) as body:
-        scene = await service_of(request).readings.resolve(id, body, actor_of(request), if_match)
-    return _answer(request, scene)
+        view = await service_of(request).readings.resolve(id, body, actor_of(request), if_match)
+    return _answer(request, view)
 
 
 @router.post(
@@ -224,8 +224,8 @@ def _seconds(text: str) -> float:
     return seconds
 
 
-def _answer(request: Request, scene: Scene, code: int = 200) -> Response:
-    return _response(service_of(request).polling.render(scene), code)
+def _answer(request: Request, view: JobView, code: int = 200) -> Response:
+    return _response(service_of(request).polling.render(view), code)
 
 
 def _response(status: Rendered, code: int = 200) -> Response:

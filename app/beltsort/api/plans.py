@@ -11,7 +11,7 @@ from beltsort.api.documenting import TEXT, json_content, router_for, takes, take
 from beltsort.api.requests import body_of, service_of
 from beltsort.errors import invalid
 from beltsort.formats import scenarios
-from beltsort.formats.upload import Upload, glued
+from beltsort.formats.upload import Upload, line_ends_lost
 from beltsort.planning import Minimize, Strategy
 from beltsort.schemas import Arrivals, Inversions, Plan
 
@@ -103,7 +103,7 @@ async def _solve(request: Request, solver: Callable[[bytes], bytes]) -> Response
     async with body_of(request) as body:
         upload = Upload(body, request.headers.get("content-type", ""))
         if upload.may_be_glued:
-            raise glued("text/plain")
+            raise line_ends_lost("text/plain")
         if upload.is_form:
             raise invalid("Send the text itself, with --data-binary @FILE, not as a form.")
         return PlainTextResponse(await service_of(request).plans.solve(solver, body))

@@ -62,10 +62,10 @@ def _json(text: str) -> Response:
 async def _events(
     request: Request, view: View, wanted: EventFilter, first: Page[Event], name: str
 ) -> Response:
-    events, records = service_of(request).events, service_of(request).records
+    events, lists = service_of(request).events, service_of(request).lists
     if view.csv:
-        return view.download(await records.event_rows(first, events.rows(wanted, first)), name)
-    return _json(await records.events_json(first))
+        return view.download(await lists.event_rows(first, events.rows(wanted, first)), name)
+    return _json(await lists.events_json(first))
 
 
 async def _view(
@@ -116,7 +116,7 @@ async def list_jobs(
     finished_before: datetime | None = None,
 ) -> Response:
     """Statuses, newest first."""
-    records = service_of(request).records
+    lists = service_of(request).lists
     wanted = JobFilter(
         states=state or (),
         arm=arm,
@@ -126,8 +126,8 @@ async def list_jobs(
         finished_before=stored_time(finished_before),
     )
     if view.csv:
-        return view.download(await records.all_jobs(wanted), "jobs")
-    return _json(await records.jobs(wanted, view.cursor, view.limit))
+        return view.download(await lists.all_jobs(wanted), "jobs")
+    return _json(await lists.jobs(wanted, view.cursor, view.limit))
 
 
 @router.get("/v1/jobs/{id}/batch", response_model=BatchRequest, openapi_extra=_STORED)

@@ -61,7 +61,7 @@ class Continuation:
     options: BatchOptions
 
 
-def glued(content_type: str) -> Exception:
+def line_ends_lost(content_type: str) -> Exception:
     return invalid(
         "The body is one line and not JSON. `curl -d` strips line ends and glues numbers together: "
         f"send a file with --data-binary @FILE -H 'Content-Type: {content_type}'."
@@ -96,7 +96,7 @@ def read_job_upload(upload: Upload) -> Submission | Continuation:
 
     if not _is_json(upload):
         if upload.may_be_glued:
-            raise glued("text/csv")
+            raise line_ends_lost("text/csv")
         options = batch_options(given, {})
         return Submission(read_sheet(upload.data, SheetOptions(**for_sheet)), options)
     if for_sheet:

@@ -4,7 +4,7 @@ from dataclasses import replace
 
 from beltsort.errors import Refusal
 from beltsort.jobs.lifecycle import Trigger, come_to_rest, follow
-from beltsort.jobs.model import Actor, Arm, Job, Phase, ReasonCode, Request, Scene, State
+from beltsort.jobs.model import Actor, Arm, Job, JobView, Phase, ReasonCode, Request, State
 from beltsort.jobs.reasons import failed_check
 
 ACTIONS = (Trigger.START, Trigger.PAUSE, Trigger.RESUME, Trigger.RESOLVE, Trigger.CANCEL)
@@ -33,28 +33,28 @@ _DONE = {
 }
 
 
-def possible_actions(scene: Scene) -> list[Trigger]:
+def possible_actions(view: JobView) -> list[Trigger]:
     """Return the actions that would be accepted now and change something."""
     return [
         action
         for action in ACTIONS
-        if _heads_off_resume(scene, action)
+        if _heads_off_resume(view, action)
         or (
-            action in _OPEN_TO.get(scene.job.state, ())
-            and not _holds(scene.job, action)
-            and _obstacle(scene, action) is None
+            action in _OPEN_TO.get(view.job.state, ())
+            and not _holds(view.job, action)
+            and _obstacle(view, action) is None
         )
     ]
 
 
-def more_actions(scene: Scene) -> list[str]:
+def more_actions(view: JobView) -> list[str]:
     """Return what else would be accepted now. The list of `possible_actions` is closed."""
-    job = scene.job
-    trusted = replace(scene, job=replace(job, suspect=()))
+    job = view.job
+    trusted = replace(view, job=replace(job, suspect=()))
     possible = {
         "check": not job.may_be_moving,
         "start_with_reading": job.phase is Phase.QUEUED and not _obstacle(trusted, Trigger.START),
-        "promote": (scene.queue_position or 0) > 1,
+        "promote": (view.queue_position or 0) > 1,
         "continue": job.phase in (Phase.CANCELLED, Phase.FAILED) and job.certain,
     }
     return [name for name, holds in possible.items() if holds]
@@ -64,19 +64,19 @@ def refuse_in_state(job: Job, done: str, remedy: str) -> Refusal:
     return Refusal("wrong_state", f"This job {_STANDS[job.state]}, so it can't be {done}. {remedy}")
 
 
-def require(scene: Scene, action: Trigger) -> None:
-    job = scene.job
+def require(view: JobView, action: Trigger) -> None:
+    job = view.job
     if action is Trigger.RESUME and job.state is State.RUNNING:
         until = "is being cancelled" if job.requested is Request.CANCEL else "is not yet paused"
         raise Refusal(
             "wrong_state", f"This job {until}, so it can't be resumed. Wait for its move to end."
         )
     if action not in _OPEN_TO.get(job.state, ()):
-        others = " or ".join(possible_actions(scene))
+        others = " or ".join(possible_actions(view))
         raise refuse_in_state(
             job, _DONE[action], f"You can {others} it." if others else "It is final."
         )
-    if obstacle := _obstacle(scene, action):
+    if obstacle := _obstacle(view, action):
         raise Refusal("wrong_state", f"This job can't be {_DONE[action]} now. {obstacle}")
 
 
@@ -98,29 +98,29 @@ def require_role(actor: Actor, job: Job) -> None:
         )
 
 
-def act(scene: Scene, action: Trigger) -> Job:
+def act(view: JobView, action: Trigger) -> Job:
     """Return the job after a start, pause, resume or cancel."""
-    job = scene.job
+    job = view.job
     if job.phase is Phase.INTERRUPTED and action is Trigger.PAUSE:
         return follow(job, action, ReasonCode.BY_REQUEST)
-    if _heads_off_resume(scene, action):
+    if _heads_off_resume(view, action):
         return replace(job, requested=Request.PAUSE)
     if _holds(job, action):
         return job
-    require(scene, action)
+    require(view, action)
     if job.state is State.RUNNING:
         return replace(job, requested=Request(action))
     return follow(job, action, ReasonCode.BY_REQUEST if action is Trigger.CANCEL else None)
 
 
-def start_unread(scene: Scene) -> Job:
+def start_unread(view: JobView) -> Job:
     """Return the job after a start that came with no complete reading."""
-    started = act(scene, Trigger.START)
-    if scene.arm.setup.require_check and scene.job.phase is Phase.QUEUED:
+    started = act(view, Trigger.START)
+    if view.arm.setup.require_check and view.job.phase is Phase.QUEUED:
         raise Refusal(
             "check_required",
-            f"Arm {scene.arm.name} starts a job only with a reading of the whole belt. "
-            f"Scan all {scene.job.sample_count} samples, and send the reading with the start.",
+            f"Arm {view.arm.name} starts a job only with a reading of the whole belt. "
+            f"Scan all {view.job.sample_count} samples, and send the reading with the start.",
         )
     return started
 
@@ -132,10 +132,10 @@ def promoted(job: Job, front: Job | None) -> Job:
     return job if front is None or front.id == job.id else replace(job, place=front.place - 1)
 
 
-def require_answerable(scene: Scene, move: int, *, whole_belt: bool) -> None:
+def require_answerable(view: JobView, move: int, *, whole_belt: bool) -> None:
     """Refuse a person's word on the belt unless it answers the question that is open."""
-    require(scene, Trigger.RESOLVE)
-    job = scene.job
+    require(view, Trigger.RESOLVE)
+    job = view.job
     if move != job.moves_done + 1:
         fault = f"The current move is {job.moves_done + 1}, not {move}. Read the job again."
     elif not whole_belt and job.phase is Phase.BELT_UNKNOWN:
@@ -171,9 +171,9 @@ def require_continuable(job: Job, successor: Job | None) -> None:
         )
 
 
-def _heads_off_resume(scene: Scene, action: Trigger) -> bool:
+def _heads_off_resume(view: JobView, action: Trigger) -> bool:
     """A person's pause outranks an interruption: the job no longer goes on by itself."""
-    return action is Trigger.PAUSE and scene.arm.resumes(scene.job)
+    return action is Trigger.PAUSE and view.arm.resumes(view.job)
 
 
 def _holds(job: Job, action: Trigger) -> bool:
@@ -192,8 +192,8 @@ def _holds(job: Job, action: Trigger) -> bool:
     return False
 
 
-def _obstacle(scene: Scene, action: Trigger) -> str | None:
-    job, arm = scene.job, scene.arm
+def _obstacle(view: JobView, action: Trigger) -> str | None:
+    job, arm = view.job, view.arm
     if action is Trigger.CANCEL:
         return None
     if action is Trigger.PAUSE:
@@ -203,8 +203,8 @@ def _obstacle(scene: Scene, action: Trigger) -> str | None:
         return f"Arm {arm.name} is stopped. Clear the gripper and reset the arm."
     if not arm.online:
         return f"Arm {arm.name} is offline. Bring it back first."
-    if action is Trigger.START and scene.holder:
-        return f"Job {scene.holder} has arm {arm.name}. Let it finish, or cancel it."
+    if action is Trigger.START and view.holder:
+        return f"Job {view.holder} has arm {arm.name}. Let it finish, or cancel it."
     if job.may_be_moving:
         return f"Arm {arm.name} may still be moving. Wait until it has answered."
     return failed_check(job) if moves and job.suspect else None

@@ -3,7 +3,7 @@
 from dataclasses import dataclass, field, replace
 from typing import Any
 
-from beltsort.jobs.model import HOLDING, SERVICE, Actor, Arm, Job, Phase, Request, Scene, State
+from beltsort.jobs.model import HOLDING, SERVICE, Actor, Arm, Job, JobView, Phase, Request, State
 from beltsort.jobs.packed import PackedPlan
 from beltsort.jobs.reasons import job_wait
 
@@ -90,7 +90,7 @@ def arm_change(
 def _event_for(arm: Arm, old: Job, new: Job, actor: Actor) -> Entry | None:
     gives_up = arm.resumes(old) and new.phase is Phase.PAUSED
     if new.state is not old.state or (new.in_doubt and new.phase is not old.phase) or gives_up:
-        wait = job_wait(Scene(job=new, arm=arm))
+        wait = job_wait(JobView(job=new, arm=arm))
         return entry(
             new.state.value,
             arm.name,

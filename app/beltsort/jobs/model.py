@@ -296,7 +296,7 @@ class Arm:
 
 
 @dataclass(frozen=True, kw_only=True)
-class Scene:
+class JobView:
     """A job with all else that decides its status."""
 
     job: Job

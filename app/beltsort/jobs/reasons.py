@@ -3,7 +3,7 @@
 from collections.abc import Sequence
 from typing import NamedTuple
 
-from beltsort.jobs.model import Arm, Job, Phase, ReasonCode, Scene, State, Stop, Stretch
+from beltsort.jobs.model import Arm, Job, JobView, Phase, ReasonCode, State, Stop, Stretch
 
 
 class Wait(NamedTuple):
@@ -42,13 +42,13 @@ def arm_wait(arm: Arm, store_down: bool = False) -> Wait | None:
     return _with_warning(_arm_wait(arm) or (_STORE_OUTAGE if store_down else None), arm)
 
 
-def job_wait(scene: Scene, store_down: bool = False) -> Wait | None:
-    job = scene.job
+def job_wait(view: JobView, store_down: bool = False) -> Wait | None:
+    job = view.job
     outage = store_down and not (job.state.final or job.in_doubt)
-    wait = _STORE_OUTAGE if outage else _job_wait(scene)
+    wait = _STORE_OUTAGE if outage else _job_wait(view)
     # Jobs that ended earlier have nothing to do with what the arm does now.
-    concerned = not job.state.final or job.id == scene.arm.last_job
-    return _with_warning(wait, scene.arm) if concerned else wait
+    concerned = not job.state.final or job.id == view.arm.last_job
+    return _with_warning(wait, view.arm) if concerned else wait
 
 
 def failed_check(job: Job) -> str:
@@ -89,11 +89,11 @@ def _stop_in_words(stop: Stop) -> str:
     return words
 
 
-def _job_wait(scene: Scene) -> Wait | None:
-    job, arm = scene.job, scene.arm
+def _job_wait(view: JobView) -> Wait | None:
+    job, arm = view.job, view.arm
     match job.state:
         case State.QUEUED:
-            return _arm_wait(arm) or _in_queue(scene)
+            return _arm_wait(arm) or _in_queue(view)
         case State.RUNNING if arm.stop and not arm.stop.confirmed:
             return Wait(ReasonCode.ARM_STOPPED, "If it is, use the wired emergency stop.")
         case State.PAUSED:
@@ -120,9 +120,9 @@ def _offline(arm: Arm) -> Wait:
     return Wait(ReasonCode.ARM_OFFLINE, message, needs_person=arm.setup.hardware)
 
 
-def _in_queue(scene: Scene) -> Wait:
-    job, arm = scene.job, scene.arm
-    if arm.starts(job) or scene.holder:
+def _in_queue(view: JobView) -> Wait:
+    job, arm = view.job, view.arm
+    if arm.starts(job) or view.holder:
         then = "It starts by itself." if arm.starts(job) else "Start it when the arm is idle."
         return Wait(ReasonCode.AWAITING_TURN, f"The job waits its turn on arm {arm.name}. {then}")
     if job.suspect:

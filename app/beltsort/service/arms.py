@@ -5,7 +5,7 @@ from collections.abc import Mapping
 from dataclasses import replace
 
 from beltsort.errors import Refusal
-from beltsort.jobs.model import Arm, Scene
+from beltsort.jobs.model import Arm, JobView
 from beltsort.runner.arm_runner import ArmRunner
 from beltsort.schemas import ArmStatus
 from beltsort.store import Reader, Store
@@ -35,7 +35,7 @@ class Arms:
 
     async def all(self) -> list[ArmStatus]:
         fresh = await self._refresh()
-        return [self._status(view, fresh) for view in self._views.values()]
+        return [self._status(arm_view, fresh) for arm_view in self._views.values()]
 
     async def one(self, name: str) -> ArmStatus:
         fresh = await self._refresh()
@@ -45,7 +45,7 @@ class Arms:
 
     async def known(self) -> dict[str, Arm]:
         await self._refresh()
-        return {name: view.arm for name, view in self._views.items()}
+        return {name: arm_view.arm for name, arm_view in self._views.items()}
 
     async def _refresh(self) -> bool:
         """Bring the views up to date. Return False if the store does not allow it."""
@@ -66,10 +66,10 @@ class Arms:
     def _read(self, reader: Reader) -> dict[str, ArmView]:
         # A file also remembers arms that have left the configuration.
         arms = (arm for arm in reader.arms() if self._store.shared or arm.name in self._runners)
-        return {arm.name: _view_of(reader, arm) for arm in arms}
+        return {arm.name: _arm_view(reader, arm) for arm in arms}
 
-    def _status(self, view: ArmView, fresh: bool) -> ArmStatus:
-        arm, runner = view.arm, self._runners.get(view.arm.name)
+    def _status(self, arm_view: ArmView, fresh: bool) -> ArmStatus:
+        arm, runner = arm_view.arm, self._runners.get(arm_view.arm.name)
         if runner and runner.jobs:
             latch, link, on_belt = runner.link.latch, runner.link.state, runner.jobs.on_belt
             arm = replace(
@@ -80,23 +80,25 @@ class Arms:
                 last_seen_at=link.last_seen_at or arm.last_seen_at,
             )
             if not fresh and on_belt:
-                view = replace(view, job=Scene(job=on_belt.job, arm=arm, holder=on_belt.job.id))
+                arm_view = replace(
+                    arm_view, job=JobView(job=on_belt.job, arm=arm, holder=on_belt.job.id)
+                )
         elif not fresh:
             arm = replace(
                 arm, online=False, offline_cause="The store is down, so it is out of view."
             )
-        return arm_status(replace(view, arm=arm), not fresh or self.store_down(arm.name))
+        return arm_status(replace(arm_view, arm=arm), not fresh or self.store_down(arm.name))
 
 
-def _view_of(reader: Reader, arm: Arm) -> ArmView:
+def _arm_view(reader: Reader, arm: Arm) -> ArmView:
     job, queued = reader.holder(arm.name), reader.queued_count(arm.name)
     front = reader.first_queued(arm.name) if queued else None
     last_job = reader.find_job(arm.last_job) if arm.last_job else None
     holder = job.id if job else None
     return ArmView(
         arm=arm,
-        job=Scene(job=job, arm=arm, holder=holder) if job else None,
-        next_job=Scene(job=front, arm=arm, holder=holder, queue_position=1) if front else None,
-        last_job=Scene(job=last_job, arm=arm) if last_job else None,
+        job=JobView(job=job, arm=arm, holder=holder) if job else None,
+        next_job=JobView(job=front, arm=arm, holder=holder, queue_position=1) if front else None,
+        last_job=JobView(job=last_job, arm=arm) if last_job else None,
         queued=queued,
     )

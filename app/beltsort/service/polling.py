@@ -5,7 +5,7 @@ from contextlib import suppress
 from dataclasses import dataclass
 
 from beltsort.errors import Refusal
-from beltsort.jobs.model import Scene
+from beltsort.jobs.model import JobView
 from beltsort.jobs.reasons import job_wait
 from beltsort.runner.supervision import supervise
 from beltsort.service.arms import Arms
@@ -13,7 +13,7 @@ from beltsort.store import Store
 from beltsort.store.changes import ANY_ARM
 from beltsort.views.paging import parts_of
 from beltsort.views.status import Rendered, render
-from beltsort.work.pacing import Pacer, Places
+from beltsort.work.pacing import Pacer, RequestLimit
 
 MOST_JOB_POLLS = 4096
 MOST_EVENT_POLLS = 256
@@ -40,16 +40,16 @@ class Polling:
         self._arms = arms
         self._cache: dict[str, tuple[int, Rendered]] = {}
         self._reading = asyncio.Lock()
-        self._job_polls = Places(MOST_JOB_POLLS, "long polls")
-        self.event_polls = Places(MOST_EVENT_POLLS, "long polls")
+        self._job_polls = RequestLimit(MOST_JOB_POLLS, "long polls")
+        self.event_polls = RequestLimit(MOST_EVENT_POLLS, "long polls")
         self._waiting: dict[str, dict[_Poll, None]] = {}
         self._watcher: asyncio.Task[None] | None = None
         self._news = asyncio.Event()
         self._pacer = Pacer()
         self._closing = False
 
-    def render(self, scene: Scene) -> Rendered:
-        return render(scene, self._arms.store_down(scene.job.arm))
+    def render(self, view: JobView) -> Rendered:
+        return render(view, self._arms.store_down(view.job.arm))
 
     async def status(self, job_id: str) -> Rendered:
         # Word of another host's change comes too late to trust a cache.
@@ -125,19 +125,19 @@ class Polling:
     async def _answer_polls(self, ids: list[str]) -> None:
         # A poll that comes during the read must not get an answer from before it came.
         waiting = {id: list(self._waiting.get(id, ())) for id in ids}
-        scenes = {}
+        views = {}
         with suppress(Refusal):
-            found = await self._store.read(lambda reader: reader.scenes(reader.find_jobs(ids)))
-            scenes = {scene.job.id: scene for scene in found}
+            found = await self._store.read(lambda reader: reader.views_of(reader.find_jobs(ids)))
+            views = {view.job.id: view for view in found}
         await self._pacer.turn()
         answered = 0
         for id, polls in waiting.items():
             answer = None
-            if scene := scenes.get(id):
-                wait = job_wait(scene, self._arms.store_down(scene.job.arm))
-                final, needs_person = scene.job.state.final, wait is not None and wait.needs_person
+            if view := views.get(id):
+                wait = job_wait(view, self._arms.store_down(view.job.arm))
+                final, needs_person = view.job.state.final, wait is not None and wait.needs_person
                 polls = [poll for poll in polls if self._ends(poll, final, needs_person)]
-                answer = self.render(scene) if polls else None
+                answer = self.render(view) if polls else None
             # The newest are the likeliest to have a client that still listens.
             for poll in reversed(polls):
                 if not poll.answer.done():
@@ -150,4 +150,6 @@ class Polling:
         return entry[1] if entry and entry[0] == self._changes.stamp(entry[1].arm) else None
 
     async def _read(self, job_id: str) -> Rendered:
-        return self.render(await self._store.read(lambda reader: reader.scene(reader.job(job_id))))
+        return self.render(
+            await self._store.read(lambda reader: reader.view_of(reader.job(job_id)))
+        )

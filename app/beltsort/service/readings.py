@@ -14,7 +14,7 @@ from beltsort.jobs import actions, checks
 from beltsort.jobs.changes import entry, job_change
 from beltsort.jobs.checks import Comparison
 from beltsort.jobs.lifecycle import Trigger, follow
-from beltsort.jobs.model import Actor, Job, Phase, ReasonCode, Scene, State
+from beltsort.jobs.model import Actor, Job, JobView, Phase, ReasonCode, State
 from beltsort.jobs.packed import PackedBatch, PackedPlan
 from beltsort.jobs.progress import Goal, NewPlan, after_move, goal_for_the_rest, planned_anew
 from beltsort.jobs.readings import Reading
@@ -44,27 +44,27 @@ class Readings:
         seen = await self._lane.run(read_check, body, quick=len(body) <= QUICK_BYTES)
         assert seen.reading is not None
         actor = replace(actor, note=seen.note)
-        require = _requirements(actor, if_match, lambda scene: checks.require_still(scene.job))
+        require = _requirements(actor, if_match, lambda view: checks.require_still(view.job))
         before, belt = await self._look(job_id, require)
         found = await self._compare(seen.reading, belt, before.job)
 
         def change(writer: Writer) -> None:
-            scene = _unchanged(writer, before.job, require)
-            after, told = checks.checked(scene.job, found, actor, clock.now())
-            writer.apply(job_change(scene.arm, scene.job, after, clock.now(), actor, told))
+            view = _unchanged(writer, before.job, require)
+            after, told = checks.checked(view.job, found, actor, clock.now())
+            writer.apply(job_change(view.arm, view.job, after, clock.now(), actor, told))
 
         await self._store.write(change)
         return found
 
-    async def start(self, job_id: str, body: bytes, actor: Actor, if_match: str | None) -> Scene:
+    async def start(self, job_id: str, body: bytes, actor: Actor, if_match: str | None) -> JobView:
         seen = await self._lane.run(read_start, body, quick=len(body) <= QUICK_BYTES)
         actor = replace(actor, note=seen.note)
         if seen.reading is None:
             return await self._control.act(job_id, Trigger.START, actor, if_match)
 
-        def may_start(scene: Scene) -> None:
+        def may_start(view: JobView) -> None:
             # The reading may be what puts a failed check right.
-            actions.act(replace(scene, job=replace(scene.job, suspect=())), Trigger.START)
+            actions.act(replace(view, job=replace(view.job, suspect=())), Trigger.START)
 
         require = _requirements(actor, if_match, may_start)
         before, belt = await self._look(job_id, require)
@@ -80,9 +80,9 @@ class Readings:
         else:
             found = await self._compare(seen.reading, belt, before.job)
 
-        def change(writer: Writer) -> Scene:
-            scene = _unchanged(writer, before.job, require)
-            job, arm = scene.job, scene.arm
+        def change(writer: Writer) -> JobView:
+            view = _unchanged(writer, before.job, require)
+            job, arm = view.job, view.arm
             after, told = checks.checked(job, found, actor, clock.now())
             events = [told]
             if plan:
@@ -90,26 +90,28 @@ class Readings:
                 why = "The samples were planned from the order in which they were scanned."
                 events.append(entry("replanned", arm.name, job, Actor(name=actor.name), why))
             if found.matches:
-                read = replace(scene, job=after)
+                read = replace(view, job=after)
                 after = (
                     actions.act(read, Trigger.START)
                     if found.complete
                     else actions.start_unread(read)
                 )
             started = job_change(arm, job, after, clock.now(), actor, *events)
-            return applied(writer, scene, replace(started, plan=plan.packed if plan else None))
+            return applied(writer, view, replace(started, plan=plan.packed if plan else None))
 
-        scene = await self._store.write(change)
+        view = await self._store.write(change)
         if not found.matches:
             raise Refusal("belt_mismatch", f"{found.summary} Nothing was moved.")
-        return scene
+        return view
 
-    async def resolve(self, job_id: str, body: bytes, actor: Actor, if_match: str | None) -> Scene:
+    async def resolve(
+        self, job_id: str, body: bytes, actor: Actor, if_match: str | None
+    ) -> JobView:
         seen = await self._lane.run(read_resolution, body, quick=len(body) <= QUICK_BYTES)
         actor = replace(actor, note=seen.note)
 
-        def answerable(scene: Scene) -> None:
-            actions.require_answerable(scene, seen.move, whole_belt=seen.done is None)
+        def answerable(view: JobView) -> None:
+            actions.require_answerable(view, seen.move, whole_belt=seen.done is None)
 
         require = _requirements(actor, if_match, answerable)
         before, belt = await self._look(job_id, require)
@@ -119,9 +121,9 @@ class Readings:
             quick = _plans_quickly(belt, goal) and len(body) <= QUICK_BYTES
             found = await self._lane.run(belts.resolve, seen, belt, goal, quick=quick)
 
-        def change(writer: Writer) -> Scene:
-            scene = _unchanged(writer, before.job, require)
-            job, arm = scene.job, scene.arm
+        def change(writer: Writer) -> JobView:
+            view = _unchanged(writer, before.job, require)
+            job, arm = view.job, view.arm
             if found:
                 after, (words, data) = _with_whole_belt(job, found), found.correction
             else:
@@ -130,7 +132,7 @@ class Readings:
             told = entry("resolved", arm.name, job, actor, words, move=seen.move, **data)
             resolved = job_change(arm, job, after, clock.now(), actor, told)
             return applied(
-                writer, scene, replace(resolved, plan=found.plan.packed if found else None)
+                writer, view, replace(resolved, plan=found.plan.packed if found else None)
             )
 
         return await self._store.write(change)
@@ -145,11 +147,11 @@ class Readings:
         )
 
     async def _look(
-        self, job_id: str, require: Callable[[Scene], None]
-    ) -> tuple[Scene, StoredBelt]:
-        def look(reader: Reader) -> tuple[Scene, StoredBelt]:
-            require(scene := reader.scene(job := reader.job(job_id)))
-            return scene, StoredBelt(reader.batch(job), reader.plan(job), job.moves_done)
+        self, job_id: str, require: Callable[[JobView], None]
+    ) -> tuple[JobView, StoredBelt]:
+        def look(reader: Reader) -> tuple[JobView, StoredBelt]:
+            require(view := reader.view_of(job := reader.job(job_id)))
+            return view, StoredBelt(reader.batch(job), reader.plan(job), job.moves_done)
 
         return await self._store.read(look)
 
@@ -158,38 +160,38 @@ class Readings:
         in_doubt = job.next_move if job.phase is Phase.IN_DOUBT else None
         return await self._lane.run(belts.check, reading, belt, in_doubt, quick=quick)
 
-    async def _repeated_start(self, reading: Reading, belt: StoredBelt, scene: Scene) -> Scene:
+    async def _repeated_start(self, reading: Reading, belt: StoredBelt, view: JobView) -> JobView:
         """A retry does no harm, but a reading of another tray must not be answered with success."""
         if belt.plan.base == 0:
-            found = await self._compare(reading, replace(belt, moves_done=0), scene.job)
+            found = await self._compare(reading, replace(belt, moves_done=0), view.job)
             if found.matches:
-                return scene
+                return view
         raise actions.refuse_in_state(
-            scene.job,
+            view.job,
             "started with this reading",
             "If the wrong tray is on the belt, stop the arm.",
         )
 
 
 def _requirements(
-    actor: Actor, if_match: str | None, require: Callable[[Scene], None]
-) -> Callable[[Scene], None]:
-    def require_all(scene: Scene) -> None:
-        actions.require_standing(actor, scene.arm)
-        require_match(if_match, scene)
-        require(scene)
+    actor: Actor, if_match: str | None, require: Callable[[JobView], None]
+) -> Callable[[JobView], None]:
+    def require_all(view: JobView) -> None:
+        actions.require_standing(actor, view.arm)
+        require_match(if_match, view)
+        require(view)
 
     return require_all
 
 
-def _unchanged(writer: Writer, before: Job, require: Callable[[Scene], None]) -> Scene:
-    require(scene := writer.scene(job := writer.lock_job(before.id)))
+def _unchanged(writer: Writer, before: Job, require: Callable[[JobView], None]) -> JobView:
+    require(view := writer.view_of(job := writer.lock_job(before.id)))
     if any(
         getattr(job, name) != getattr(before, name)
         for name in ("state", "in_doubt", "run", "moves_done", "revision")
     ):
         raise Refusal("wrong_state", "Someone else has just acted on the job. Read it again.")
-    return scene
+    return view
 
 
 def _plans_quickly(belt: StoredBelt, goal: Goal) -> bool:

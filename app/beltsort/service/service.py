@@ -15,11 +15,11 @@ from beltsort.service.arms import Arms
 from beltsort.service.belts import Belts
 from beltsort.service.control import Control
 from beltsort.service.events import Events
+from beltsort.service.lists import Lists
 from beltsort.service.metrics import Metrics
 from beltsort.service.plans import Plans
 from beltsort.service.polling import Polling
 from beltsort.service.readings import Readings
-from beltsort.service.records import Records
 from beltsort.service.stops import Stops
 from beltsort.service.submit import Submissions
 from beltsort.store import Store, StoreUnavailable, Writer
@@ -60,7 +60,7 @@ class Service:
         self.plans = Plans(self.arms, workers)
         self.submissions = Submissions(store, self.arms, workers)
         self.polling = Polling(store, self.arms)
-        self.records = Records(store, self.arms)
+        self.lists = Lists(store, self.arms)
         self.belts = Belts(store, workers)
         self.events = Events(store)
         self._couriers = [Courier(each, store, self.metrics.count_try) for each in endpoints]

@@ -10,7 +10,7 @@ from beltsort.formats.sheets import is_workbook
 from beltsort.formats.upload import Continuation, Upload, read_job_upload
 from beltsort.jobs.actions import require_continuable
 from beltsort.jobs.changes import Change, entry
-from beltsort.jobs.model import Actor, Job, Scene
+from beltsort.jobs.model import Actor, Job, JobView
 from beltsort.jobs.packed import PackedBatch, PackedPlan
 from beltsort.jobs.progress import with_plan
 from beltsort.service.arms import Arms
@@ -33,7 +33,7 @@ class Submissions:
         self._arms = arms
         self._workers = workers
 
-    async def submit(self, upload: Upload, key: str | None, actor: Actor) -> Scene:
+    async def submit(self, upload: Upload, key: str | None, actor: Actor) -> JobView:
         arms, workers, keyed = await self._arms.known(), self._workers, key is not None
         lane = workers.small_jobs if len(upload.data) <= SMALL_BYTES else workers.bulk
         given = await read_if_small(lane, upload, read_job_upload)
@@ -54,10 +54,10 @@ class Submissions:
 
     async def _continue(
         self, asked: Continuation, arms: batches.Arms, key: str | None, actor: Actor
-    ) -> Scene:
+    ) -> JobView:
         fingerprint = batches.fingerprint(asked.options, {"from_job": asked.from_job})
 
-        def look(reader: Reader) -> Scene | tuple[Job, PackedBatch, PackedPlan]:
+        def look(reader: Reader) -> JobView | tuple[Job, PackedBatch, PackedPlan]:
             if repeat := _repeated(reader, key, fingerprint, asked.options.arm):
                 return repeat
             old = reader.job(asked.from_job)
@@ -65,7 +65,7 @@ class Submissions:
             return old, reader.batch(old), reader.plan(old)
 
         found = await self._store.read(look)
-        if isinstance(found, Scene):
+        if isinstance(found, JobView):
             return found
         old, batch, plan = found
         options = _inherited(asked.options, old)
@@ -94,7 +94,7 @@ def _inherited(options: BatchOptions, old: Job) -> BatchOptions:
 
 def _add(
     writer: Writer, planned: Submitted, key: str | None, actor: Actor, old: Job | None = None
-) -> Scene:
+) -> JobView:
     new, options = planned.job, planned.options
     # The locks come first, since another host may be storing the same key or continuation.
     if isinstance(new, NewJob):
@@ -132,10 +132,10 @@ def _add(
     writer.apply(Change(events=(entry("queued", arm.name, job, actor, detail),)))
     if key is not None:
         writer.add_key(key, f"{planned.fingerprint} {arm.name}", job)
-    return writer.scene(job)
+    return writer.view_of(job)
 
 
-def _repeated(reader: Reader, key: str | None, fingerprint: str, arm: str | None) -> Scene | None:
+def _repeated(reader: Reader, key: str | None, fingerprint: str, arm: str | None) -> JobView | None:
     """Return the job that the key first came with, if the key is known."""
     first = None if key is None else reader.key(key)
     if first is None:
@@ -149,4 +149,4 @@ def _repeated(reader: Reader, key: str | None, fingerprint: str, arm: str | None
         )
     if job is None:
         raise Refusal("deleted", "This Idempotency-Key's job was deleted. Use a new key.")
-    return reader.scene(job)
+    return reader.view_of(job)

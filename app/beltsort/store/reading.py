@@ -8,7 +8,7 @@ from typing import Any, TypeVar
 from sqlalchemy import ColumnElement, Connection, Select, bindparam, func, select, tuple_
 
 from beltsort.errors import Refusal, quoted
-from beltsort.jobs.model import HOLDING, Arm, Job, Phase, Scene, State
+from beltsort.jobs.model import HOLDING, Arm, Job, JobView, Phase, State
 from beltsort.jobs.packed import PackedBatch, PackedPlan
 from beltsort.jobs.sample_index import buckets_of
 from beltsort.store import tables as t
@@ -150,10 +150,10 @@ class Reader:
         rows = self.connection.execute(select(*keys, func.count()).group_by(*keys))
         return {(arm, state): count for arm, state, count in rows}
 
-    def scene(self, job: Job) -> Scene:
-        return self.scenes([job])[0]
+    def view_of(self, job: Job) -> JobView:
+        return self.views_of([job])[0]
 
-    def scenes(self, jobs: Sequence[Job]) -> list[Scene]:
+    def views_of(self, jobs: Sequence[Job]) -> list[JobView]:
         arms = {name: self.arm(name) for name in {job.arm for job in jobs}}
         holders: dict[str, str | None] = {}
         positions: dict[int, int] = {}
@@ -162,7 +162,7 @@ class Reader:
                 holders[name] = self.connection.scalar(_HOLDER_ID, {"arm": name})
                 positions |= self._queue_positions(name, queued)
         return [
-            Scene(
+            JobView(
                 job=job,
                 arm=arms[job.arm],
                 holder=job.id if job.state in HOLDING else holders.get(job.arm),

@@ -5,7 +5,7 @@ from dataclasses import dataclass, replace
 
 from beltsort.errors import Refusal
 from beltsort.jobs.actions import more_actions, possible_actions
-from beltsort.jobs.model import Arm, Phase, Request, Scene
+from beltsort.jobs.model import Arm, JobView, Phase, Request
 from beltsort.jobs.progress import eta_seconds
 from beltsort.jobs.reasons import Wait, arm_wait, job_wait
 from beltsort.schemas import ArmStatus, JobStatus
@@ -30,16 +30,16 @@ class ArmView:
     """An arm with the jobs that its status shows."""
 
     arm: Arm
-    job: Scene | None
-    next_job: Scene | None
-    last_job: Scene | None
+    job: JobView | None
+    next_job: JobView | None
+    last_job: JobView | None
     queued: int
 
 
-def job_status(scene: Scene, store_down: bool = False) -> JobStatus:
-    job = scene.job
+def job_status(view: JobView, store_down: bool = False) -> JobStatus:
+    job = view.job
     outage = store_down and not job.state.final
-    wait = job_wait(scene, store_down)
+    wait = job_wait(view, store_down)
     move = None if job.state.final else job.next_move
     percent = round(100 * job.moves_done / job.moves_total, 1) if job.moves_total else 100.0
     progress = {
@@ -48,7 +48,7 @@ def job_status(scene: Scene, store_down: bool = False) -> JobStatus:
         "percent": min(percent, 99.9) if job.moves_left else percent,
         "current_move_number": move and job.moves_done + 1,
         "current_move": move,
-        "eta_seconds": eta_seconds(job, scene.arm),
+        "eta_seconds": eta_seconds(job, view.arm),
     }
     return JobStatus.model_validate(
         vars(job)
@@ -57,48 +57,48 @@ def job_status(scene: Scene, store_down: bool = False) -> JobStatus:
             "reason": _reason(wait),
             "needs_person": wait is not None and wait.needs_person,
             "requested": _SHOWN_AS[job.requested],
-            "actions": [] if outage else [action.value for action in possible_actions(scene)],
-            "more_actions": [] if store_down else more_actions(scene),
+            "actions": [] if outage else [action.value for action in possible_actions(view)],
+            "more_actions": [] if store_down else more_actions(view),
             "restored": job.phase in (Phase.FROM_BACKUP, Phase.BELT_UNKNOWN),
             "certain": job.certain,
             "checked": job.checked and vars(job.checked),
             "failed_positions": job.suspect,
             "moving_seconds": job.moving_seconds and round(job.moving_seconds, 3),
-            "queue_position": scene.queue_position,
+            "queue_position": view.queue_position,
             "progress": progress,
             "plan_revision": job.revision,
         }
     )
 
 
-def render(scene: Scene, store_down: bool = False) -> Rendered:
-    status = job_status(scene, store_down)
+def render(view: JobView, store_down: bool = False) -> Rendered:
+    status = job_status(view, store_down)
     body = status.model_dump_json().encode()
     # The run tells a second doubt about a move from the first.
-    digest = hashlib.blake2b(body + str(scene.job.run).encode(), digest_size=10)
+    digest = hashlib.blake2b(body + str(view.job.run).encode(), digest_size=10)
     etag = f'"{digest.hexdigest()}"'
     return Rendered(status.arm, body, etag, status.state.final, status.needs_person)
 
 
-def arm_status(view: ArmView, store_down: bool) -> ArmStatus:
-    arm = view.arm
+def arm_status(arm_view: ArmView, store_down: bool) -> ArmStatus:
+    arm = arm_view.arm
 
-    def status_of(scene: Scene | None) -> JobStatus | None:
-        return job_status(replace(scene, arm=arm), store_down) if scene else None
+    def status_of(view: JobView | None) -> JobStatus | None:
+        return job_status(replace(view, arm=arm), store_down) if view else None
 
     state = "stopped" if arm.stopped else "offline" if not arm.online else None
     return ArmStatus.model_validate(
         vars(arm)
         | vars(arm.setup)
         | {
-            "state": state or ("busy" if view.job else "idle"),
+            "state": state or ("busy" if arm_view.job else "idle"),
             "reason": _reason(arm_wait(arm, store_down)),
             "stopped": arm.stop and vars(arm.stop) | {"locked": bool(arm.stop.locked_by)},
             "timing": arm.setup.timing and vars(arm.setup.timing),
-            "job": status_of(view.job),
-            "next_job": status_of(view.next_job),
-            "last_job": status_of(view.last_job),
-            "queued": view.queued,
+            "job": status_of(arm_view.job),
+            "next_job": status_of(arm_view.next_job),
+            "last_job": status_of(arm_view.last_job),
+            "queued": arm_view.queued,
         }
     )
 
@@ -108,8 +108,8 @@ def names_etag(header: str, etag: str) -> bool:
     return any(tag.strip().removeprefix("W/") in ("*", etag) for tag in header.split(","))
 
 
-def require_match(if_match: str | None, scene: Scene) -> None:
-    if if_match is not None and not names_etag(if_match, render(scene).etag):
+def require_match(if_match: str | None, view: JobView) -> None:
+    if if_match is not None and not names_etag(if_match, render(view).etag):
         raise Refusal("stale", "The job has changed since that ETag. Read it again, then decide.")
 
 

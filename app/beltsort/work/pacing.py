@@ -10,7 +10,7 @@ from beltsort.errors import Refusal
 _REFUSAL_SECONDS = (0.2, 0.8)
 
 
-class Places:
+class RequestLimit:
     """Bounds how many requests of one kind are in work. Past the bound, the answer is `busy`."""
 
     def __init__(self, most: int, what: str) -> None:

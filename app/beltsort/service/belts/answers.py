@@ -12,11 +12,11 @@ from beltsort.jobs.model import Job
 from beltsort.jobs.packed import PackedPlan, unpack
 from beltsort.planning import Moves
 from beltsort.schemas import MoveRecord
-from beltsort.service.shelves import Contents, PlannedAnew, Shelf
+from beltsort.service.belts.cache import BeltCache, Contents, PlannedAnew
 from beltsort.store import Reader, Store
 from beltsort.views.belts import BELT_COLUMNS, Layout, submitted_json
 from beltsort.views.paging import PIECE, Rows, cursor_numbers, page_json, parts_of
-from beltsort.work.pacing import Pacer, Places
+from beltsort.work.pacing import Pacer, RequestLimit
 from beltsort.work.workers import Workers
 
 T = TypeVar("T")
@@ -54,11 +54,11 @@ class Belts:
 
     def __init__(self, store: Store, workers: Workers) -> None:
         self._store = store
-        self._small = Shelf(store, workers.recovery, most_bytes=16 * _MIB, long_reads=False)
-        self._large = Shelf(store, workers.bulk, most_bytes=128 * _MIB, long_reads=True)
+        self._small = BeltCache(store, workers.recovery, most_bytes=16 * _MIB, long_reads=False)
+        self._large = BeltCache(store, workers.bulk, most_bytes=128 * _MIB, long_reads=True)
         self._small_pacer, self._large_pacer = Pacer(), Pacer(bulk=True)
-        self._downloads = Places(MOST_DOWNLOADS, "large downloads")
-        self._pages = Places(MOST_PAGES, "pages of large jobs")
+        self._downloads = RequestLimit(MOST_DOWNLOADS, "large downloads")
+        self._pages = RequestLimit(MOST_PAGES, "pages of large jobs")
 
     async def page(self, job_id: str, cursor: str | None, limit: int | None) -> AsyncIterator[str]:
         """A `schemas.BeltPage`."""
@@ -73,8 +73,8 @@ class Belts:
             wanted = range(after, count if limit is None else min(count, after + limit))
             removed = 0 if after else found.submitted_count - count
             download = len(wanted) + removed > min(found.samples_in(_SMALL_BYTES), 2000)
-            shelf = await self._admit(found, download=download)
-            pieces = self._page(found, await shelf.layout(found.job, moves_done), wanted)
+            cache = await self._admit(found, download=download)
+            pieces = self._page(found, await cache.layout(found.job, moves_done), wanted)
             # A page is made at once, so that a slow reader does not keep the job in memory.
             return pieces if download else _only("".join([piece async for piece in pieces]))
 
@@ -84,8 +84,8 @@ class Belts:
         """The moves done, whether the order is certain, and the belt after those moves."""
 
         async def answer(found: _Found) -> tuple[int, bool, Rows]:
-            shelf = await self._admit(found, download=True)
-            belt = await shelf.layout(found.job, None)
+            cache = await self._admit(found, download=True)
+            belt = await cache.layout(found.job, None)
             return belt.moves_done, belt.certain, rows(found, belt)
 
         async def rows(found: _Found, belt: Layout) -> Rows:
@@ -149,15 +149,15 @@ class Belts:
             with suppress(PlannedAnew):
                 return await answer(await self._find(job_id))
 
-    async def _admit(self, found: _Found, *, download: bool) -> Shelf:
+    async def _admit(self, found: _Found, *, download: bool) -> BeltCache:
         if not found.large:
             return self._small
         await (self._downloads if download else self._pages).take()
         return self._large
 
     async def _open(self, found: _Found, *, download: bool) -> tuple[_Found, Contents]:
-        shelf = await self._admit(found, download=download)
-        return found, await shelf.contents(found.job)
+        cache = await self._admit(found, download=download)
+        return found, await cache.contents(found.job)
 
     def _pacer(self, large: bool) -> Pacer:
         return self._large_pacer if large else self._small_pacer

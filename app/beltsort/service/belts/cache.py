@@ -44,7 +44,7 @@ class Contents:
     expiry: asyncio.TimerHandle | None = field(default=None, repr=False)
 
 
-class Shelf:
+class BeltCache:
     """Keeps the contents of the jobs that were asked for last, for a few seconds.
 
     One request at a time reads or lays out, so those behind it find the work done.

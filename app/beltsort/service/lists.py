@@ -4,13 +4,13 @@ import asyncio
 from collections.abc import AsyncIterator, Sequence
 from typing import TypeVar
 
-from beltsort.jobs.model import Scene
+from beltsort.jobs.model import JobView
 from beltsort.schemas import Event, JobStatus, Page
 from beltsort.service.arms import Arms
 from beltsort.store import JobFilter, Reader, Store
 from beltsort.views.paging import Rows, cursor_numbers, page_json, parts_of
 from beltsort.views.status import job_status
-from beltsort.work.pacing import Pacer, Places
+from beltsort.work.pacing import Pacer, RequestLimit
 
 T = TypeVar("T")
 
@@ -33,7 +33,7 @@ class _Queue:
 
     def __init__(self, *, long: bool) -> None:
         self.long = long
-        self.places = Places(MOST_LISTS, "lists")
+        self.places = RequestLimit(MOST_LISTS, "lists")
         self.one_list = asyncio.Lock()
         self.pacer = Pacer(bulk=long)
 
@@ -43,14 +43,14 @@ class _Queue:
             yield items[part.start : part.stop]
 
 
-class Records:
+class Lists:
     """Keeps short and long lists apart, so that no search or export holds up a dashboard."""
 
     def __init__(self, store: Store, arms: Arms) -> None:
         self._store = store
         self._arms = arms
         self._short, self._long = _Queue(long=False), _Queue(long=True)
-        self._downloads = Places(MOST_LIST_DOWNLOADS, "downloads of lists")
+        self._downloads = RequestLimit(MOST_LIST_DOWNLOADS, "downloads of lists")
 
     async def jobs(self, wanted: JobFilter, cursor: str | None, limit: int) -> str:
         """A page of `schemas.JobStatus`."""
@@ -58,23 +58,23 @@ class Records:
         queue = self._long if search or limit > _SHORT else self._short
         await queue.places.take()
         async with queue.one_list:
-            scenes, next_cursor = await self._read(wanted, cursor, limit, long=queue.long)
+            views, next_cursor = await self._read(wanted, cursor, limit, long=queue.long)
             items = [
-                self._status(scene).model_dump_json()
-                async for piece in queue.pieces(scenes, _JOBS_IN_A_PIECE)
-                for scene in piece
+                self._status(view).model_dump_json()
+                async for piece in queue.pieces(views, _JOBS_IN_A_PIECE)
+                for view in piece
             ]
         return page_json(items, next_cursor)
 
     async def all_jobs(self, wanted: JobFilter) -> Rows:
-        async def rows(scenes: list[Scene], cursor: str | None) -> Rows:
+        async def rows(views: list[JobView], cursor: str | None) -> Rows:
             yield [_JOB_COLUMNS]
             while True:
-                async for piece in self._long.pieces(scenes, _JOBS_IN_A_PIECE):
-                    yield [_job_row(self._status(scene)) for scene in piece]
+                async for piece in self._long.pieces(views, _JOBS_IN_A_PIECE):
+                    yield [_job_row(self._status(view)) for view in piece]
                 if cursor is None:
                     return
-                scenes, cursor = await self._read(wanted, cursor, _JOBS_IN_A_READ, long=True)
+                views, cursor = await self._read(wanted, cursor, _JOBS_IN_A_READ, long=True)
 
         await self._downloads.take()
         return rows(*await self._read(wanted, None, _JOBS_IN_A_READ, long=True))
@@ -97,18 +97,18 @@ class Records:
             piece async for some in rows async for piece in queue.pieces(some, _EVENTS_IN_A_PIECE)
         )
 
-    def _status(self, scene: Scene) -> JobStatus:
-        return job_status(scene, self._arms.store_down(scene.job.arm))
+    def _status(self, view: JobView) -> JobStatus:
+        return job_status(view, self._arms.store_down(view.job.arm))
 
     async def _read(
         self, wanted: JobFilter, cursor: str | None, limit: int, *, long: bool
-    ) -> tuple[list[Scene], str | None]:
+    ) -> tuple[list[JobView], str | None]:
         before = None if cursor is None else cursor_numbers(cursor, 1)[0]
 
-        def read(reader: Reader) -> tuple[list[Scene], str | None]:
+        def read(reader: Reader) -> tuple[list[JobView], str | None]:
             jobs = reader.jobs(wanted, before=before, limit=limit + 1)
             more = len(jobs) > limit
-            return reader.scenes(jobs[:limit]), str(jobs[limit - 1].seq) if more else None
+            return reader.views_of(jobs[:limit]), str(jobs[limit - 1].seq) if more else None
 
         return await self._store.read(read, long=long)
 
