@@ -69,8 +69,15 @@ def _fill(folder, database):
         server.until(job("running", "slow"), "running")
         eventually(lambda: loads(server, "slow"))
         job("queued", "slow")
-        server.act(job("cancelled", "slow"), "cancel")
-        return contents(server)
+        server.act(cancelled := job("cancelled", "slow"), "cancel")
+
+        more = {"arm": "quick", "reach": 3, "minimize": "moves", "metadata": {"order": [7, "Ž"]}}
+        continued = server.post("/v1/jobs", 202, from_job=cancelled, label="continued", **more)
+        server.until(continued["id"], "succeeded")
+        server.act(continued["id"], "check", ids=["Ž-3", "foreign"])
+        server.post("/v1/arms/quick/stop", lock=True, note="Hands in the gripper")
+        stops = {arm: server.get(f"/v1/arms/{arm}")["stopped"] for arm in ("quick", "jams")}
+        return contents(server) | {"stops": stops}
 
 
 def _keep(kind, database, store):

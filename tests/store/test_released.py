@@ -12,7 +12,8 @@ from tests.support.server import Server
 
 STORES = sorted(RELEASED.glob("*/*"))
 # The rest of a status depends on the arm, and on the restart.
-LASTING = ("id", "arm", "strategy", "sample_count", "source", "created_at", "started_at")
+LASTING = {"id", "arm", "strategy", "sample_count", "source", "created_at", "started_at"}
+LASTING |= {"reach", "minimize", "metadata", "from_job", "checked", "failed_positions"}
 
 
 def assert_holds(now, then):
@@ -51,7 +52,8 @@ def test_a_released_store_opens_whole_and_its_jobs_finish(old):
     now = contents(server)
     assert_holds(now["events"][: len(then["events"])], then["events"])
     for label, job in then["jobs"].items():
-        kept = {key: job["status"][key] for key in LASTING + ("state",) * (label != "running")}
+        lasting = LASTING if label == "running" else LASTING | {"state"}
+        kept = {key: value for key, value in job["status"].items() if key in lasting}
         assert_holds(now["jobs"][label], job | {"status": kept})
 
     listed = server.get("/v1/events")["items"]
@@ -67,6 +69,10 @@ def test_a_released_store_opens_whole_and_its_jobs_finish(old):
     server.start()
     ids = {label: job["status"]["id"] for label, job in then["jobs"].items()}
     assert server.get("/v1/arms/jams")["stopped"]["actor"] == "service"
+    # Release 1.0 did not show an arm's stop.
+    for arm, stop in then.get("stops", {}).items():
+        stop.pop("confirmed")
+        assert_holds(server.get(f"/v1/arms/{arm}")["stopped"], stop)
     for arm in ARMS:
         server.post(f"/v1/arms/{arm}/reset")
         server.until_arm(arm, "busy" if arm in ("jams", "corrected") else "idle")
