@@ -116,6 +116,52 @@ def test_a_jam_is_cleared_by_scanning_and_a_removed_sample_is_traced(
     assert at_bench("trace", "å-2", "--json", status=1).json == []
 
 
+def test_no_outcome_is_offered_while_other_positions_are_known_to_be_wrong(
+    hardware, bench, at_bench, tray
+):
+    bench.hold()
+    job = at_bench("submit", tray, "--start").out.strip()
+    bench.step_into(len(bench.moves()) + 1)
+    bench.befall("jam")
+    bench.release()
+    hardware[1].until(job, reason="move_in_doubt")
+    at_bench("arms", "reset")
+    # Move 1 spans positions 1 to 4, and someone swaps the two samples beyond it.
+    lying = [1, 2, 3, 4, 6, 5]
+    bench.do(setattr, bench.arm.belt, "samples", list(lying))
+    check = "jobs", "check", job, "--scan", "-"
+    at_bench(*check, stdin=scan_of(lying), status=1)
+    out, err = at_bench(*check, stdin=scan_of(lying[:4]))
+    assert "was not done" in out
+    assert "--outcome" not in err
+    assert "positions 5 to 6" in err
+
+    offered = [word.replace("FILE", "-") for word in shlex.split(err.splitlines()[-1])[1:]]
+    at_bench(*offered, stdin=scan_of(lying))
+    at_bench("jobs", "resume", job, "--watch")
+    assert bench.samples() == sorted_origins(EXAMPLE)
+
+
+@pytest.mark.parametrize(("scanned", "warned"), [(5, True), (6, False)])
+def test_a_start_says_if_its_reading_stopped_short(bench, at_bench, tray, scanned, warned):
+    job = at_bench("submit", tray).out.strip()
+    scan = scan_of(range(1, scanned + 1))
+    err = at_bench("jobs", "start", job, "--scan", "-", "--watch", stdin=scan).err
+    assert ("only a part of the belt" in err) is warned
+
+
+@pytest.mark.parametrize(
+    ("scan", "line"),
+    [(b"a\nb\n\nc\n", 3), (b"a\n\nb\n\n\t\n\nc", 5), (b"\na\n\nb\n\nc\n\n\n", None)],
+)
+def test_a_blank_line_that_may_be_an_empty_slot_is_named(at_lab, batch, scan, line):
+    tray = batch("id,height\na,3\nb,2\nc,1\n")
+    job = at_lab("submit", tray, "--arm", "waits").out.strip()
+    err = at_lab("jobs", "check", job, "--scan", "-", stdin=scan).err
+    at_lab("jobs", "cancel", job)
+    assert f"Line {line} of the scan is blank" in err if line else "blank" not in err
+
+
 def test_a_sample_that_the_first_release_stored_is_traced(beltsort, tmp_path):
     shutil.copy(RELEASED / "0001/sqlite/store.sqlite3", tmp_path / "beltsort.db")
     with Server(tmp_path, "[arms]") as server:

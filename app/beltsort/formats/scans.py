@@ -2,6 +2,7 @@
 
 import re
 from decimal import Decimal
+from itertools import pairwise
 
 from beltsort.errors import invalid, quoted
 from beltsort.formats.batch import MAX_SAMPLES, MAX_TEXT
@@ -28,6 +29,16 @@ def read_height(text: str, place: str) -> Decimal:
     if not _HEIGHT.fullmatch(text) or not (height := Decimal(text.replace(",", "."))):
         raise invalid(f"{place} is {quoted(text)}. A height is a positive number, with no unit.")
     return height
+
+
+def stray_blank_line(data: bytes) -> int | None:
+    """Return the number of a blank line between two scans, which may stand for an empty slot.
+
+    Some scanners leave a blank line after every scan, and those don't count.
+    """
+    steps = [(above, below - above) for (above, _), (below, _) in pairwise(_scans(data))]
+    usual = min((step for _, step in steps), default=1)
+    return next((above + usual for above, step in steps if step > usual), None)
 
 
 def _scans(data: bytes) -> list[tuple[int, str]]:

@@ -23,9 +23,10 @@ from beltsort.cli.remote.watching import Watch, show_or_watch
 from beltsort.errors import invalid, quoted
 
 if TYPE_CHECKING:
-    from beltsort.schemas import CheckResult
+    from beltsort.schemas import CheckResult, JobStatus
 
 _CLOSE_GAPS = "Close the gaps that they leave."
+_ONLY_A_PART = "The reading covered only a part of the belt."
 
 
 def start(
@@ -46,6 +47,8 @@ def start(
     reading = scans.reading(scan, ids, heights, tolerance, first, replan)
     with connected(url, token) as client, changing("the job"):
         status = client.start(job, note=note, **reading)
+    if reading and status.checked and not status.checked.complete:
+        say(_ONLY_A_PART)
     show_or_watch(status, watch, url, token, as_json)
 
 
@@ -71,16 +74,7 @@ def check(
             show_json(result.model_dump_json())
         else:
             _show_result(result)
-            status = client.status(job)
-            if result.fits and status.checked:
-                move = status.checked.moves_done + 1
-                say("A check resolves nothing. To record this outcome, run:")
-                say(
-                    "  "
-                    + command_for(url, f"jobs resolve {job} --move {move} --outcome {result.fits}")
-                )
-            elif status.reason and not status.state.final:
-                say(status.reason.message)
+            _say_what_follows(result, client.status(job), url)
     if not result.matches:
         raise typer.Exit(1)
 
@@ -149,7 +143,27 @@ def _show_result(result: "CheckResult") -> None:
     if more := result.mismatch_count - len(result.mismatches):
         say(f"{more:,} more positions differ.")
     if not result.complete:
-        say("The reading covered only a part of the belt.")
+        say(_ONLY_A_PART)
+
+
+def _say_what_follows(result: "CheckResult", job: "JobStatus", url: str) -> None:
+    from beltsort.jobs.reasons import positions_in_words
+
+    # The move that was checked, since the job may have gone on by now.
+    move = (job.checked or job.progress).moves_done + 1
+    resolve = f"jobs resolve {job.id} --move {move}"
+    if job.state == "needs_attention" and job.failed_positions:
+        # An outcome speaks only for the move's span, so it would leave these positions wrong.
+        say(
+            f"The belt failed a check at {positions_in_words(job.failed_positions)}. "
+            "Put that right and check it again, or resolve the job with a scan of the whole belt:"
+        )
+        say(f"  {command_for(url, f'{resolve} --scan FILE')}")
+    elif job.state == "needs_attention" and result.fits:
+        say("A check resolves nothing. To record this outcome, run:")
+        say(f"  {command_for(url, f'{resolve} --outcome {result.fits}')}")
+    elif job.reason and not job.state.final:
+        say(job.reason.message)
 
 
 def _value(value: str | int | float | None) -> str | None:

@@ -89,7 +89,15 @@ def require_one_input(*paths: str | None) -> None:
 
 
 def _scanned(path: str) -> bytes:
+    from beltsort.formats.scans import stray_blank_line
+
     if path == "-" and sys.stdin.isatty():
         end = "Ctrl-Z and Enter" if sys.platform == "win32" else "Ctrl-D"
         say(f"Scan the samples in belt order, one a line. Then press {end}.")
-    return read_file(path)
+    data = read_file(path)
+    if line := stray_blank_line(data):
+        say(
+            f"Line {line} of the scan is blank, and was skipped. If it stands for an empty slot, "
+            "close that gap before the arm moves."
+        )
+    return data
