@@ -34,6 +34,21 @@ def test_a_plan_for_an_arm_is_the_services_plan_for_it(serve, beltsort, batch):
     assert "only 12 slots" in beltsort("plan", batch(shuffled(13)), *arm, status=2).err
 
 
+def test_an_arm_that_only_the_batch_names_is_said_to_be_unused(beltsort, batch, tmp_path):
+    file, config = batch('{"heights": [3, 2, 1], "arm": "short"}'), tmp_path / "lab.toml"
+    config.write_text(simulator("short", reach=2) + simulator("long"))
+    unused = "The batch names arm 'short', but this plan is not for it."
+    assert unused in beltsort("plan", file).err
+    assert unused in beltsort("plan", file, "--config", config, "--arm", "long").err
+    assert unused not in beltsort("plan", file, "--config", config, "--arm", "short").err
+
+
+def test_a_bad_reach_is_refused_with_its_true_range(beltsort, batch):
+    err = beltsort("plan", batch('{"heights": [2, 1], "reach": 1}'), status=2).err
+    assert "from 2 to 2,147,483,647." in err
+    beltsort("plan", batch('{"heights": [2, 1], "reach": 2147483647}'))
+
+
 def test_seconds_with_no_timing_are_planned_as_moves(beltsort, batch):
     out, err = beltsort("plan", batch(EXAMPLE), "--minimize", "seconds")
     assert "minimize  moves" in out

@@ -7,7 +7,7 @@ import typer
 
 from beltsort.cli import batches, drawing, settings
 from beltsort.cli.output import duration, height_text, say, show, show_fields, show_json, show_table
-from beltsort.errors import invalid
+from beltsort.errors import invalid, quoted
 
 if TYPE_CHECKING:
     from beltsort.formats.batch import Batch
@@ -73,6 +73,11 @@ def plan(
     seconds = estimate(planned.moves, goal.timing, target.move_seconds if target else None)
     batches.say_what_was_read(count, batch.source)
     batches.say_if_replaced(goal.strategy, goal.minimize, planned.strategy, planned.minimize)
+    if (named := submission.options.arm) is not None and named != arm:
+        say(
+            f"The batch names arm {quoted(named)}, but this plan is not for it. "
+            "To plan for an arm, give --config and --arm."
+        )
     if target and target.setup.hardware and target.slots is None and goal.reach is None:
         say(f"The configuration gives no reach for arm {arm}. If it has a limit, add --reach.")
     if as_json:

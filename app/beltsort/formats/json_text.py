@@ -76,13 +76,13 @@ def list_field(value: object, place: str) -> list[Any]:
 
 
 def whole_number(value: object, place: str, least: int) -> int:
+    most = 2**31 - 1
     # JSON does not tell 2.0 from 2.
     if type(value) is float and value.is_integer():
         value = int(value)
-    if type(value) is not int or not least <= value < 2**31:
+    if type(value) is not int or not least <= value <= most:
         raise invalid(
-            f"{place} is {describe(value)}. It must be a whole number, from {least} up to the "
-            "size of the belt or plan."
+            f"{place} is {describe(value)}. It must be a whole number from {least} to {most:,}."
         )
     return value
 
