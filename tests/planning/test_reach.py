@@ -1,6 +1,7 @@
 import pickle
 import random
 from array import array
+from decimal import Decimal
 from statistics import fmean
 
 import pytest
@@ -116,6 +117,13 @@ def test_seconds_without_a_timing_are_planned_as_moves():
 def test_bad_options_are_named(options, message):
     with pytest.raises(ValueError, match=message):
         plan([2, 1], **options)
+
+
+def test_a_timing_may_hold_decimals_as_the_heights_may():
+    timing = TIMING | {"fixed_seconds": Decimal(str(TIMING["fixed_seconds"]))}
+    assert plan(shuffled(9), minimize="seconds", timing=timing) == plan(
+        shuffled(9), minimize="seconds", timing=TIMING
+    )
 
 
 @pytest.mark.parametrize(

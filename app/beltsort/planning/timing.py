@@ -28,6 +28,8 @@ class Timing:
         for name, seconds in vars(self).items():
             if not (math.isfinite(seconds) and 0 <= seconds <= 86_400):
                 raise ValueError(f"{name} must be a number of seconds from 0 to 86,400")
+            # A Decimal can't be added to a float.
+            object.__setattr__(self, name, float(seconds))
 
     def seconds(self, moves: Iterable[tuple[int, int]], after: tuple[int, int] = START) -> float:
         """The time for all of `moves`, when they follow the move `after`."""
