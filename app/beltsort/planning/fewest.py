@@ -3,6 +3,9 @@
 It gives each sample a facing so that the breakpoint graph has many cycles (see `breakpoints`), and
 then sorts by those facings (see `signed`). Finding the very fewest moves is NP-hard, so the search
 has a budget, counted in steps and never in time.
+
+A *breakpoint* is a pair of neighbours whose ranks are not consecutive. Samples in a run of
+consecutive ranks face the way it runs. The others are *lone*, and their facings are searched for.
 """
 
 from __future__ import annotations

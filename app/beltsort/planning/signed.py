@@ -4,6 +4,7 @@ A *pair* is two ends that belong together. If both are left ends, or both right 
 *oriented*: one reversal joins it and wins a cycle. That reversal also switches the orientation of
 every pair that crosses it. Always joining the pair that leaves the most oriented ones wastes no
 move. What is left when none is oriented is a *hurdle*, which takes a step that wins no cycle.
+Hurdles are cut one by one and never merged, which can cost a move where they are nested.
 """
 
 from collections.abc import Iterator
