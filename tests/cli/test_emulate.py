@@ -127,8 +127,9 @@ def test_standard_output_stays_a_valid_configuration():
     assert "\n1 2 3\n" in done.stderr
 
 
-def test_a_grbl_gantry_passes_the_check_with_the_printed_configuration(emulate, beltsort, tmp_path):
-    emulator = emulate("--protocol", "grbl")
+@pytest.mark.parametrize("protocol", ["grbl", "grblhal"])
+def test_a_gantry_passes_the_check_with_the_printed_table(protocol, emulate, beltsort, tmp_path):
+    emulator = emulate("--protocol", protocol)
     (tmp_path / "lab.toml").write_text(emulator.config)
     assert (
         "driver grbl" in beltsort("check", "bench", "--config", tmp_path / "lab.toml", "--move").out
@@ -137,6 +138,28 @@ def test_a_grbl_gantry_passes_the_check_with_the_printed_configuration(emulate, 
         "reversed 1 to 6: 6 5 4 3 2 1\n",
         "reversed 1 to 6: 1 2 3 4 5 6\n",
         "1 2 3 4 5 6\n",
+    ]
+
+
+@pytest.mark.anyio
+async def test_the_grbl_table_that_release_1_0_printed_still_sorts_the_belt(emulate):
+    saved = {
+        "driver": "grbl",
+        "slots": 6,
+        "reach": 6,
+        "first_slot_mm": -74.0,
+        "pitch_mm": 12.0,
+        "reverse": "G1 X{center} Y-{width} F3000\nM8\nG1 Z-{turn} F600\nM9\n",
+    }
+    emulator = emulate("--protocol", "grbl")
+    emulator.table = saved | {"port": emulator.table["port"]}
+    async with emulator.driver() as driver:
+        await first_move(driver)
+        await driver.reverse(Move(run=RUN, number=2, a=1, b=6))
+    assert emulator.type("belt") == [
+        "reversed 2 to 5: 1 5 4 3 2 6\n",
+        "reversed 1 to 6: 6 2 3 4 5 1\n",
+        "6 2 3 4 5 1\n",
     ]
 
 

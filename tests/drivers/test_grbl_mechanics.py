@@ -42,14 +42,13 @@ async def sort_on(bench):
     await bench.driver.park_after_job()
 
 
-def test_the_manual_and_the_emulator_show_no_template_but_the_examples():
+def test_the_manual_and_the_grblhal_emulator_show_no_template_but_the_examples():
     blocks = re.findall(r"```toml\n(.*?)```", (ROOT / "docs/grbl.md").read_text(), re.S)
     tables = [block.get("arms", {}).get("gantry", block) for block in map(tomllib.loads, blocks)]
     shown = [lines_of(table) for table in tables if "reverse" in table]
-    built_in = [lines_of(default_table(8, hal=hal)) for hal in (False, True)]
-    assert built_in == [lines_of(CLASSIC), lines_of(FOUR_AXES)]
+    assert lines_of(default_table(8, hal=True)) == lines_of(FOUR_AXES)
     assert shown
-    assert all(lines in built_in for lines in shown)
+    assert all(lines in (lines_of(CLASSIC), lines_of(FOUR_AXES)) for lines in shown)
 
 
 @pytest.mark.parametrize("mishap", ["stop", "reset", "reboot"])
@@ -139,6 +138,16 @@ async def test_a_template_with_no_lift_sorts_but_is_reported(template):
         await bench.driver.open()
         await sort_on(bench)
         assert (bench.arm.belt.moves, mishaps(bench.arm)) == (MOVES, {"sweep", "turn"})
+
+
+async def test_a_gripper_that_dips_by_itself_needs_no_lift_but_can_still_spill():
+    async with wired(quick_arm(small_table(CLOSES_ON_M8), lower="self")) as bench:
+        await bench.driver.open()
+        await sort_on(bench)
+        assert (bench.arm.belt.moves, bench.arm.gantry.mishaps) == (MOVES, [])
+        bench.another_host_sends(b"M8\nG0 Z-90\nM9\n")
+        await soon(lambda: mishaps(bench.arm))
+        assert (bench.arm.belt.moves, mishaps(bench.arm)) == (MOVES, {"spill"})
 
 
 @pytest.mark.parametrize("outputs_first", [True, False], ids=["today", "release 1.0"])

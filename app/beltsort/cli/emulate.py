@@ -58,7 +58,7 @@ def emulate(
     ] = None,
     grip: Annotated[str | None, _gantry("The words that close the gripper, such as M9")] = None,
     lower: Annotated[
-        str | None, _gantry("The words that lower it, such as M3 or Z-40, or none")
+        str | None, _gantry("The words that lower it, such as M3 or Z-40, or self or none")
     ] = None,
     seed: Annotated[int, typer.Option(help="Picks the faults.", rich_help_panel="Faults")] = 0,
     lose: Annotated[float, _chance("a frame is lost")] = 0,

@@ -41,10 +41,12 @@ def build_arm(
     slots = flags.slots or _SLOTS
     if flags.reach is not None and flags.reach > slots and not _is_gantry(table):
         raise SetupError(f"--reach {flags.reach} is more than the belt's {slots} slots")
+    lower = flags.lower
     if table is None:
         table = {"driver": driver or "serial", "port": _NO_PORT}
         if _is_gantry(table):
             table |= default_table(slots, flags.reach, hal=hal)
+            lower = lower or (None if hal else "self")
     elif _is_gantry(table) and (flags.slots or flags.reach):
         raise SetupError(f"arm {name} has its slots and reach in its table; leave the flags out")
     options = build_driver(name, table).options
@@ -56,7 +58,7 @@ def build_arm(
     if flags.move_seconds is not None:
         timing = Timing(flags.move_seconds)
     if _is_gantry(table):
-        layout = read_layout(vars(options), grip=flags.grip, lower=flags.lower)
+        layout = read_layout(vars(options), grip=flags.grip, lower=lower)
         belt = Belt(options.slots, SavedState(flags.state))
         return GrblArm(belt, layout, timing, hal=hal), table
     if flags.grip or flags.lower:

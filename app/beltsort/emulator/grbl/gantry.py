@@ -127,14 +127,15 @@ class Gantry:
 
     def set_outputs(self, outputs: Outputs) -> None:
         """Switch the outputs. If the gripper and the lift both change, the gripper is quicker."""
-        was_closed, was_down, was_clear = self.closed, self._down, self._clear
+        was_closed, was_clear = self.closed, self._clear
+        reaches_belt = self._down or self.layout.dips
         if outputs != self.outputs:
             self._reported.clear()
         self.outputs = outputs
-        if self.closed and not was_closed and was_down:
+        if self.closed and not was_closed and reaches_belt:
             self._grip()
         elif was_closed and not self.closed:
-            self._let_go(was_down)
+            self._let_go(reaches_belt)
         if was_clear and not self._clear:
             self._come_down()
 
@@ -150,7 +151,9 @@ class Gantry:
         if isinstance(lower, AxisStop):
             rise = self.at[lower.axis] - layout.origin[lower.axis] - lower.at
             return 0 if abs(rise) <= _PLAY else rise / layout.stroke_mm
-        return 0 if lower is None or lower <= self.outputs else 1
+        if lower is None:
+            return 1 if layout.dips else 0
+        return 0 if lower <= self.outputs else 1
 
     @property
     def _down(self) -> bool:

@@ -49,8 +49,10 @@ class Layout:
     drives: Mapping[str, Drive]
     # The gripper is closed while these outputs hold.
     grip: Outputs
-    # What brings the gripper down to the belt. With None it is always there.
+    # What brings the gripper down to the belt. With None it is always there, unless it dips.
     lower: Outputs | AxisStop | None
+    # Whether the gripper goes down and up again by itself, each time that it closes or opens.
+    dips: bool
     # How far from the belt a lift on an axis goes. Half of that clears the samples.
     stroke_mm: float
     # Where the template's zero lies. Each axis runs from 0 down to minus its travel.
@@ -85,7 +87,7 @@ def read_layout(
     if lower is None:
         lowering = _find_lift(before[:gripping], everywhere, closing)
     else:
-        lowering = None if lower == "none" else _option("--lower", lower)
+        lowering = None if lower in ("none", "self") else _option("--lower", lower)
     stops = [stop for stop in everywhere if isinstance(stop, AxisStop)]
     stroke = 0.0
     if isinstance(lowering, AxisStop):
@@ -101,6 +103,7 @@ def read_layout(
         drives=drives,
         grip=closing,
         lower=lowering,
+        dips=lower == "self",
         stroke_mm=stroke,
         origin=origin,
         travel=travel,

@@ -3,21 +3,12 @@
 from typing import Any
 
 _PITCH_MM = 12.0
-_LIFT_ON_AN_OUTPUT = """\
+# Release 1.0 printed this template, and tables that were saved then must still fit the gantry.
+_GRIPPER_THAT_DIPS = """\
 G1 X{center} Y-{width} F3000
-M3 S1000
-G4 P0.5
-M9
-G4 P0.3
-M5
-G4 P0.5
-G1 Z-{turn} F6000
-M3
-G4 P0.5
 M8
-G4 P0.3
-M5
-G4 P0.5
+G1 Z-{turn} F600
+M9
 """
 _LIFT_ON_AN_AXIS = """\
 G1 X{center} Y-{width} F3000
@@ -34,12 +25,16 @@ G1 Z0
 
 
 def default_table(slots: int, reach: int | None = None, *, hal: bool = False) -> dict[str, Any]:
-    """Return an `[arms.NAME]` table, without its `driver` and `port`."""
-    return {
+    """Return an `[arms.NAME]` table, without its `driver` and `port`.
+
+    The classic gantry's template has no lift, so it needs a gripper that dips by itself.
+    """
+    belt = {
         "slots": slots,
         "reach": reach or slots,
         "first_slot_mm": -2 - _PITCH_MM * slots,
         "pitch_mm": _PITCH_MM,
-        "jaw_margin_mm": 10.0,
-        "reverse": _LIFT_ON_AN_AXIS if hal else _LIFT_ON_AN_OUTPUT,
     }
+    if hal:
+        return belt | {"jaw_margin_mm": 10.0, "reverse": _LIFT_ON_AN_AXIS}
+    return belt | {"reverse": _GRIPPER_THAT_DIPS}
