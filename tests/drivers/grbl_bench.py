@@ -50,7 +50,7 @@ class TappedArm(GrblArm):
 
     @property
     def lines(self):
-        return self.heard.translate(None, b"?!\x18").decode().splitlines()
+        return self.heard.translate(None, b"?!\x18\x87").decode().splitlines()
 
 
 def quick_arm(table=None, *, seconds=0.002, hal=False, **mechanics):

@@ -80,6 +80,18 @@ async def test_reset_reaches_a_silent_controller():
         assert (await check(bench.driver, reset=True))[0] is None
 
 
+async def test_grblhal_answers_after_a_limit_alarm_but_is_not_ok_until_it_is_reset():
+    async with wired(quick_arm(FOUR_AXES)) as bench:
+        bench.endpoint.act(bench.arm.jam)
+        fault, said = await check(bench.driver)
+        assert "--reset" in fault
+        assert "halted: the controller raised ALARM:1" in said
+        assert b"\x18" not in bench.arm.heard
+        assert (await check(bench.driver, reset=True))[0] is None
+        # Its report still has the alarm's number, but homing is all that it needs now.
+        assert (await check(bench.driver, move=True))[0] is None
+
+
 def measured(said):
     return tomllib.loads(said[said.index("[arms.") :])["arms"]["a.1"]["timing"]
 

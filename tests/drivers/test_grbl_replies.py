@@ -28,6 +28,10 @@ ZERO = (0.0, 0.0, 0.0)
             b"<Idle|MPos:0.000,0.000,0.000|Bf:100,1023|FS:0,0|Ov:100,100,100|A:|TLR:0>",
             Status("Idle", machine=ZERO),
         ),
+        (
+            b"<Alarm:2|MPos:0.000,0.000,0.000|FS:0,0|WCS:G54|A:|H:1|FW:grblHAL|$C:1>",
+            Status("Alarm", 2, machine=ZERO, needs_reset=True),
+        ),
     ],
 )
 def test_replies(line, reply):

@@ -212,3 +212,17 @@ def test_stock_grbl_has_no_m7(hal, answer):
     wire = Wire(hal=hal)
     wire.run("$H")
     assert wire.send("M7\n") == [answer]
+
+
+def test_grblhal_answers_after_a_limit_alarm_and_only_its_full_report_asks_for_a_reset():
+    wire = Wire(hal=True)
+    wire.arm.jam(0)
+    assert wire.place() == "Alarm|MPos:0.000,0.000,0.000"
+    assert wire.send("$N\n") == ["$N0=", "$N1=", "ok"]
+    assert wire.send("$X\n$H\nG4 P0\n") == ["error:79", "error:79", "error:9"]
+    (before,) = wire.arm.receive(b"\x87", 0).decode().splitlines()
+    wire.send(RESET)
+    (after,) = wire.arm.receive(b"\x87", 0).decode().splitlines()
+    assert after.startswith("<Alarm:1|")
+    assert before == after.replace(">", "|$C:1>")
+    wire.run("$H")

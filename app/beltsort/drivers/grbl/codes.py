@@ -73,7 +73,7 @@ _ALARMS = {
 
 _UNLISTED = "see the controller's manual"
 
-# After these, Grbl answers nothing until it is reset.
+# After these, classic Grbl answers nothing until it is reset.
 SILENCING_ALARMS = frozenset({1, 2})
 # grblHAL raises this one at every boot. It is no fault.
 HOMING_REQUIRED = 11

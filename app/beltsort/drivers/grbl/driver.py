@@ -202,11 +202,15 @@ class GrblDriver(Driver[GrblOptions]):
             status = await self._link.look()
             self._link.settle()
             try:
-                return (await self._machine.inspect(_idle(status))).firmware
+                settings = await self._machine.inspect(_idle(status))
             except Unfit as unfit:
                 raise ArmOffline(str(unfit)) from None
             except Upset as upset:
                 why = str(upset)
+            else:
+                if settings.is_hal:
+                    await self._link.find_standing_alarm()
+                return settings.firmware
         return f"Grbl, with its settings not yet read: {why}"
 
     def _ask_permission(self) -> None:

@@ -19,6 +19,7 @@ GREETING_SECONDS = 1.0
 ASK_EVERY_SECONDS = 0.2
 RECHECK_SECONDS = 0.05
 _LONGEST_LISTING = 2000
+_FULL_REPORT = b"\x87"
 
 
 class _Silence(ArmOffline):
@@ -76,6 +77,13 @@ class Link:
     async def look(self) -> Status | None:
         """Return a fresh report, or None while the controller has a known reason to be silent."""
         return await self._ask(lambda: self.silenced or self.homing, ANSWER_SECONDS)
+
+    async def find_standing_alarm(self) -> None:
+        """Ask grblHAL whether an alarm from before this connection still needs a reset.
+
+        It answers `?` then as it does when it only needs homing, so this takes its full report.
+        """
+        await self._ask(lambda: self.silenced, ANSWER_SECONDS, _FULL_REPORT)
 
     async def calm_status(self) -> Status:
         """Return a fresh report. Raises `Upset` if anything went wrong before it."""
@@ -154,12 +162,14 @@ class Link:
         self._mishap("the controller was reset")
         return await self.port.until(lambda: self.restarts > restarts, seconds)
 
-    async def _ask(self, unless: Callable[[], object], seconds: float) -> Status | None:
+    async def _ask(
+        self, unless: Callable[[], object], seconds: float, question: bytes = b"?"
+    ) -> Status | None:
         """Return a report made after all that was heard so far, or None once `unless` holds."""
         before = self._status
         # Counting the tries keeps a stall of this process from passing for the arm's silence.
         for _ in range(round(seconds / ASK_EVERY_SECONDS)):
-            self.port.write(b"?")
+            self.port.write(question)
             await self.port.until(lambda: self._status is not before or unless(), ASK_EVERY_SECONDS)
             if self._status is not before:
                 return self._status
@@ -189,6 +199,8 @@ class Link:
             case Status():
                 self._status = reply
                 self.reported_offset = reply.offset or self.reported_offset
+                if reply.needs_reset and reply.phase and self.alarm is None:
+                    self._raised(reply.phase)
             case Ack():
                 self.homing = False
                 if len(self._acks) < _LONGEST_LISTING:
@@ -197,12 +209,15 @@ class Link:
             case Text(text) if len(self._texts) < _LONGEST_LISTING:
                 self._texts.append(text)
             case Alarm(code) if code != HOMING_REQUIRED:
-                self.alarm = code
-                self._mishap(f"the controller raised {alarm_in_words(code)}")
+                self._raised(code)
             case Banner():
                 self.alarm = None
                 self.restarts += 1
                 self._mishap("the controller restarted")
+
+    def _raised(self, alarm: int) -> None:
+        self.alarm = alarm
+        self._mishap(f"the controller raised {alarm_in_words(alarm)}")
 
     def _mishap(self, what: str) -> None:
         self.mishaps += 1

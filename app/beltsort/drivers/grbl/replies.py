@@ -43,6 +43,8 @@ class Status:
     machine: Point | None = None
     work: Point | None = None
     offset: Point | None = None
+    # grblHAL's full report says when the alarm in `phase` locks it until it is reset.
+    needs_reset: bool = False
 
     @property
     def moving(self) -> bool:
@@ -93,7 +95,8 @@ def _status(text: str) -> Status | None:
     if not (match := _STATUS.fullmatch(text)):
         return None
     points: dict[str, Point] = {}
-    for field in match[3].split("|"):
+    fields = match[3].split("|")
+    for field in fields:
         name, _, value = field.partition(":")
         if name in ("MPos", "WPos", "WCO"):
             point = parse_point(value)
@@ -103,4 +106,5 @@ def _status(text: str) -> Status | None:
     if ("MPos" in points) == ("WPos" in points) or len(set(map(len, points.values()))) > 1:
         return None
     phase = None if match[2] is None else int(match[2])
-    return Status(match[1], phase, points.get("MPos"), points.get("WPos"), points.get("WCO"))
+    machine, work, offset = map(points.get, ("MPos", "WPos", "WCO"))
+    return Status(match[1], phase, machine, work, offset, needs_reset="$C:1" in fields)

@@ -33,7 +33,7 @@ class Board:
     def report_offset_next(self) -> None:
         self._reports = 0
 
-    def status(self, state: str, feed: float) -> str:
+    def status(self, state: str, feed: float, more: str = "") -> str:
         point = minus(self.gantry.at, self.zero)
         if int(self.settings[10]) & 1:
             place = f"MPos:{self._show(point)}"
@@ -42,7 +42,7 @@ class Board:
         extras = {0: f"|WCO:{self._show(self.offset)}", 1: "|Ov:100,100,100"}
         extra = extras.get(self._reports % _REPORTS_PER_OFFSET, "")
         self._reports += 1
-        return f"<{state}|{place}|FS:{feed:.0f},0{extra}>"
+        return f"<{state}|{place}|FS:{feed:.0f},0{extra}{more}>"
 
     def list_build(self) -> list[str]:
         if self.hal:

@@ -12,6 +12,7 @@ from beltsort.emulator.grbl.motion import Motion
 from beltsort.planning import Timing
 
 _RESET = 0x18
+_FULL_REPORT = 0x87
 _TOGGLE_COOLANT = 0xA0
 _MOST_UNREAD = 1024
 
@@ -19,8 +20,8 @@ _MOST_UNREAD = 1024
 class GrblArm:
     """A controller and its gantry, with no I/O and no clock of its own.
 
-    It behaves as Grbl 1.1h does. With `hal` it also has grblHAL's further axes, its `M7`, and its
-    homing, which turns the outputs off.
+    It behaves as Grbl 1.1h does. With `hal` it also has grblHAL's further axes, its `M7`, its
+    homing, which turns the outputs off, and its way of answering on after a limit alarm.
     """
 
     def __init__(
@@ -45,7 +46,7 @@ class GrblArm:
         self._line: Waits | None = None
         self._wakes_at: float | None = None
         self._asked = False
-        self._silent = False
+        self._limit_alarm = 0
         # It was switched on before any host listened.
         self.reboot(0)
 
@@ -60,6 +61,10 @@ class GrblArm:
         if self.interpreter.locked:
             return "Alarm"
         return "Hold:0" if self.motion.held else "Run" if self.moving else "Idle"
+
+    @property
+    def _silent(self) -> bool:
+        return self.interpreter.needs_reset and not self.board.hal
 
     def due(self) -> float | None:
         if self.motion.held:
@@ -81,6 +86,8 @@ class GrblArm:
             elif byte == ord("?"):
                 self._asked = True
                 self._answer()
+            elif byte == _FULL_REPORT and self.board.hal:
+                self._report_in_full()
             elif byte == ord("!"):
                 self.press_stop(now)
             elif byte == ord("~"):
@@ -106,6 +113,7 @@ class GrblArm:
         """A `blank` board finds no settings stored, and says so first."""
         self._abort()
         self._said.clear()
+        self._limit_alarm = 0
         self.board.zero = self.gantry.at
         if blank:
             self.board.settings[22] = 0
@@ -165,11 +173,20 @@ class GrblArm:
             self._asked = False
             self._say(self.board.status(self.state, self.motion.feed))
 
+    def _report_in_full(self) -> None:
+        # The alarm's number stays after a reset. Only `$C:1` says that one is still needed.
+        numbered = self.state == "Alarm" and self._limit_alarm
+        state = f"Alarm:{self._limit_alarm}" if numbered else self.state
+        more = "|FW:grblHAL" + "|$C:1" * self.interpreter.needs_reset
+        self.board.report_offset_next()
+        self._say(self.board.status(state, self.motion.feed, more))
+
     def _limit(self, code: int) -> None:
-        if not self._silent:
+        if not self.interpreter.needs_reset:
             self._abort()
             self._say(f"ALARM:{code}", "[MSG:Reset to continue]")
-            self._silent = self.interpreter.locked = True
+            self._limit_alarm = code
+            self.interpreter.needs_reset = self.interpreter.locked = True
 
     def _reset(self) -> None:
         if self.state in ("Run", "Home"):
@@ -184,7 +201,7 @@ class GrblArm:
         self._line = self._wakes_at = None
         self._unread.clear()
         self._partial.clear()
-        self._asked = self._silent = False
+        self._asked = self.interpreter.needs_reset = False
         self.motion.abort()
         self.interpreter.forget()
 

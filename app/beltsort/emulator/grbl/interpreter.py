@@ -32,6 +32,8 @@ class Interpreter:
         self.motion = motion
         self.home_seconds = home_seconds
         self.locked = False
+        # From a limit alarm until a reset, which leaves the controller locked.
+        self.needs_reset = False
         self.homing = False
         self.homings = 0
         self._say = say
@@ -131,6 +133,8 @@ class Interpreter:
             self._say(f"[GC:{modes} F{self._feed:g} S{int(self._speed + 0.5)}]")
         elif self.motion.queue:
             raise Rejected(8)
+        elif self.needs_reset and command not in ("$", "#", "I", "N"):
+            raise Rejected(79)
         elif command == "H":
             yield from self._home()
         elif command == "X":
