@@ -34,6 +34,7 @@ async def check(driver, *, move=False, reset=False):
         (CLASSIC, {}, {"park": "G0 X2"}, "take X from -1154 to 2"),
         (CLASSIC, {}, {"reverse": CLASSIC["reverse"].replace("M8", "M7")}, "built without it"),
         (FOUR_AXES, {13: 1}, {}, "rotary axis A in degrees; set $13=0"),
+        (FOUR_AXES, {45: 3}, {}, "homing leaves A out"),
         (SERVO, {63: 7}, {}, "take 4 off the value of $63"),
         (small_table(HOLDS_WHEN_OFF), {}, {}, "lifting the gripper clear"),
     ],
@@ -48,7 +49,13 @@ async def test_it_finds_a_bad_set_up_without_moving(table, settings, changes, wh
 
 
 @pytest.mark.parametrize(
-    ("table", "settings"), [(CLASSIC, {13: 1}), (FOUR_AXES, {}), (FOUR_AXES, {13: 1, 376: 0})]
+    ("table", "settings"),
+    [
+        (CLASSIC, {13: 1}),
+        (FOUR_AXES, {}),
+        (FOUR_AXES, {13: 1, 376: 0}),
+        (FOUR_AXES, {45: 3, 47: 8}),
+    ],
 )
 async def test_a_good_set_up_passes(table, settings):
     async with wired(quick_arm(table)) as bench:

@@ -48,6 +48,11 @@ class Settings:
         """grblHAL's `$H` turns all outputs off, unless it has no cycle and so moves nothing."""
         return self.is_hal and any(self.values.get(cycle, 1) for cycle in (44, 45, 46))
 
+    def homing_leaves_out(self, axis: str) -> bool:
+        """Whether grblHAL homes other axes but not this one. Classic Grbl lists no cycles."""
+        cycles = [number for number in range(44, 50) if self.is_hal and self.values.get(number)]
+        return bool(cycles) and not any(self.has_bit(cycle, AXES.index(axis)) for cycle in cycles)
+
     def has_bit(self, number: int, bit: int) -> bool:
         return bool(int(self.values.get(number, 0)) >> bit & 1)
 

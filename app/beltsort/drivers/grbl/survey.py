@@ -12,6 +12,11 @@ def survey(frame: Frame, options: GrblOptions) -> Iterator[str]:
     settings, template = frame.settings, options.template()
     for axis, extent in options.extents().items():
         index = AXES.index(axis)
+        if settings.homing_leaves_out(axis):
+            yield (
+                f"homing leaves {axis} out, so after a reboot the controller can't know where it "
+                f"is; add {1 << index} to one of the homing cycles, which start at $44"
+            )
         if 130 + index not in settings.values:
             yield f"the controller gave no usable ${130 + index}, which is the travel of {axis}"
         # To grblHAL, a travel of zero means an axis without ends.

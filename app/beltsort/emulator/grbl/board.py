@@ -16,7 +16,8 @@ class Board:
         self.axes = AXES[: len(gantry.at)]
         self.settings: dict[int, float] = {10: 1, 13: 0, 20: 0, 21: 1, 22: 1, 23: 0, 27: 1, 32: 0}
         if hal:
-            self.settings |= {44: 4, 63: 3, 376: 7}
+            # Z is homed first, and then all the others.
+            self.settings |= {44: 4, 45: 2 ** len(self.axes) - 1 - 4, 63: 3, 376: 7}
         for axis, travel in enumerate(gantry.layout.travel):
             self.settings |= {100 + axis: 250, 130 + axis: travel}
         self.startup_lines = ["", ""]
