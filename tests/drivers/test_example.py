@@ -9,6 +9,8 @@ import pytest
 
 from tests.support.server import clean_environment
 
+pytestmark = pytest.mark.slow
+
 EXAMPLE = Path(__file__).parents[2] / "examples" / "driver"
 
 

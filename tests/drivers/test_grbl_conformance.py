@@ -25,7 +25,10 @@ class GrblRig(Rig):
 
 class TestGrblDriver(DriverConformance):
     @pytest.fixture(
-        params=[(PtyEndpoint, "grbl.toml"), (TcpEndpoint, "grblhal.toml")], ids=["pty", "tcp"]
+        params=[
+            pytest.param((PtyEndpoint, "grbl.toml"), id="pty"),
+            pytest.param((TcpEndpoint, "grblhal.toml"), id="tcp", marks=pytest.mark.slow),
+        ]
     )
     async def rig(self, request):
         serve, name = request.param

@@ -51,7 +51,9 @@ def test_the_manual_and_the_grblhal_emulator_show_no_template_but_the_examples()
     assert all(lines in (lines_of(CLASSIC), lines_of(FOUR_AXES)) for lines in shown)
 
 
-@pytest.mark.parametrize("mishap", ["stop", "reset", "reboot"])
+@pytest.mark.parametrize(
+    "mishap", ["stop", *(pytest.param(m, marks=pytest.mark.slow) for m in ("reset", "reboot"))]
+)
 @pytest.mark.parametrize("when", ["midway", "after"])
 @pytest.mark.parametrize(
     ("name", "number"),

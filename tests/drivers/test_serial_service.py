@@ -76,11 +76,13 @@ def test_it_starts_unplugged_and_connects_without_moving(serve, own_bench):
     assert (bench.moves(), bench.samples()) == (PLAN, SORTED)
 
 
+@pytest.mark.slow
 def test_a_second_service_finds_the_port_in_use(serve, server, bench):
     server.until_arm("bench", "idle")
     until_cause(serve(bench.config()), "in use")
 
 
+@pytest.mark.slow
 def test_an_arm_that_falls_silent_is_offline_until_it_speaks(serve, own_bench):
     bench = own_bench
     server = serve(bench.config(silence_seconds=0.5, boot_seconds=0))

@@ -64,7 +64,8 @@ def uno(uno_library, uno_firmware):
     assert board.spare_ram() >= 128, "the stack comes too close to the data"
 
 
-@pytest.fixture(params=["core", "uno"])
+# The Uno runs the same core, only under simavr, which takes far longer.
+@pytest.fixture(params=["core", pytest.param("uno", marks=pytest.mark.slow)])
 def board(request):
     return request.getfixturevalue(request.param)
 

@@ -31,6 +31,7 @@ def test_homing_ends_at_rest_from_anywhere(host, board, start):
     assert list(board.positions) == [0, 0, 0, 0]
 
 
+@pytest.mark.slow
 def test_every_possible_move_turns_the_right_samples(host, board):
     host.reach("idle")
     belt = list(board.belt)
