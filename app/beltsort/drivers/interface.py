@@ -116,7 +116,10 @@ class Driver(ABC, Generic[OptionsT]):
 
     @property
     def keeps_record(self) -> bool:
-        """Whether `recall` can tell what became of a move, so that no person has to look."""
+        """Whether `recall` can tell what became of a move, so that no person has to look.
+
+        By default it is true for a driver that defines `recall`.
+        """
         return type(self).recall is not Driver.recall
 
     @abstractmethod
@@ -127,7 +130,7 @@ class Driver(ABC, Generic[OptionsT]):
         """Connect while a stop holds. The service calls `halt` once this has returned.
 
         An arm may hear and yet not be heard, so a driver that can should write its stop command as
-        soon as the port is open, before it asks anything.
+        soon as the port is open, before it asks anything. `halt` may also come during `open`.
         """
         return await self.open()
 
@@ -178,6 +181,7 @@ class Driver(ABC, Generic[OptionsT]):
         """A person has asked for a reset while `open` fails. The service calls `close` afterwards.
 
         This is for a controller that stays silent until it is reset.
+        Drop the driver's own halt too.
         """
 
     async def find_problems(self) -> list[str]:

@@ -73,7 +73,8 @@ class PortOptions(DriverOptions):
 class Port:
     """Holds a port exclusively, and hands each line that arrives to `on_line`.
 
-    It can be opened again after `close`. Its faults are `ArmOffline`, with the cause in words.
+    Lines that are empty or overlong are dropped. It can be opened again after `close`. Its faults
+    are `ArmOffline`, with the cause in words.
     """
 
     def __init__(
