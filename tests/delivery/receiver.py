@@ -71,6 +71,9 @@ class _Handler(BaseHTTPRequestHandler):
     def answer(self, answer):
         if answer == "silence":
             self.server.closed.wait()
+        elif answer == "slow":
+            self.server.closed.wait(5.5)
+            self.answer("200 OK")
         elif answer == "endless body":
             self.keep_sending(b"HTTP/1.1 200 OK\r\n\r\n", b"x" * 1000)
         elif answer == "endless head":

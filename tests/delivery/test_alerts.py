@@ -62,6 +62,17 @@ def test_users_text_stays_text(receiver):
     assert [word for word in ("@everyone", "<!channel", "\nLogged by nobody") if word in body] == []
 
 
+def test_nobody_is_told_to_reset_an_arm_that_is_locked_out(serve):
+    server = serve(simulator())
+    for lock in (False, True):
+        server.http.post("/v1/arms/sim/stop", json={"lock": lock})
+    events = map(Event.model_validate, server.get("/v1/events")["items"])
+    plain, locked = (alerts.alert_for(event).body for event in events)
+    assert "reset arm sim" in plain
+    assert "reset arm sim" not in locked
+    assert "locked it out" in locked
+
+
 @pytest.mark.slow
 def test_an_endless_answer_is_cut_off(receiver, monkeypatch):
     endpoint = alerts.Alerts("shift", EndpointTable(url=receiver.url("shift", "json")))

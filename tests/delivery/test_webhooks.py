@@ -1,4 +1,5 @@
 import math
+import re
 import signal
 import socket
 import subprocess
@@ -10,7 +11,6 @@ import pytest
 
 from beltsort.config import WebhookTable
 from beltsort.delivery import webhooks
-from beltsort.delivery.courier import retry_seconds
 from beltsort.delivery.endpoint import NotDelivered
 from beltsort.schemas import Event
 from tests.delivery.receiver import PASSWORD, SECRET
@@ -100,6 +100,45 @@ def test_bad_receivers_cost_the_others_nothing_and_show(serve, receiver):
     assert [word for word in (PASSWORD, SECRET[6:], "Traceback") if word in log] == []
 
 
+@pytest.mark.slow
+def test_a_new_event_ends_a_long_rest_unless_the_receiver_asked_for_it(serve, receiver):
+    receiver.answers = {
+        "back": "500 Oops",
+        "choosy": "500 Oops",
+        "busy": "503 Later\r\nRetry-After: 3600",
+        "gone": "410 Gone",
+    }
+    tables = [receiver.webhook(name, ["arm.*"]) for name in ("back", "busy", "gone")]
+    server = serve(simulator() + "".join(tables) + receiver.webhook("choosy", ["arm.stop"]))
+    server.post("/v1/arms/sim/stop")
+    for name in ("back", "choosy"):
+        resting = re.compile(rf"webhooks\.{name} did not take event 1: .* next try in 3\d\d s")
+        eventually(lambda: resting.search(server.log.read_text()), 60)  # noqa: B023
+    receiver.answers.clear()
+    server.post("/v1/arms/sim/reset")
+    events = feed(server)
+    assert receiver.until_told("back", events[-1]) == events
+    assert server.terminate() == 0
+    tries = {name: len(requests) for name, requests in receiver.tries.items()}
+    assert tries == {"back": 4, "choosy": 2, "busy": 1, "gone": 1}
+    assert "webhooks.back takes events again, after 2 failed tries" in server.log.read_text()
+
+    server.start()
+    for name in ("choosy", "busy", "gone"):
+        receiver.until_told(name, events[0])
+
+
+@pytest.mark.slow
+def test_a_slow_receiver_shows_in_the_log_and_the_metrics(serve, receiver):
+    receiver.answers["lims"] = "slow"
+    server = serve(simulator() + receiver.webhook("lims"))
+    server.post("/v1/arms/sim/stop")
+    eventually(lambda: "webhooks.lims is slow: event 1 took" in server.log.read_text(), 60)
+    assert has_metric(server, 'deliveries_total{endpoint="webhooks.lims",outcome="delivered"} 1.0')
+    bucket = 'delivery_duration_seconds_bucket{endpoint="webhooks.lims",le="5.0"}'
+    assert has_metric(server, f"{bucket} 0.0")
+
+
 def test_the_pause_at_a_shutdown_is_still_told(serve, receiver):
     server = serve(simulator(move_seconds=0.2) + receiver.webhook("lims"))
     server.until(server.submit(shuffled(500)), moves=1)
@@ -182,6 +221,12 @@ def test_what_each_answer_means(receiver, answer, words, wait):
     assert list(receiver.tries) == ["lims"]
 
 
+@pytest.mark.parametrize("status", [404, 429, 500, 502, 503, 504])
+def test_which_answers_mean_an_overload(receiver, status):
+    receiver.answers["lims"] = f"{status} No"
+    assert failure_of(receiver.url("lims")).overloaded == (status in (429, 502, 504))
+
+
 @pytest.mark.parametrize("answer", ["silence", "endless head"])
 def test_a_try_has_one_time_limit_for_all_of_it(receiver, monkeypatch, answer):
     monkeypatch.setattr(webhooks, "TRY_SECONDS", 0.5)
@@ -195,11 +240,6 @@ def test_a_dead_receiver_is_named_by_its_kind_of_failure():
         deaf.bind(("127.0.0.1", 0))
         url = f"http://lims:{PASSWORD}@127.0.0.1:{deaf.getsockname()[1]}/"
         assert "ConnectionRefusedError" in str(failure_of(url))
-
-
-def test_rests_double_up_to_a_bound():
-    for failures, seconds in [(1, 5), (2, 10), (5, 80), (8, 600), (10**6, 600)]:
-        assert retry_seconds(failures) == pytest.approx(seconds, rel=0.11)
 
 
 def test_a_service_with_no_endpoint_imports_no_sender():

@@ -31,6 +31,7 @@ _ADVICE = {
     "offline": "Check the power and the cable of arm {arm}, and the computer that runs it.",
     "succeeded": "Take the samples off the belt of arm {arm}.",
 }
+_LOCKED_OUT = "Someone has locked it out, and may have their hands in it. Leave the reset to them."
 _LEVELS = {
     "succeeded": "success",
     "paused": "warning",
@@ -52,10 +53,11 @@ def alert_for(event: Event) -> Alert:
     plain_headline = "Job {job} on arm {arm}: {event}" if event.job else "Arm {arm}: {event}"
     title = _HEADLINES.get(event.event, plain_headline).format_map(names)
     label = f' ("{event.label}")' if event.label else ""
+    advice = _LOCKED_OUT if event.data.get("locked") else _ADVICE.get(event.event, "")
     lines = [
         f"{title}.",
         event.data.get("message") or event.detail,
-        _ADVICE.get(event.event, "").format_map(names),
+        advice.format_map(names),
         event.job and f"Job: {event.job}{label}",
         event.note and f'Note: "{event.note}"',
         f"Logged by {event.actor} at {event.at:%Y-%m-%d %H:%M:%S} UTC.",
@@ -67,6 +69,9 @@ def alert_for(event: Event) -> Alert:
 
 class Alerts(Endpoint):
     """A mailbox or a chat channel, named by an Apprise URL."""
+
+    # An arm may stand idle until someone is told, so the rests stay short.
+    rests = (5, 10, 20, 40, 60)
 
     def __init__(self, name: str, table: EndpointTable) -> None:
         super().__init__(f"notify.{name}", table.events)

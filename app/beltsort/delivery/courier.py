@@ -3,7 +3,6 @@
 import asyncio
 import logging
 import math
-import random
 import threading
 from collections.abc import Callable
 from concurrent.futures import Future
@@ -13,29 +12,23 @@ from functools import partial
 from beltsort import clock
 from beltsort.delivery.endpoint import Endpoint, NotDelivered
 from beltsort.delivery.lease import RENEW_SECONDS, HeldElsewhere, Lease
+from beltsort.delivery.retries import Retries
 from beltsort.errors import Refusal
 from beltsort.runner.supervision import end, set_within, supervise
 from beltsort.schemas import Event
-from beltsort.store import EventFilter, Store, deliveries
+from beltsort.store import EventFilter, Reader, Store, deliveries
 from beltsort.store.changes import ANY_ARM
 
 log = logging.getLogger(__name__)
 
-_FIRST_RETRY_SECONDS = 5
-# Later events wait behind the one that failed, so the rest between tries must not grow to hours.
-_LONGEST_RETRY_SECONDS = 600
+# After a 410 the rest has no end, but a timer needs one.
+_LONGEST_SLEEP = 3600
 _SLOW_SECONDS = 5
 _PARTING_SECONDS = 3
 _PAGE = 100
 
 # Takes the endpoint's name, whether the try succeeded, and the seconds that it took.
 TryCounter = Callable[[str, bool, float], None]
-
-
-def retry_seconds(failures: int) -> float:
-    """Double the rest after each failure in a row, with some jitter."""
-    seconds = min(_FIRST_RETRY_SECONDS << min(failures - 1, 16), _LONGEST_RETRY_SECONDS)
-    return seconds * random.uniform(0.9, 1.1)
 
 
 class Courier:
@@ -50,10 +43,10 @@ class Courier:
         self._store = store
         self._count_try = count_try
         self._lease = Lease(store, endpoint.name)
-        # The event in hand, how often it has failed, and when it may be tried again.
+        # The event in hand, its retries, and the last id that has been seen waiting behind it.
         self._in_hand: int | None = None
-        self._failures = 0
-        self._next_try = -math.inf
+        self._retries = Retries(endpoint.rests)
+        self._noticed = 0
         self._resting = asyncio.Event()
         self._task: asyncio.Task[None] | None = None
 
@@ -103,12 +96,33 @@ class Courier:
 
     async def _deliver(self, event: Event) -> None:
         if event.id != self._in_hand:
-            self._in_hand, self._failures, self._next_try = event.id, 0, -math.inf
+            self._in_hand, self._noticed = event.id, event.id or 0
+            self._retries = Retries(self._endpoint.rests)
         while True:
-            while (left := self._next_try - clock.uptime()) > 0:
-                await self._lease.during(partial(self._rest, min(left, _LONGEST_RETRY_SECONDS)))
+            if self._retries.failures:
+                await self._lease.during(self._wait_for_next_try)
             if await self._lease.during(partial(self._try, event)):
                 return
+
+    async def _wait_for_next_try(self) -> None:
+        retries = self._retries
+        while (left := retries.soonest - clock.uptime()) > 0:
+            await self._rest(min(left, _LONGEST_SLEEP))
+        if (left := retries.due - clock.uptime()) > 0:
+            with suppress(TimeoutError):
+                async with asyncio.timeout(left):
+                    await self._wait_for_a_new_event()
+                retries.start_afresh()
+        self._resting.clear()
+
+    async def _wait_for_a_new_event(self) -> None:
+        while True:
+            events = await self._events_after(self._noticed)
+            if any(map(self._endpoint.wants, events)):
+                # One try answers for all that are there by now.
+                self._noticed = await self._store.read(Reader.last_event_id)
+                return
+            self._noticed = events[-1].id or 0
 
     async def _try(self, event: Event) -> bool:
         began = clock.uptime()
@@ -122,14 +136,12 @@ class Courier:
         self._count_try(self.name, True, seconds)
         if seconds > _SLOW_SECONDS:
             log.warning("%s is slow: event %s took %.0f s", self.name, event.id, seconds)
-        if self._failures:
-            log.info("%s takes events again, after %d failed tries", self.name, self._failures)
+        if failures := self._retries.failures:
+            log.info("%s takes events again, after %d failed tries", self.name, failures)
         return True
 
     def _put_off(self, event: Event, failure: NotDelivered) -> None:
-        self._failures += 1
-        seconds = max(retry_seconds(self._failures), failure.wait_seconds)
-        self._next_try = clock.uptime() + seconds
+        seconds = self._retries.put_off(failure, clock.uptime())
         for_good = math.isinf(seconds)
         log.log(
             logging.ERROR if for_good else logging.WARNING,

@@ -23,14 +23,18 @@ def type_of(event: Event) -> str:
 class NotDelivered(Exception):
     """A try failed. The cause goes into the log, so it holds nothing of the URL or the answer."""
 
-    def __init__(self, cause: str, wait_seconds: float = 0) -> None:
+    def __init__(self, cause: str, wait_seconds: float = 0, *, overloaded: bool = False) -> None:
         """`wait_seconds` is the rest that the receiver asked for. Infinity means for good."""
         super().__init__(cause)
         self.wait_seconds = wait_seconds
+        self.overloaded = overloaded
 
 
 class Endpoint(ABC):
     """One `[webhooks.NAME]` or `[notify.NAME]` table. Its `name` is that whole heading."""
+
+    # The seconds to rest after each failed try of one event.
+    rests: Sequence[float]
 
     def __init__(self, name: str, patterns: Sequence[str] | None) -> None:
         self.name = name

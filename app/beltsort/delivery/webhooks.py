@@ -19,11 +19,16 @@ from beltsort.schemas import Event
 
 # For all of a try, from the name's look-up to the answer's last header.
 TRY_SECONDS = 20.0
-_LONGEST_RETRY_AFTER = 24 * 3600
+_MINUTE, _HOUR = 60, 3600
+_LONGEST_RETRY_AFTER = 24 * _HOUR
+_OVERLOADED = (429, 502, 504)
 
 
 class Webhook(Endpoint):
     """A program's URL, which gets each event as signed JSON."""
+
+    # The specification's schedule.
+    rests = (5, 5 * _MINUTE, 30 * _MINUTE, *(hours * _HOUR for hours in (2, 5, 10, 14, 20, 24)))
 
     def __init__(self, name: str, table: WebhookTable) -> None:
         super().__init__(f"webhooks.{name}", table.events)
@@ -48,7 +53,8 @@ class Webhook(Endpoint):
         if not answer.is_success:
             hint = ", and redirects are not followed" if answer.is_redirect else ""
             wait = _seconds_asked(answer.headers.get("retry-after", ""))
-            raise NotDelivered(f"the answer was {status}{hint}", wait)
+            cause = f"the answer was {status}{hint}"
+            raise NotDelivered(cause, wait, overloaded=status in _OVERLOADED)
 
     async def _post(self, event: Event) -> httpx.Response:
         """Return the answer without its body, which may have no end."""
