@@ -62,3 +62,10 @@ def test_a_reverse_proxys_path_is_kept(relay):
     with Client(f"{relay.url}/lab") as client, pytest.raises(ApiError):
         client.arm("quick")
     assert relay.seen == ["GET /lab/v1/arms/quick"]
+
+
+@pytest.mark.parametrize("file", ["missing.pem", __file__], ids=["missing", "no certificate"])
+def test_a_bad_file_of_authorities_is_named(monkeypatch, file):
+    monkeypatch.setenv("SSL_CERT_FILE", file)
+    with pytest.raises(OSError, match="SSL_CERT_FILE"):
+        Client("https://localhost")

@@ -12,6 +12,7 @@ import pytest
 from beltsort.config import WebhookTable
 from beltsort.delivery import webhooks
 from beltsort.delivery.endpoint import NotDelivered
+from beltsort.errors import SetupError
 from beltsort.schemas import Event
 from tests.delivery.receiver import PASSWORD, SECRET
 from tests.support.belts import EXAMPLE, assert_sorted_once, shuffled, simulator
@@ -240,6 +241,13 @@ def test_a_dead_receiver_is_named_by_its_kind_of_failure():
         deaf.bind(("127.0.0.1", 0))
         url = f"http://lims:{PASSWORD}@127.0.0.1:{deaf.getsockname()[1]}/"
         assert "ConnectionRefusedError" in str(failure_of(url))
+
+
+@pytest.mark.parametrize("file", ["missing.pem", __file__], ids=["missing", "no certificate"])
+def test_a_bad_file_of_authorities_is_named(monkeypatch, file):
+    monkeypatch.setenv("SSL_CERT_FILE", file)
+    with pytest.raises(SetupError, match=r"webhooks\.lims: can't load SSL_CERT_FILE"):
+        webhooks.Webhook("lims", WebhookTable(url="https://localhost/", secret=SECRET))
 
 
 def test_a_service_with_no_endpoint_imports_no_sender():

@@ -34,7 +34,8 @@ class Transport:
         # A stop must not wait for a free connection, nor an action meet one that is being closed.
         limits = httpx.Limits(max_connections=None, keepalive_expiry=2)
         # Loading the authorities is slow, and plain HTTP needs none.
-        verify = address.scheme == "https" or ssl.SSLContext(ssl.PROTOCOL_TLS_CLIENT)
+        secure = address.scheme == "https"
+        verify = _authorities() if secure else ssl.SSLContext(ssl.PROTOCOL_TLS_CLIENT)
         self._http = httpx.Client(
             base_url=address,
             headers=headers,
@@ -101,6 +102,14 @@ class Transport:
         if not response.is_success:
             raise error_in(response)
         return response
+
+
+def _authorities() -> ssl.SSLContext:
+    try:
+        return httpx.create_ssl_context()
+    except OSError as error:
+        # The error names neither the file nor the variable.
+        raise type(error)(error.errno, f"Can't load SSL_CERT_FILE: {error.strerror}") from None
 
 
 def may_pass(error: ApiError | Unreachable) -> bool:

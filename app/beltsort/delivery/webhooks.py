@@ -34,7 +34,10 @@ class Webhook(Endpoint):
         super().__init__(f"webhooks.{name}", table.events)
         self._url = _checked_url(self.name, table.url.get_secret_value())
         self._key = table.key
-        self._tls = httpx.create_ssl_context()
+        try:
+            self._tls = httpx.create_ssl_context()
+        except OSError as error:
+            raise SetupError(f"{self.name}: can't load SSL_CERT_FILE: {error}") from None
 
     def wants_by_default(self, event: Event) -> bool:
         return True
