@@ -43,15 +43,15 @@ def browser():
 
 @pytest.fixture
 def visit(browser):
-    """Opens a page. A script error or a CSP violation on it fails the test."""
+    """Opens a page, or a tab `beside` one. A script error or a CSP violation fails the test."""
     screens = []
 
-    def open_page(url, *, script=None, **options):
+    def open_page(url, *, script=None, beside=None, **options):
         options = {
             "viewport": {"width": 1280, "height": 800},
             "reduced_motion": "reduce",
         } | options
-        context = browser.new_context(**options)
+        context = beside.page.context if beside else browser.new_context(**options)
         if script:
             context.add_init_script(script)
         screens.append(Screen(context.new_page(), url))

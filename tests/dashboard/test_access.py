@@ -6,7 +6,7 @@ import pytest
 from playwright.sync_api import expect
 
 from tests.dashboard.proxy import Proxy
-from tests.dashboard.screen import Screen, button, link
+from tests.dashboard.screen import button, link
 from tests.support.belts import simulator
 from tests.support.server import Server
 
@@ -83,7 +83,7 @@ def test_a_token_is_asked_for_shows_its_role_and_stays_out_of_urls(lab, visit):
     assert not [request.url for request in screen.requests if "secret" in request.url]
     assert screen.page.evaluate("localStorage.length") == 0
 
-    other = Screen(screen.page.context.new_page(), lab.url)
+    other = visit(lab.url, beside=screen)
     sign_in(other, TOKENS["operator"])
     expect(other.page.locator("#who")).to_have_text("the-operator")
     button(screen.page, "Token").click()

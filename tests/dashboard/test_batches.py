@@ -55,6 +55,7 @@ def test_a_dropped_sheet_shows_how_it_was_read(lab, visit):
     expect(screen.fact("Estimated time")).to_have_text("under 1 s")
     button(screen.dialog, "Submit").click()
     screen.expect_job("dropped", "Succeeded")
+    expect(screen.arm("dropped")).to_contain_text("no real sample was moved")
     assert arms_belt(lab, "dropped") == [2, 3, 1]
     (job,) = lab.get("/v1/jobs", arm="dropped")["items"]
     assert (job["label"], job["strategy"]) == ("Tray 9 & more", "fewest_moves")

@@ -119,6 +119,7 @@ def test_reset_pick_a_belt_and_resume(lab, visit):
     expect(button(dialog, "Record this")).to_be_disabled()
 
     dialog.get_by_label("The move was not done", exact=True).check()
+    expect(dialog).to_contain_text("reset the arm")
     button(dialog, "Reset arm").click()
     expect(dialog).not_to_contain_text("reset the arm")
     etag = lab.http.get(f"/v1/jobs/{job}").headers["ETag"]

@@ -19,6 +19,13 @@ SOUND_STOPS = """() => [...document.querySelectorAll(".stop")].filter(stop => {
         && ink.left >= box.left && ink.right <= box.right && ink.bottom <= box.bottom
         && parseFloat(getComputedStyle(name).fontSize) >= 12;
 }).map(stop => stop.querySelector("bdi").textContent)"""
+# Whether a job's count of samples is cut off partway, so that "24 samples" may read as "2".
+CUT_COUNT = """count => {
+    const text = new Range();
+    text.selectNodeContents(count);
+    const ink = text.getBoundingClientRect(), box = count.getBoundingClientRect();
+    return ink.top < box.bottom && ink.right > box.right + 1;
+}"""
 AS_VIEWER = {"name": "wall", "role": "viewer", "may_stop": False}
 
 
@@ -26,7 +33,7 @@ AS_VIEWER = {"name": "wall", "role": "viewer", "may_stop": False}
 def test_every_stop_shows_its_whole_name_and_a_wall_fits(serve, visit, count):
     names = [f"haematology-bench-{number}" for number in range(1, count + 1)]
     server = serve("".join(simulator(name, **STUCK) for name in names))
-    server.submit(EXAMPLE, arm=names[0])
+    server.submit(EXAMPLE, arm=names[0], label="Tray for the haematology")
     screen = visit(server.url)
     page = screen.page
     screen.expect_job(names[0], "Running")
@@ -47,3 +54,4 @@ def test_every_stop_shows_its_whole_name_and_a_wall_fits(serve, visit, count):
     for name in names:
         expect(screen.arm(name)).to_be_in_viewport(ratio=0.99)
     expect(screen.arm(names[0]).get_by_role("progressbar")).to_be_in_viewport(ratio=0.99)
+    assert not screen.arm(names[0]).locator(".job-head .soft").evaluate(CUT_COUNT)

@@ -9,6 +9,7 @@ from tests.dashboard.screen import button, expect_belt, ids_in, link
 from tests.dashboard.tray import SORTED
 
 NO_GAPS = "I have done this, and the belt has no gaps"
+MOVED = "If you have moved or taken off any samples, the job must not go on"
 
 
 def resolving(tray, visit):
@@ -30,7 +31,7 @@ def test_give_the_order_and_close_the_gap(tray, visit):
     expect(rows.first).to_be_in_viewport(ratio=1)
     expect(record).to_be_disabled()
     button(dialog, "Begin from “done”").click()
-    expect(dialog).to_contain_text("This is still the order for “done”")
+    expect(dialog).to_contain_text(re.compile("still the order for “done”.* positions 2 to 6"))
     expect(record).to_be_disabled()
 
     for name in ["Take off E", "Take off D", "Put back D"]:
@@ -53,6 +54,7 @@ def test_give_the_order_and_close_the_gap(tray, visit):
     expect(rows).to_have_text(list("CDFAEB"))
 
     screen.page.keyboard.press("Escape")
+    expect(dialog.get_by_role("alert")).to_contain_text(MOVED)
     button(dialog, "Keep working").click()
     expect(dialog).to_contain_text("Slide B from position 6 to 5.")
     tray.lay("CDFAB")
@@ -104,6 +106,28 @@ def test_a_scan_of_the_whole_belt_names_what_is_gone(tray, visit):
     assert tray.ids()[:5] == "DFBCE"
 
 
+@pytest.mark.slow
+def test_a_sample_scanned_out_of_turn_does_not_resolve_a_job(tray, visit):
+    job = tray.jammed()
+    tray.lay("EBDFCA")
+    screen, dialog, record = resolving(tray, visit)
+    dialog.get_by_label("Scan the belt").check()
+    dialog.get_by_label("Scan the whole belt").check()
+    screen.scan("EBDFA")
+    expect(dialog).to_contain_text("not scanned: C. If you skipped one, undo back")
+    screen.scan("C")
+    expect(record).to_be_disabled()
+    screen.scan(tray.ids()[-1])
+    expect(screen.last_scan).to_have_text("✕ The far end: A, but C was scanned last")
+    expect(record).to_be_disabled()
+    for _ in range(3):
+        button(dialog, "Undo last scan").click()
+    screen.scan("CAA")
+    record.click()
+    resume(tray, screen, job)
+    assert tray.ids() == SORTED
+
+
 @pytest.mark.parametrize("when", ["sending", pytest.param("looking", marks=pytest.mark.slow)])
 def test_whoever_comes_second_is_told_who_answered_what(tray, visit, when):
     job = tray.jammed()
@@ -121,7 +145,7 @@ def test_whoever_comes_second_is_told_who_answered_what(tray, visit, when):
     else:
         answer_first()
     told = "The job changed.*a local user answered: .*order was corrected.*By eye.*not recorded"
-    expect(dialog.get_by_role("alert")).to_have_text(re.compile(told))
+    expect(dialog.get_by_role("alert")).to_have_text(re.compile(f"{told}. {MOVED}"))
     expect(record).to_be_disabled()
     expect(dialog.locator(".editor")).to_be_hidden()
     assert tray.lab.status(job)["plan_revision"] == 1

@@ -65,6 +65,7 @@ def test_a_late_click_on_pause_cannot_start_the_next_batch(tray, visit):
     page, arm, dialog = screen.page, screen.arm("bench"), screen.dialog
     screen.expect_job("bench", "Running")
     places, pause = page.evaluate(PLACES), screen.middle(button(arm, "Pause"))
+    assert len(places) == 11
     tray.bench.release()
     screen.expect_job("bench", "Succeeded")
     assert page.evaluate(PLACES) == places
@@ -151,10 +152,53 @@ def test_a_tray_in_any_order_is_planned_from_its_scan(tray, visit):
         expect(screen.last_scan).to_contain_text(words)
         button(dialog, "Undo last scan").click()
     expect(dialog).to_contain_text("3 positions still to scan")
-    screen.scan("ACE")
+    screen.scan("ACEE")
+    expect(screen.last_scan).to_have_text("✓ The far end: E")
     button(dialog, "Start the arm").click()
     tray.lab.until(job, "succeeded")
     assert tray.ids() == SORTED
+
+
+def test_a_scan_that_is_undone_or_out_of_turn_does_not_start_the_arm(tray, visit):
+    job = tray.submit()
+    tray.lay("FBDACE")
+    screen = visit(tray.lab.url)
+    dialog = screen.dialog
+    confirm, undo = button(dialog, "Start the arm"), button(dialog, "Undo last scan")
+    button(screen.arm("bench"), "Start").click()
+    expect(confirm).to_be_enabled()
+    screen.scan("F")
+    undo.click()
+    expect(screen.last_scan).to_have_text("Nothing is scanned yet.")
+    expect(confirm).to_be_disabled()
+
+    # The scanner misses C, and the operator goes back for it.
+    dialog.get_by_label("any order").check()
+    screen.scan("FBDAEC")
+    expect(dialog.locator("li[data-scan=right]")).to_have_count(6)
+    expect(confirm).to_be_disabled()
+    screen.scan(tray.ids()[-1] + "C")
+    expect(screen.last_scan).to_have_text("✕ The far end: E, but C was scanned last")
+    expect(confirm).to_be_disabled()
+    for _ in range(3):
+        undo.click()
+    screen.scan("CEE")
+    confirm.click()
+    tray.lab.until(job, "succeeded")
+    assert tray.ids() == SORTED
+
+
+@pytest.mark.slow
+def test_a_finished_job_that_fails_a_check_does_not_look_sorted(tray, visit):
+    job = tray.submit()
+    tray.lab.act(job, "start")
+    tray.lab.until(job, "succeeded")
+    screen = visit(tray.lab.url)
+    chips = [screen.arm("bench").locator(".job .chip"), screen.history.locator(".chip")]
+    for ids, state in [("FD", "Check failed"), ("DF", "Succeeded")]:
+        tray.lab.post(f"/v1/jobs/{job}/check", ids=list(ids))
+        for chip in chips:
+            expect(chip).to_have_text(state)
 
 
 @pytest.mark.slow
@@ -173,6 +217,7 @@ def test_a_failed_check_holds_the_job_until_those_positions_pass(tray, visit):
     expect(dialog.get_by_role("alert")).to_contain_text("✕ The check failed.")
     expect(arm.locator("figcaption")).to_contain_text("differs from this at positions 3 to 4")
     expect(button(arm, "Resume")).to_be_disabled()
+    expect(button(arm, "Resolve")).to_be_enabled()
 
     button(dialog, "Begin again").click()
     expect(dialog.get_by_label("Begin at position")).to_have_value("3")
@@ -205,6 +250,29 @@ def test_a_cancelled_job_is_kept_on_its_card_and_continued_first(tray, visit):
     button(dialog, "Start the arm").click()
     screen.expect_job("bench", "Succeeded")
     assert tray.ids() == SORTED
+
+    screen.page.goto(f"{tray.lab.url}/#job/{job}")
+    expect(button(dialog, "Check")).to_be_enabled()
+    expect(button(dialog, "Continue")).to_be_disabled()
+
+
+@pytest.mark.slow
+def test_a_continued_job_is_not_started_on_a_belt_that_has_changed_since(tray, visit):
+    job = tray.submit()
+    tray.hold_in_move(job, 1)
+    tray.lab.act(job, "cancel")
+    tray.bench.release()
+    tray.lab.until(job, "cancelled")
+    tray.lab.post("/v1/jobs", 202, from_job=job)
+    tray.lab.post(f"/v1/jobs/{job}/check", ids=["A"])
+    screen = visit(tray.lab.url)
+    dialog = screen.dialog
+    button(screen.arm("bench"), "Start").click()
+    expect(dialog).to_contain_text("needs a scan of the whole belt")
+    expect(button(dialog, "Start the arm")).to_be_disabled()
+
+    tray.lab.act(tray.submit("Urgent", SAMPLES[:2]), "start")
+    expect(dialog).to_contain_text(re.compile("“Urgent”.*as the earlier job left it and NOT"))
 
 
 @pytest.mark.slow

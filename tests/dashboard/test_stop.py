@@ -5,7 +5,7 @@ import re
 import pytest
 from playwright.sync_api import expect
 
-from tests.dashboard.screen import STUCK, Screen, button, link
+from tests.dashboard.screen import STUCK, button, link
 from tests.support.belts import EXAMPLE, moves_made, simulator
 from tests.support.server import Server
 
@@ -52,7 +52,7 @@ def test_stop_gets_through_while_every_other_request_hangs(lab, visit, proxy, ar
     front = proxy(lab)
     screens = [visit(front.url, script=NO_LOCKS if arm == "no-locks" else None)]
     if arm == "locks":
-        screens += [Screen(screens[0].page.context.new_page(), front.url) for _ in range(2)]
+        screens += [visit(front.url, beside=screens[0]) for _ in range(2)]
     for screen in screens:
         link(screen.arm(arm), arm).click()
         expect(button(screen.dialog, "Pause")).to_be_enabled()
@@ -104,11 +104,13 @@ def test_every_page_warns_just_as_long_as_a_stop_is_unconfirmed(tray, visit):
         expect(screen.outcome("bench")).to_have_text("✕ NOT confirmed")
         expect(arm.locator(".card-head .chip")).to_have_text("Stop NOT confirmed")
         expect(screen.notices).to_contain_text("may still be moving. Use the wired emergency stop.")
-        expect(arm).to_contain_text(re.compile("sent by a local user.*Smoke"))
+        message = arm.locator(".message")
+        expect(message).to_have_text(re.compile("^Keep your hands.*sent by a local user.*Smoke"))
     finally:
         tray.bench.do(tray.bench.endpoint.plug_in)
     expect(screen.outcome("bench")).to_have_text("✓ Stopped")
     expect(screen.page.locator("body")).not_to_contain_text("still be moving", use_inner_text=True)
+    expect(message).not_to_contain_text("Keep your hands")
 
 
 @pytest.mark.slow

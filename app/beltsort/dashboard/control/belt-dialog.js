@@ -57,9 +57,11 @@ export class BeltDialog {
   #fault = h("p.callout.bad", { role: "alert", hidden: true });
   #obstacle = h("p.obstacle", { role: "status" });
 
-  constructor(title, confirmText) {
+  // `ifLost` says what to do at the belt if the answer is not recorded.
+  constructor(title, confirmText, ifLost = "") {
     const holdsWork = () => Boolean(this.seen) && this.holdsWork();
-    this.panel = new Panel(title, "wide", { holdsWork });
+    this.ifLost = ifLost;
+    this.panel = new Panel(title, "wide", { holdsWork, ifLost });
     this.confirm = actionButton("button.primary.confirm", confirmText, () => this.#confirm());
     fill(this.panel.body, this.#subject, this.#over, this.work);
     this.panel.notes.append(this.#fault, this.#obstacle);
@@ -161,7 +163,7 @@ export class BeltDialog {
     const yours = this.#visit.unanswered
       ? "Your own request got no answer, so this may be its doing."
       : "Your answer was not recorded.";
-    this.end(`${whatHappened(this.seen, now)} ${yours}`, "bad");
+    this.end(`${whatHappened(this.seen, now)} ${yours} ${this.ifLost}`, "bad");
     return false;
   }
 

@@ -76,7 +76,8 @@ function isOffered(action, job) {
   if (action === "start") return mayControl() && startDialog.suits(job);
   if (action === "check") return mayControl() && checkDialog.suits(job);
   if (action === "continue") {
-    const continued = armNamed(job.arm)?.next_job?.from_job === job.id;
+    const inSight = lab.arms.flatMap((arm) => [arm.next_job, arm.job, arm.last_job]);
+    const continued = inSight.some((other) => other?.from_job === job.id);
     return maySubmit() && listed.includes(action) && !continued;
   }
   const withdraws = action === "cancel" && !job.started_at;
@@ -104,7 +105,9 @@ export class JobButtons {
     // A job at rest takes a pause when it would otherwise go on by itself.
     const resting = job?.state !== "running" && job?.actions.includes("pause");
     if (pause) setText(pause, resting ? "Keep paused" : "Pause");
-    if (resolve) setText(resolve, job?.state === "paused" ? "Correct" : "Resolve");
+    // After a failed check, the job's reason says to resolve it.
+    const unquestioned = job?.state === "paused" && job.certain;
+    if (resolve) setText(resolve, unquestioned ? "Correct" : "Resolve");
     resolve?.classList.toggle("primary", job?.state === "needs_attention");
   }
 }

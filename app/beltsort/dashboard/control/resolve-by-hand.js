@@ -1,10 +1,15 @@
 // Resolves a job with an order that a person puts together in the editor.
 
 import { h, setShown } from "../parts/dom.js";
-import { number } from "../parts/words.js";
+import { number, stretch } from "../parts/words.js";
 import { OrderEditor } from "./order-editor.js";
 
 const OUTCOMES = { not_done: "not done", done: "done" };
+
+function stillTheSame(outcome, move) {
+  const task = `Make it match the belt, above all at positions ${stretch(move)}.`;
+  return `This is still the order for “${OUTCOMES[outcome]}”. ${task}`;
+}
 
 export class ResolveByHand {
   #editor = new OrderEditor(() => {
@@ -89,8 +94,7 @@ export class ResolveByHand {
     const obstacle =
       this.#fault ||
       editor.fault ||
-      (rejected &&
-        `This is still the order for “${OUTCOMES[rejected]}”. Make it match the belt.`) ||
+      (rejected && stillTheSame(rejected, job.progress.current_move)) ||
       (unproven && !this.#compared.checked && "Make the list match the belt, and compare them.");
     return { obstacle, unproven, steps: editor.steps(), answer: editor.answer() };
   }

@@ -83,13 +83,11 @@ export class ResolveByScan {
     if (!scans.length) return { obstacle: "Scan every sample, from position 1 on." };
     const missing = unscanned(samples, scans);
     const answer = { ids: scans, removed_ids: missing.map((index) => samples.ids[index] || null) };
-    if (!missing.length) return { answer };
+    if (!missing.length) return { answer, obstacle: this.#scanner.orderDoubt };
     if (!this.#ended.checked) {
       const example = missing.length === 1 ? `: ${sampleName(samples, missing[0])}` : "";
-      return {
-        short: true,
-        obstacle: `${counted(missing.length, "sample")} not scanned${example}.`,
-      };
+      const left = `${counted(missing.length, "sample")} not scanned${example}.`;
+      return { short: true, obstacle: `${left} If you skipped one, undo back to its position.` };
     }
     const [first, last] = [scans[0], scans.at(-1)].map((id) => id ?? "the sample with no barcode");
     const steps = [

@@ -14,6 +14,10 @@ import { ResolveByHand } from "./resolve-by-hand.js";
 import { ResolveByScan } from "./resolve-by-scan.js";
 import { hasIds } from "./scan-rules.js";
 
+// The dialog has people slide samples before their answer is recorded.
+const IF_LOST =
+  "If you have moved or taken off any samples, the job must not go on until that is recorded.";
+
 class Way {
   constructor(text, onchange) {
     this.radio = h("input", { type: "radio", name: "way", onchange });
@@ -49,7 +53,7 @@ class ResolveDialog extends BeltDialog {
   #ready = false;
 
   constructor() {
-    super("How does the belt lie?", "Record this");
+    super("How does the belt lie?", "Record this", IF_LOST);
     const ways = Object.values(this.#ways).map((way) => way.element);
     fill(
       this.work,

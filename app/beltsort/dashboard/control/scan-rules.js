@@ -1,5 +1,6 @@
 // What a scan is compared with. A rule covers the positions from `first` to `last`. Its `hint`
 // says what should lie at a position, and `faults` gives null or a few words for each scan.
+// With `anyOrder`, nothing shows that a scan belongs to the position for which it is counted.
 
 import { sampleName } from "../belt/order-list.js";
 
@@ -11,6 +12,7 @@ export const hasIds = ({ ids }) => ids.some(Boolean);
 
 const idAt = ({ ids }, order, position) => asScanned(ids[order[position - 1]]);
 const PAST_THE_END = "nothing should be here";
+export const REPEATED = "scanned before";
 
 function mismatch(scan, ids) {
   if (ids.includes(scan)) return null;
@@ -42,13 +44,14 @@ export function inAnyOrder(samples, removed = []) {
     first: 1,
     last: samples.ids.length,
     blanks: stock.has(null),
+    anyOrder: true,
     hint: () => "",
     faults(scans) {
       const seen = new Map();
       return scans.map((scan) => {
         seen.set(scan, (seen.get(scan) ?? 0) + 1);
         if (!stock.has(scan)) return "not in this batch";
-        return seen.get(scan) > stock.get(scan) ? "scanned before" : null;
+        return seen.get(scan) > stock.get(scan) ? REPEATED : null;
       });
     },
   };

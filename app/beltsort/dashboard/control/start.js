@@ -10,6 +10,9 @@ import { BeltDialog } from "./belt-dialog.js";
 import { hasIds, inAnyOrder, inOrder } from "./scan-rules.js";
 import { Scanner } from "./scanner.js";
 
+// The same samples may be there in another order, so the tick is for the order too.
+const LOADED = "The belt now holds this batch alone, in the order that is shown or scanned";
+
 class StartDialog extends BeltDialog {
   #leftover = h("p");
   #unloaded = h("input", { type: "checkbox", onchange: () => this.show() });
@@ -17,7 +20,7 @@ class StartDialog extends BeltDialog {
     "div.callout.warn.stack",
     {},
     this.#leftover,
-    h("label.check", {}, this.#unloaded, "The belt now holds this batch and no other"),
+    h("label.check", {}, this.#unloaded, LOADED),
   );
   #assumed = h("p.callout.warn");
   #task = h("p");
@@ -31,6 +34,8 @@ class StartDialog extends BeltDialog {
   );
   #order = new OrderList();
   #warnedOf = null;
+  // Undoing a scan that did not match does not put the belt right.
+  #sawMismatch = false;
 
   constructor() {
     super("Start this batch?", "Start the arm");
@@ -48,7 +53,7 @@ class StartDialog extends BeltDialog {
 
   present() {
     const { job, samples } = this.seen;
-    this.#unloaded.checked = this.#anyOrder.checked = false;
+    this.#unloaded.checked = this.#anyOrder.checked = this.#sawMismatch = false;
     setNote(this.#assumed, job.source?.warnings.map(plain).join(" "));
     setShown(this.#scanning, hasIds(samples));
     this.#order.show(hasIds(samples) ? null : this.seen, "Heights, in belt order");
@@ -72,12 +77,13 @@ class StartDialog extends BeltDialog {
     setShown(this.#warning, Boolean(leftover));
     if (leftover) {
       const which = `“${jobName(last)}”, which ended ${moment(last.finished_at)}`;
-      setText(this.#leftover, `The samples of ${which}, may still be on the belt.`);
+      const lying = "may still be on the belt, and no longer in the order in which they were loaded";
+      setText(this.#leftover, `The samples of ${which}, ${lying}.`);
     }
-    const mustScan = arm?.require_check || job.failed_positions.length > 0;
-    const load = continues
-      ? "Leave the samples as the last job left them."
-      : "Load the batch from position 1 on, with no gaps.";
+    this.#sawMismatch ||= this.#scanner.faultCount > 0;
+    const doubted = this.#sawMismatch || (continues && !last.certain);
+    const mustScan = doubted || arm?.require_check || job.failed_positions.length > 0;
+    const load = continues ? "Leave the samples as the last job left them." : howToLoad(job);
     const scan = mustScan ? "Then scan every position." : "Scan it to be sure that it is right.";
     setText(this.#task, hasIds(samples) ? `${load} ${scan}` : load);
 
@@ -90,12 +96,13 @@ class StartDialog extends BeltDialog {
       return "This start needs a scan, but the batch has no ids. Submit it again with ids.";
     }
     if (job.failed_positions.length) return plain(job.reason?.message);
+    if (doubted) return "A scan did not match, so this start needs a scan of the whole belt.";
     return mustScan ? `Arm ${job.arm} starts only after a scan of the whole belt.` : unconfirmed;
   }
 
   #scanObstacle() {
-    const { faultCount, left } = this.#scanner;
-    if (!faultCount) return left > 0 && `${counted(left, "position")} still to scan.`;
+    const { faultCount, left, orderDoubt } = this.#scanner;
+    if (!faultCount) return left > 0 ? `${counted(left, "position")} still to scan.` : orderDoubt;
     const remedy = this.#anyOrder.checked ? "" : ", or tick “in any order”";
     return `The scan is wrong at ${counted(faultCount, "position")}. Undo and put it right${remedy}.`;
   }
@@ -105,6 +112,11 @@ class StartDialog extends BeltDialog {
     await this.post("start", ids.length ? { ids, replan: this.#anyOrder.checked } : undefined);
     this.panel.close();
   }
+}
+
+function howToLoad({ from_job: earlier }) {
+  const order = earlier ? ", as the earlier job left it and NOT in its first order" : "";
+  return `Load the batch from position 1 on, with no gaps${order}.`;
 }
 
 export const startDialog = new StartDialog();

@@ -3,7 +3,7 @@
 import { KeyedList, byId, h, row, setEnabled, setNote, setText, table } from "../parts/dom.js";
 import { Chip } from "../parts/chip.js";
 import { jobAddress } from "../parts/routes.js";
-import { JOB_STATES } from "../parts/terms.js";
+import { JOB_STATES, jobState } from "../parts/terms.js";
 import { jobName, moment, number } from "../parts/words.js";
 import { lists, listsAreLive, onLists, search, turnTo } from "../service/lists.js";
 import { armNamed, onPoll } from "../service/poll.js";
@@ -33,7 +33,7 @@ class HistoryRow {
     // The poll is fresher than the list, and the two must not disagree on one screen.
     const held = armNamed(listed.arm)?.job;
     const job = held?.id === listed.id ? held : listed;
-    this.#chip.show(job.state, listsAreLive() || Boolean(job.finished_at));
+    this.#chip.show(jobState(job), listsAreLive() || Boolean(job.finished_at));
     setText(this.#samples, number(job.sample_count));
     setText(
       this.#moves,

@@ -5,7 +5,7 @@ import { JobButtons } from "../control/job-buttons.js";
 import { facts, fill, h, row, setNote, table } from "../parts/dom.js";
 import { Panel } from "../parts/panel.js";
 import { jobAddress, leaveRoute, onRoute } from "../parts/routes.js";
-import { STRATEGIES, actorName, plain, stateName, strategyOf } from "../parts/terms.js";
+import { STRATEGIES, actorName, eventDetail, stateName, strategyOf } from "../parts/terms.js";
 import { moment, number } from "../parts/words.js";
 import { allItems, jobPath, request } from "../service/api.js";
 import { armNamed, isFresh, isLive, onPoll } from "../service/poll.js";
@@ -104,7 +104,7 @@ async function read() {
 }
 
 function eventRow({ at, event, actor, detail, note }) {
-  const details = [plain(detail), note && h("q", {}, note)].filter(Boolean);
+  const details = [eventDetail({ event, detail }), note && h("q", {}, note)].filter(Boolean);
   return row(moment(at), stateName(event), actorName(actor), details);
 }
 

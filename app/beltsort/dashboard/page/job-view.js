@@ -5,7 +5,7 @@ import { BeltView } from "../belt/belt-view.js";
 import { Chip } from "../parts/chip.js";
 import { h, setText } from "../parts/dom.js";
 import { jobAddress } from "../parts/routes.js";
-import { actorName, plain, positionsInWords, stopInWords } from "../parts/terms.js";
+import { actorName, jobState, plain, positionsInWords, stopInWords } from "../parts/terms.js";
 import { counted, duration, jobName, moment, number } from "../parts/words.js";
 import { Pace } from "./pace.js";
 
@@ -39,7 +39,7 @@ export class JobView {
     const [text, kind] = messageOf(job, arm, live);
     setText(this.#message, text);
     this.#message.className = `callout message ${kind}`;
-    this.element.dataset.state = job?.state ?? "none";
+    this.element.dataset.state = job ? jobState(job) : "none";
     if (!job) return;
 
     const { moves_done: done, moves_total: total, percent } = job.progress;
@@ -47,7 +47,7 @@ export class JobView {
     this.#name.href = jobAddress(job.id);
     this.#name.title = jobName(job);
     setText(this.#size, counted(job.sample_count, "sample"));
-    this.#chip.show(job.state, live);
+    this.#chip.show(jobState(job), live);
     this.belt.show(job, live, arm?.state === "busy" && !job.reason);
     this.#bar.value = percent;
     setText(this.#percent, `${Math.floor(percent)}%`);
@@ -66,6 +66,8 @@ function messageOf(job, arm, live) {
   const ended = job?.finished_at;
   const failed = job?.failed_positions.length > 0;
   const sentences = [
+    // It comes first, because the reason goes on to say what to do at the gripper.
+    arm?.stopped?.confirmed === false && "Keep your hands clear until the stop is confirmed.",
     arm?.stopped && stopInWords(arm.stopped, reason?.message),
     plain(reason?.message),
     job && requestOf(job),
@@ -73,6 +75,7 @@ function messageOf(job, arm, live) {
     ended && plain(job.reason?.message),
     job && !failed && checkOf(job),
     ended && arm?.hardware && "Its samples are still on the belt, until someone unloads them.",
+    ended && arm?.hardware === false && "This arm is a simulator, so no real sample was moved.",
   ];
   const unsure = job && !job.certain && job.state !== "running";
   const kind = arm?.stopped || failed ? "bad" : arm?.reason || unsure ? "warn" : "";

@@ -9,16 +9,18 @@ const stack = [];
 export class Panel {
   #opener = null;
   #keep = h("button", { onclick: () => this.#stay() }, "Keep working");
+  #loss = h("p");
   #discard = h(
     "div.callout.warn",
     { role: "alert", hidden: true },
-    h("p", {}, "What you entered here is not recorded yet."),
+    this.#loss,
     h("div.buttons", {}, this.#keep, h("button", { onclick: () => this.close() }, "Discard it")),
   );
 
-  // While `holdsWork` is true, Close and Escape ask first.
-  constructor(title, size, { onClose = () => {}, holdsWork = () => false } = {}) {
+  // While `holdsWork` is true, Close and Escape ask first, and add the words of `ifLost`.
+  constructor(title, size, { onClose = () => {}, holdsWork = () => false, ifLost = "" } = {}) {
     Object.assign(this, { onClose, holdsWork });
+    this.#loss.textContent = `What you entered here is not recorded yet. ${ifLost}`;
     this.body = h("div.panel-body");
     // What is put here stays in view, however far the body is scrolled.
     this.notes = h("div.panel-notes", {}, this.#discard);

@@ -35,6 +35,8 @@ export const SHEET_OPTIONS = {
 };
 
 // Advice that is meant for programs, with what a person at this page does in its place.
+// Where no code or field tells the same, the page goes by the service's very words. A test fails
+// when the service no longer has one of `SERVICE_WORDS`.
 const PHRASES = {
   "Send a token as `Authorization: Bearer TOKEN`.": "Sign in with a token.",
   "Leave the strategy out, or use fewest_moves, for a plan within the reach.":
@@ -50,7 +52,12 @@ const PHRASES = {
   ", and send the reading with the start": "",
   "reset it with force, which": "force the reset, which",
   "The belt lies as shown.": "It left the belt as shown.",
+  "as `jam_at_move` told it to": "as it is set up to do for practice",
 };
+const CHOICES_FOLLOW = " You can set ";
+const LOCKED_OUT = "locked out by";
+export const SERVICE_WORDS = [...Object.keys(PHRASES), CHOICES_FOLLOW, LOCKED_OUT];
+
 const escaped = (text) => text.replace(/[.*+?^${}()|[\]\\]/g, "\\$&");
 const OPTION = Object.keys(SHEET_OPTIONS).join("|");
 // The service puts users' text in quotes. That is matched first, so that it stays as it is.
@@ -60,6 +67,7 @@ const SYNTAX = new RegExp(
     String.raw`\b(?<option>${OPTION})=`,
     String.raw`\b(?<column>(?:height|id|position)_column)\b`,
     String.raw`\b(?<job>[Jj]ob [0-9a-f]{16})\b`,
+    String.raw`(?<=\b(?:by|from|of) )(?<actor>local)(?=\.?(?: |$))`,
     "`(?<code>[^`]*)`",
     ...Object.keys(PHRASES).map(escaped),
   ].join("|"),
@@ -71,17 +79,18 @@ const capital = (text) => text.charAt(0).toUpperCase() + text.slice(1);
 // A message of the service's, as an operator should read it.
 export function plain(message) {
   return (message ?? "").replace(SYNTAX, (text, ...rest) => {
-    const { option, column, job, code } = rest.at(-1);
+    const { option, column, job, actor, code } = rest.at(-1);
     if (option) return `“${SHEET_OPTIONS[option]}” `;
     if (column) return `“${SHEET_OPTIONS[column]}”`;
     if (job) return job.startsWith("J") ? "Another job" : "an earlier job";
+    if (actor) return actorName(actor);
     return code ?? PHRASES[text] ?? text;
   });
 }
 
 // A refusal's choices become buttons, so the sentence that lists them is left out.
 export function refusalInWords({ detail, choices }) {
-  const listed = choices?.length ? detail.lastIndexOf(" You can set ") : -1;
+  const listed = choices?.length ? detail.lastIndexOf(CHOICES_FOLLOW) : -1;
   const text = plain(listed < 0 ? detail : detail.slice(0, listed));
   if (listed >= 0) return capital(text);
   // A whole sentence may begin with a name, which keeps its case.
@@ -98,12 +107,22 @@ export function choiceInWords({ option, label }) {
 export const stateName = (code) =>
   JOB_STATES[code] ?? OTHER_STATES[code] ?? capital(code.replaceAll("_", " "));
 
+// The detail of a change of state begins with its cause's code, and may have nothing else.
+export function eventDetail({ event, detail }) {
+  const [, cause, rest] = (event in JOB_STATES && detail?.match(/^([a-z_]+)(?:: (.*))?$/s)) || [];
+  return cause && !rest ? `${stateName(cause)}.` : plain(rest ?? detail);
+}
+
 export const actorName = (actor) =>
   ({ local: "a local user", service: "the service" })[actor] ?? actor;
 
 // Which of `STRATEGIES` made a plan or a job.
 export const strategyOf = ({ strategy, minimize }) =>
   strategy === "selection" ? strategy : (minimize ?? "moves");
+
+// A job stays `succeeded` when a check finds its belt out of order, and must not look sorted.
+export const jobState = ({ state, failed_positions: failed }) =>
+  state === "succeeded" && failed.length ? "check_failed" : state;
 
 // The API calls an arm busy whenever a job has it, and stopped before it has confirmed that.
 export function armState({ state, stopped, job }) {
@@ -118,7 +137,7 @@ export function stopInWords({ at, actor, cause, detail, note, locked_by: lockers
     cause !== "by_request" && !beside.includes(detail) && plain(detail),
     note && !beside.includes(`"${note}"`) && `Note: “${note}”.`,
     lockers.length &&
-      !beside.includes("locked out by") &&
+      !beside.includes(LOCKED_OUT) &&
       `Locked out by ${lockers.map(actorName).join(" and ")}.`,
   ];
   return sentences.filter(Boolean).join(" ");
