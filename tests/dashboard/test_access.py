@@ -9,6 +9,7 @@ from tests.dashboard.proxy import Proxy
 from tests.dashboard.screen import button, link
 from tests.support.belts import simulator
 from tests.support.server import Server
+from tests.support.tools import eventually
 
 pytestmark = pytest.mark.slow
 
@@ -121,7 +122,10 @@ def test_a_submitter_who_may_stop_gets_just_those_controls(lab, visit):
     sign_in(screen, TOKENS["lims"])
     expect(screen.page.locator("#viewer")).to_contain_text("a submitter. STOP works")
     expect(button(screen.arm("halted"), "Reset arm")).to_be_disabled()
-    expect(button(screen.arm("halted"), "Lock out")).to_be_enabled()
+    # The service would stop the arm for this token, but not lock it.
+    expect(button(screen.arm("halted"), "Lock out")).to_be_disabled()
+    screen.stop("halted").click()
+    eventually(lambda: lab.get("/v1/events", arm="halted")["items"][-1]["actor"] == "the-lims")
     link(screen.history, "Withdrawn").click()
     button(screen.dialog, "Cancel").click()
     button(screen.dialog, "Cancel the job").click()

@@ -154,7 +154,8 @@ def test_only_a_previewed_batch_is_submitted_and_a_retry_makes_no_second_job(lab
     submit.click()
     expect(screen.dialog.get_by_role("alert")).to_contain_text("Submit again")
     submit.click()
-    expect(screen.notices).to_contain_text("Submitted")
+    # It has no button for a late click to miss.
+    expect(screen.notices).to_have_text(re.compile(r"^\s*Submitted .* to arm retried\.$"))
     assert len(screen.sent("POST", "v1/jobs?")) == 2
     assert len(lab.get("/v1/jobs", arm="retried")["items"]) == 1
 

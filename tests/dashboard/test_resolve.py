@@ -189,6 +189,23 @@ def test_a_pick_does_not_outlast_a_second_jam_at_the_same_move(tray, visit):
 
 
 @pytest.mark.slow
+def test_a_jam_while_cancel_is_asked_brings_the_warning_first(tray, visit):
+    job = tray.submit()
+    tray.hold_in_move(job, 2)
+    screen = visit(tray.lab.url)
+    button(screen.arm("bench"), "Cancel").click()
+    expect(screen.dialog).to_contain_text("A move in flight finishes")
+    tray.bench.befall("jam")
+    tray.bench.release()
+    screen.expect_job("bench", "Needs attention")
+    button(screen.dialog, "Cancel the job").click()
+    expect(screen.dialog).to_contain_text("If you cancel now it stays unknown")
+    button(screen.dialog, "Keep the job").click()
+    screen.poll()
+    assert not screen.sent("POST", "/cancel")
+
+
+@pytest.mark.slow
 def test_a_job_cancelled_in_doubt_never_shows_its_belt_as_known(tray, visit):
     tray.jammed()
     screen = visit(tray.lab.url)

@@ -10,7 +10,7 @@ from tests.support.belts import EXAMPLE, moves_made, simulator
 from tests.support.server import Server
 
 # Each test has an arm to itself.
-ARMS = ["tablet", "locks", "no-locks", "doubted", "overtaken"]
+ARMS = ["tablet", "locks", "no-locks", "doubted", "overtaken", "unlocked"]
 # As on plain http to another machine.
 NO_LOCKS = "delete Navigator.prototype.locks"
 
@@ -91,6 +91,35 @@ def test_a_stop_that_may_not_have_worked_says_so(lab, visit):
     expect(screen.notices.get_by_role("alert")).to_contain_text("NOT stored")
     lab.post("/v1/arms/doubted/reset")
     expect(screen.notices).to_be_hidden()
+
+
+@pytest.mark.slow
+def test_a_lock_out_is_never_dropped_in_silence(lab, visit):
+    screen = visit(lab.url)
+
+    def lock_out():
+        button(screen.arm("unlocked"), "Lock out").press("Enter")
+        button(screen.dialog, "Stop and lock").press("Enter")
+
+    # As when the body comes too late for the service to read.
+    screen.page.route("**/stop", lambda route: route.continue_(post_data="{}"), times=1)
+    lock_out()
+    expect(screen.notices).to_contain_text("Your lock-out of unlocked was NOT taken")
+    expect(screen.outcome("unlocked")).to_have_text("✓ Stopped")
+
+    # STOP is pressed while the next lock-out is still on its way.
+    held = []
+    screen.page.route("**/stop", lambda route: held.append(route), times=1)
+    with screen.page.expect_request("**/stop"):
+        lock_out()
+    screen.page.evaluate("""() => {
+        const now = performance.now.bind(performance);
+        performance.now = () => now() + 1000;
+    }""")
+    screen.stop("unlocked").click()
+    expect(screen.outcome("unlocked")).to_have_text("✓ Locked out")
+    expect(screen.notices).to_be_hidden()
+    assert len(held) == 1
 
 
 @pytest.mark.slow

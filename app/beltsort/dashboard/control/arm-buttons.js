@@ -5,7 +5,7 @@ import { h, setEnabled } from "../parts/dom.js";
 import { warn } from "../parts/notices.js";
 import { stopInWords } from "../parts/terms.js";
 import { armPath } from "../service/api.js";
-import { callerName, isLive, mayControl, mayStop } from "../service/poll.js";
+import { callerName, mayControl } from "../service/poll.js";
 import { attempt, command } from "./commands.js";
 import { pressStop } from "./stops.js";
 
@@ -66,7 +66,7 @@ export class LockButton {
 
   show(arm) {
     this.arm = arm;
-    setEnabled(this.element, isLive() && mayStop());
+    setEnabled(this.element, mayControl());
   }
 
   #ask(name) {

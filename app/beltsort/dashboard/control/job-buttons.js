@@ -16,24 +16,29 @@ const act = (job, action) =>
 
 const subject = (job) => h("p", {}, h("strong", {}, jobName(job)), ` on arm ${job.arm}`);
 
+const ORDER_UNKNOWN =
+  "The order of its belt is not known. If you cancel now it stays unknown, and the job can't " +
+  "be continued. Resolve it first to keep track of the samples.";
+
+function effectOfCancel({ started_at: started, certain, state }) {
+  if (!started) return "It leaves the queue, and nothing moves.";
+  if (!certain && state !== "running") return ORDER_UNKNOWN;
+  return "A move in flight finishes, and the belt stays as it then lies.";
+}
+
 function askToCancel(job) {
-  const outcome = job.started_at
-    ? "A move in flight finishes, and the belt stays as it then lies."
-    : "It leaves the queue, and nothing moves.";
-  const unknown =
-    "The order of its belt is not known. If you cancel now it stays unknown, and the job can't " +
-    "be continued. Resolve it first to keep track of the samples.";
+  const effect = effectOfCancel(job);
   ask({
     title: "Cancel this job?",
-    body: [
-      subject(job),
-      job.started_at && !job.certain && job.state !== "running"
-        ? h("p.callout.bad", {}, unknown)
-        : h("p.soft", {}, outcome),
-    ],
+    body: [subject(job), h(effect === ORDER_UNKNOWN ? "p.callout.bad" : "p.soft", {}, effect)],
     no: "Keep the job",
     yes: "Cancel the job",
-    then: () => act(job, "cancel"),
+    // The job may have started, or the arm jammed, while the question was up.
+    then() {
+      const held = armNamed(job.arm)?.job;
+      const changed = held?.id === job.id && effectOfCancel(held) !== effect;
+      return changed ? askToCancel(held) : act(job, "cancel");
+    },
   });
 }
 

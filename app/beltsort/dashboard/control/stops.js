@@ -6,7 +6,7 @@ import { dismiss, warn } from "../parts/notices.js";
 import { armState, stateName } from "../parts/terms.js";
 import { clock } from "../parts/words.js";
 import { armPath, request } from "../service/api.js";
-import { isLive, lab, mayStop, onPoll, pollNow } from "../service/poll.js";
+import { callerName, isLive, lab, mayStop, onPoll, pollNow } from "../service/poll.js";
 
 const WIRED = "Use the wired emergency stop.";
 // Presses this close together count once, or drumming on one STOP would use up the connections.
@@ -78,9 +78,12 @@ class Stop {
     return [state, `${this.arm.stopped ? "✓ " : ""}${stateName(state)}`];
   }
 
-  async press(json) {
+  // `lock` is the body of a lock-out.
+  async press(lock) {
     this.presses += 1;
-    if (!json && this.#sending && performance.now() - this.#sending.at < REPEAT_MS) return;
+    if (!lock && this.#sending && performance.now() - this.#sending.at < REPEAT_MS) return;
+    // This press takes the place of one that is still out, and must not drop its lock.
+    const json = lock ?? this.#sending?.json;
     this.#sending?.ending.abort();
     const ending = new AbortController();
     const options = { method: "POST", lane: null, seconds: 8, signal: ending.signal, json };
@@ -88,7 +91,7 @@ class Stop {
       (arm) => ({ arm }),
       (problem) => ({ problem }),
     );
-    this.#sending = { ending, at: performance.now() };
+    this.#sending = { ending, json, at: performance.now() };
     this.show();
 
     const { arm, problem } = await sent;
@@ -101,9 +104,17 @@ class Stop {
       const risk = "A restart of the service before the store is back would forget it.";
       warn(`unstored ${this.name}`, `The stop of ${this.name} was NOT stored. ${risk}`);
     } else if (arm) dismiss(`unstored ${this.name}`);
+    if (arm && json) this.#checkLock(arm);
     this.show();
     showAlarms();
     pollNow();
+  }
+
+  // The service never refuses a stop. Where it can't take the lock, it stops the arm without it.
+  #checkLock({ stopped }) {
+    const topic = `unlocked ${this.name}`;
+    if (stopped?.locked_by.includes(callerName())) dismiss(topic);
+    else warn(topic, `Your lock-out of ${this.name} was NOT taken, so others can still reset it.`);
   }
 }
 

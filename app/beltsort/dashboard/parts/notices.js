@@ -9,17 +9,20 @@ export function dismiss(topic) {
   shown.delete(topic);
 }
 
-function show(topic, kind, role, text) {
+function show(topic, kind, role, text, close) {
   dismiss(topic);
-  const close = h("button.quiet", { onclick: () => dismiss(topic) }, "Dismiss");
   const notice = h(`div.notice.${kind}`, {}, h("p", { role }, text), close);
   shown.set(topic, notice);
   byId("notices").append(notice);
   return notice;
 }
 
-export const warn = (topic, text) => show(topic, "bad", "alert", text);
+export function warn(topic, text) {
+  const close = h("button.quiet", { onclick: () => dismiss(topic) }, "Dismiss");
+  show(topic, "bad", "alert", text, close);
+}
 
+// It has no button, because a click that came as it faded would land on the control beneath.
 export function tell(topic, text) {
   const notice = show(topic, "good", "status", text);
   setTimeout(() => notice.remove(), 6000);
