@@ -54,7 +54,7 @@ def views():
         JOB,
         *(replace(job, phase=phase) for job in moving for phase in (Phase.CHECKING, Phase.MOVING)),
         *(come_to_rest(job, ReasonCode.INTERRUPTED, "Restarted.") for job in moving),
-        come_to_rest(MOVING, ReasonCode.INTERRUPTED, "Restarted.", unasked=True),
+        come_to_rest(MOVING, ReasonCode.INTERRUPTED, "Restarted.", may_go_on=True),
         *(doubt(job) for job in moving),
         *(lose_touch(job, "Unplugged.") for job in moving),
         *(hosting.from_backup(job) for job in (MOVING, doubt(MOVING))),
@@ -139,7 +139,7 @@ def test_a_pause_while_the_link_is_lost_keeps_the_job_from_going_on():
     arm, job = replace(AUTO, online=False), lose_touch(MOVING, "Unplugged.")
     for _ in range(2):
         job = actions.act(JobView(job=job, arm=arm), Trigger.PAUSE)
-    settled = come_to_rest(job, ReasonCode.INTERRUPTED, unasked=True)
+    settled = come_to_rest(job, ReasonCode.INTERRUPTED, may_go_on=True)
     assert (settled.state, arm.resumes(settled)) == (State.PAUSED, False)
 
 

@@ -219,6 +219,6 @@ async def test_one_read_serves_all_who_wait_for_a_job_or_ask_for_its_belt(servic
     for _ in range(10):
         await service.polling.status(job)
     reads = count_calls(monkeypatch, "views_of")
-    await service.control.act(job, Trigger.CANCEL, actor, None)
+    await service.control.act(job, Trigger.CANCEL, actor, None, service.stops.arrival(0))
     assert all(status.final for status in await asyncio.gather(*polls))
     assert len(reads) < 20

@@ -1,15 +1,21 @@
 """A stop holds, and is never undone or withheld. The judge is what the arm itself heard."""
 
 import hashlib
+import http.client
 import itertools
+import json
 import signal
 import socket
+import sys
 import time
 from concurrent.futures import ThreadPoolExecutor
+from contextlib import contextmanager
 
+import httpx
 import psycopg
 import pytest
 
+from beltsort.jobs.stops import Overtaken
 from tests.support.belts import EXAMPLE, refused, shuffled, simulator
 from tests.support.postgres import Postgres
 from tests.support.tools import eventually
@@ -34,11 +40,12 @@ class Ears:
     """All that the arm hears. While it is `mute`, its replies are lost."""
 
     def __init__(self, bench):
-        self.heard, self.mute = b"", False
+        self.heard, self.mute, self.mute_from = b"", False, None
         receive = bench.arm.receive
 
         def hear(data, now):
             self.heard += data
+            self.mute |= self.mute_from is not None and self.mute_from in self.heard
             reply = receive(data, now)
             return b"" if self.mute else reply
 
@@ -194,6 +201,11 @@ def test_a_lock_out_yields_only_to_its_token_or_to_force(serve, new_database):
 
     # A note that is refused must not cost the lock.
     send("cleaner", "stop", lock=True, note="x" * 201)
+    refused(
+        send("cleaner", "reset"), 409, "locked_out", "lifted", 'fitter ("hands in the gripper")'
+    )
+    assert server.get("/v1/arms/sim")["stopped"]["note"] == "hands in the gripper"
+    send("cleaner", "stop", lock=True)
     refused(send("fitter", "reset"), 409, "locked_out", "cleaner")
     assert send("cleaner", "reset").json()["stopped"] is None
 
@@ -204,23 +216,85 @@ def test_a_lock_out_yields_only_to_its_token_or_to_force(serve, new_database):
     assert "fitter" in forced["detail"]
 
 
-def test_a_stop_halts_before_its_note_has_come(serve, bench):
-    server = serve(bench.config())
+@pytest.mark.parametrize("through", ["its own host", "another host"])
+def test_a_stop_halts_before_its_body_has_come_and_still_locks(postgres, hosts, bench, through):
+    server = hosts(postgres.new_database(), bench.config(), NO_ARMS)[through == "another host"]
     server.until_arm("bench", "idle")
 
     def slow_body():
         yield b'{"lock": true, '
-        eventually(lambda: bench.arm.mode == "halted")
-        time.sleep(0.1)
+        with httpx.Client(base_url=server.url, trust_env=False) as other:
+            eventually(lambda: b'"stop"' in other.get("/v1/events").content)
+        assert eventually(lambda: bench.arm.mode == "halted")
         yield b'"note": "late"}'
 
     stopped = server.http.post("/v1/arms/bench/stop", content=slow_body()).json()["stopped"]
-    assert stopped["confirmed"]
-    # On a loaded machine the note may miss its second, which the stop then says.
-    assert (stopped["note"], stopped["locked"]) in [
-        ("late", True),
-        ("(The note came too late.)", False),
-    ]
+    assert (stopped["confirmed"], stopped["note"], stopped["locked"]) == (True, "late", True)
+
+
+@contextmanager
+def sent_to_a_frozen_host(server, path):
+    """The request lies unread until the block ends. Gives a list that then holds the answer."""
+    answers = []
+    server.process.send_signal(signal.SIGSTOP)
+    with socket.create_connection(("127.0.0.1", server.port), timeout=60) as peer:
+        peer.sendall(f"POST {path} HTTP/1.1\r\nHost: localhost\r\n\r\n".encode())
+        # The system tells a request's age only to some hundredths of a second.
+        time.sleep(0.1)
+        yield answers
+        server.process.send_signal(signal.SIGCONT)
+        with http.client.HTTPResponse(peer) as answer:
+            answer.begin()
+            answers.append((answer.status, json.loads(answer.read()).get("detail", "")))
+
+
+@pytest.mark.skipif(sys.platform != "linux", reason="only Linux tells how long a request lay")
+def test_a_request_that_lay_at_a_frozen_host_does_not_outlast_a_later_stop(postgres, hosts, bench):
+    ears = Ears(bench)
+    near, far = hosts(postgres.new_database(), bench.config(), NO_ARMS)
+    far.until_arm("bench", "idle")
+    job = near.submit(HEIGHTS)
+    near.post("/v1/arms/bench/stop")
+    with sent_to_a_frozen_host(far, "/v1/arms/bench/reset") as answers:
+        assert near.post("/v1/arms/bench/stop", lock=True)["confirmed"]
+    assert b"RESET" not in ears.heard
+    assert answers == [(409, Overtaken("bench", "reset").detail)]
+
+    assert far.post("/v1/arms/bench/reset")["confirmed"]
+    with sent_to_a_frozen_host(far, f"/v1/jobs/{job}/start") as answers:
+        near.post("/v1/arms/bench/stop")
+        near.post("/v1/arms/bench/reset")
+    assert answers == [(409, Overtaken("bench", "start").detail)]
+    assert b"HOME" not in ears.heard
+    assert far.act(job, "start")["state"] == "running"
+
+
+def test_stops_that_wait_for_one_arm_hold_up_no_other(postgres, hosts, bench):
+    database = postgres.new_database()
+    _, far = hosts(database, bench.config() + simulator(), NO_ARMS)
+    far.until_arm("bench", "idle")
+    with (
+        ThreadPoolExecutor(8) as threads,
+        psycopg.connect(database, autocommit=True) as watcher,
+        psycopg.connect(database) as blocker,
+    ):
+        blocker.execute("SELECT 1 FROM arms WHERE name = 'sim' FOR UPDATE")
+        waiting = [threads.submit(far.http.post, "/v1/arms/sim/stop") for _ in range(8)]
+        eventually(lambda: watcher.execute(WAITING_FOR_A_LOCK).fetchone()[0] >= 2)
+        assert far.post("/v1/arms/bench/stop")["confirmed"]
+        assert not any(stop.done() for stop in waiting)
+
+
+def test_a_stop_is_unconfirmed_again_after_a_reset_whose_answer_was_lost(serve, bench):
+    ears = Ears(bench)
+    server = serve(bench.config(silence_seconds=0.3, boot_seconds=0))
+    server.until_arm("bench", "idle")
+    assert server.post("/v1/arms/bench/stop")["stopped"]["confirmed"]
+    ears.mute_from = b"RESET"
+    arm = server.post("/v1/arms/bench/reset")
+    assert b"RESET" in ears.heard
+    assert (arm["confirmed"], arm["stopped"]["confirmed"]) == (False, False)
+    assert "Keep your hands out" in arm["reason"]["message"]
 
 
 def test_a_note_on_a_repeated_action_is_no_second_event(serve):

@@ -2,9 +2,11 @@
 
 import asyncio
 import math
+from collections import defaultdict
 
 from beltsort.errors import Refusal
 from beltsort.store import Claim, Store, StoreUnavailable
+from beltsort.store.changes import ANY_ARM
 from tests.simulation.tables import Tables, Transaction
 
 SILENCE_SECONDS = 6
@@ -114,7 +116,7 @@ class SimulatedStore(Store):
         self.database, self.process = database, process
         self._reading = self._long_reading = Lane(in_order=False)
         self._writing = Lane(in_order=not self.shared)
-        self._urgent_writing = Lane(in_order=not self.shared)
+        self._urgent_writing = defaultdict(lambda: Lane(in_order=True))
 
     async def read(self, query, *, long=False):
         return await self.run(self._reading, lambda: query(self.database.view()))
@@ -180,6 +182,9 @@ class SimulatedStore(Store):
     def close(self):
         """It holds nothing open."""
 
+    def _urgent_queue(self, arm):
+        return self._urgent_writing[arm if self.shared else ANY_ARM]
+
     def _tell_other_hosts(self, connection, arms):
         """The database does that."""
 
@@ -191,7 +196,7 @@ class FileClaim(Claim):
         self.store = store
 
     async def write(self, change):
-        return await self.store.write(change, urgent=True)
+        return await self.store.write_urgently(ANY_ARM, change)
 
     def release(self):
         """It ends with the process."""

@@ -31,6 +31,8 @@ class Request:
     insists: bool = False
     # It tells of every position of the belt.
     whole_belt: bool = False
+    # When it reached its host, and when the service got round to it.
+    sent: float = math.inf
     arrived: float = math.inf
     stored_at: float | None = None
     answer: object = None
@@ -90,42 +92,44 @@ class People:
         """Pause, cancel or resume."""
         if action == "resume" and (job.id in self.unreported or not self.hands_free):
             return None
-        request = self._send(
-            host, action, lambda it, actor: it.control.act(job.id, Trigger(action), actor, None)
-        )
+
+        def call(service, actor, arrival):
+            return service.control.act(job.id, Trigger(action), actor, None, arrival)
+
+        request = self._send(host, action, call)
         self._at_belt = request if action == "resume" else self._at_belt
         return request
 
     def promote(self, host, job):
-        return self._send(host, "promote", lambda it, who: it.control.promote(job.id, who, None))
+        return self._send(host, "promote", lambda it, who, _: it.control.promote(job.id, who, None))
 
     def look(self, host):
-        return self._send(host, "look", lambda service, actor: service.arms.one(ARM))
+        return self._send(host, "look", lambda service, *_: service.arms.one(ARM))
 
     def read_belt(self, host, job):
-        async def call(service, actor):
+        async def call(service, *_):
             pieces = await service.belts.page(job.id, None, None)
             return json.loads("".join([piece async for piece in pieces]))
 
         return self._send(host, "look", call)
 
     def stop(self, host, name="first", *, lock=False, body_seconds=0):
-        def call(service, actor):
-            async def details(seconds):
-                await asyncio.sleep(min(seconds, body_seconds))
+        def call(service, actor, _):
+            async def body():
+                await asyncio.sleep(body_seconds)
                 return actor, lock
 
-            return service.stops.stop(ARM, details)
+            return service.stops.stop(ARM, actor, body())
 
         return self._send(host, "lock out" if lock else "stop", call, name, insists=lock)
 
     def reset(self, host, name="first", *, force=False, body_seconds=0):
-        def call(service, actor):
-            async def details():
+        def call(service, actor, arrival):
+            async def body():
                 await asyncio.sleep(body_seconds)
                 return actor, force
 
-            return service.stops.reset(ARM, details())
+            return service.stops.reset(ARM, arrival, body())
 
         return self._send(host, "force" if force else "reset", call, name, insists=force)
 
@@ -205,8 +209,10 @@ class People:
         """What was seen is sent with the job's ETag, in case the request is slow to arrive."""
         etag = render(self.bench.database.view().view_of(job)).etag if guarded else None
 
-        def call(service, actor):
+        def call(service, actor, arrival):
             data = json.dumps(body | {"note": actor.note}).encode()
+            if route == "start":
+                return service.readings.start(job.id, data, actor, etag, arrival)
             return getattr(service.readings, route)(job.id, data, actor, etag)
 
         self._at_belt = self._send(host, action, call, whole_belt=whole_belt, detail=body)
@@ -214,14 +220,14 @@ class People:
 
     def _post(self, host, action, body):
         upload = Upload(json.dumps(body).encode())
-        return self._send(host, action, lambda it, who: it.submissions.submit(upload, None, who))
+        return self._send(host, action, lambda it, who, _: it.submissions.submit(upload, None, who))
 
     def _send(self, host, action, call, name="first", detail="", **facts):
         if not host.serving:
             return None
         process, timeline, rules = host.process, self.bench.timeline, self.bench.rules
         note = f"#{len(self.requests) + 1}"
-        request = Request(action, Actor(name=name, note=note), process, **facts)
+        request = Request(action, Actor(name=name, note=note), process, sent=timeline.now, **facts)
         self.requests[note] = process.requests[request] = request
 
         async def handle():
@@ -229,7 +235,10 @@ class People:
             timeline.note(process.name, f"gets {note}: {action} by {name} {detail}")
             rules.arrives(request)
             try:
-                request.answer = await call(process.service, request.actor)
+                stops = process.service.stops
+                arrival = stops.arrival(request.sent - process.booted_at)
+                async with stops.learning_of_stops():
+                    request.answer = await call(process.service, request.actor, arrival)
             except Refusal as refusal:
                 request.refusal = refusal.code
             request.over = True

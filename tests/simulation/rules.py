@@ -224,6 +224,8 @@ class StopRules:
         self._standing, self._at_own_host = [], set()
         self._stored_since = math.inf
         self._locked_by = set()
+        # The notes of the lock-outs that were ever stored, and when the latest stored stop came.
+        self._lock_notes, self._latest_stop = set(), -math.inf
         # The process that found the arm stopped when it took over, and the last reset to be stored.
         self._inherited_by = self._reset = None
         # A stop for which STOP has yet to be written, and the port that was open when it arrived.
@@ -243,6 +245,8 @@ class StopRules:
     def answered(self, stop):
         cable = self.bench.cable
         self.require(stop.stored_at or not stop.answer.stored, STORED, "the stop is not stored")
+        locked = stop.actor.note in self._lock_notes
+        self.require(locked or not (stop.insists and stop.answer.stored), LOCK_OUT, "it is lost")
         if stop.answer.confirmed and self.bench.rules.serial_since < stop.arrived:
             # The report that confirms it may have been on its way for a while.
             halted = cable.arm.mode is Mode.HALTED or cable.halted_at > stop.arrived - 2
@@ -287,9 +291,16 @@ class StopRules:
             self._reset = requests[arm.reset.note]
         if arm.stop:
             self._stored_since = min(self._stored_since, now)
+        asked = next((requests[event.note] for event in events if event.note), None)
         for event in events:
-            if event.event == "stop" and event.note and requests[event.note].insists:
-                self._locked_by.add(event.actor)
+            if event.event == "running" and asked:
+                late = asked.sent < self._latest_stop
+                self.require(not late, NOTHING_UNASKED, f"a stop came after {asked.actor.note}")
+            elif event.event == "stop" and event.note:
+                self._latest_stop = max(self._latest_stop, requests[event.note].arrived)
+                if event.data["locked"]:
+                    self._locked_by.add(event.actor)
+                    self._lock_notes.add(event.note)
             elif event.event == "unlocked":
                 self._locked_by.discard(event.actor)
             elif event.event == "reset":
@@ -304,19 +315,19 @@ class StopRules:
             return
         note = reset.actor.note
         self.timeline.reached["RESET is written"] += 1
-        self.require(now < reset.arrived + RESET_SECONDS, LATE_RESET, f"{note} is too old")
+        self.require(now < reset.sent + RESET_SECONDS, LATE_RESET, f"{note} is too old")
         denied = reset.answer and not reset.answer.confirmed
         self.require(not denied, LATE_RESET, f"{note} was answered as unconfirmed")
         for stop in self._standing:
             binds = stop in own or now > (stop.stored_at or math.inf) + PERMIT_SECONDS
-            newer = binds and stop.arrived > reset.arrived
+            newer = binds and stop.arrived > reset.sent
             self.require(not newer, OLDER_STOPS_ONLY, f"{stop.actor.note} came after {note}")
 
     def _release(self, reset):
         others = self._locked_by - {reset.actor.name}
         self.require(reset.insists or not others, LOCK_OUT, f"{sorted(others)} had locked it")
         for stop in self._standing:
-            newer = stop.stored_at and stop.arrived > reset.arrived
+            newer = stop.stored_at and stop.arrived > reset.sent
             self.require(not newer, OLDER_STOPS_ONLY, f"{stop.actor.note} was released")
         self._standing = [stop for stop in self._standing if not stop.stored_at]
         self._stored_since, self._locked_by, self._inherited_by = math.inf, set(), None

@@ -6,6 +6,7 @@ from dataclasses import replace
 
 import pytest
 
+from beltsort import clock
 from beltsort.drivers.serial.driver import SerialDriver
 from beltsort.jobs import findings, hosting, latch, stops
 from beltsort.jobs.changes import Change
@@ -13,6 +14,7 @@ from beltsort.jobs.model import Arm, Phase
 from beltsort.runner.arm_runner import ArmRunner
 from beltsort.runner.link import Link
 from beltsort.runner.stop_keeper import StopKeeper
+from beltsort.service.stops import Stops
 from beltsort.store import StoreUnavailable
 from tests.simulation import rules
 from tests.simulation.database import FileClaim, SimulatedStore
@@ -22,8 +24,12 @@ from tests.simulation.timeline import Breach, Loop
 
 
 def a_reset_releases_any_stop(patch):
-    ask = stops.ask_reset
-    patch(stops, "ask_reset", lambda *given, **facts: ask(*given, **facts | {"heard_of": True}))
+    patch(stops, "stopped_after", lambda *given: False)
+
+
+def a_request_is_dated_when_it_is_read(patch):
+    arrival = Stops.arrival
+    patch(Stops, "arrival", lambda service, uptime: arrival(service, clock.uptime()))
 
 
 def permission_never_expires(patch):
@@ -113,6 +119,7 @@ def every_reset_is_forced(patch):
 
 FAULTS = {
     a_reset_releases_any_stop: rules.OLDER_STOPS_ONLY,
+    a_request_is_dated_when_it_is_read: rules.OLDER_STOPS_ONLY,
     permission_never_expires: rules.PERMIT_EXPIRES,
     permission_outlasts_a_suspend: rules.PERMIT_EXPIRES,
     a_reset_waits_for_ever: rules.LATE_RESET,

@@ -7,6 +7,8 @@ from collections import Counter, OrderedDict
 from enum import StrEnum
 from typing import Protocol
 
+from beltsort.errors import SetupError
+
 log = logging.getLogger(__name__)
 
 MOST_CONNECTIONS = 8192
@@ -15,6 +17,8 @@ MOST_UNSENT_BYTES = 128 * 1024 * 1024
 LOG_SECONDS = 10.0
 # How long a new connection's request may be taken to be on its way.
 GRACE_SECONDS = 1.0
+# For the store, the arms' ports, the workers, and connections that are being opened or closed.
+_OTHER_FILES = 128
 
 
 class Activity(StrEnum):
@@ -37,8 +41,12 @@ class Admission:
     """Knows what each connection is doing, and closes the least useful one past the bound."""
 
     def __init__(self, file_limit: int) -> None:
-        # The other files are for the store, the arms' ports and the workers.
-        self._bound = min(file_limit * 3 // 4, MOST_CONNECTIONS)
+        if file_limit < 2 * _OTHER_FILES:
+            raise SetupError(
+                f"only {file_limit} open files are allowed, which leaves no room for a stop; "
+                f"raise that to {2 * _OTHER_FILES} or more with ulimit -n"
+            )
+        self._bound = min(file_limit - max(file_limit // 4, _OTHER_FILES), MOST_CONNECTIONS)
         self._activities: dict[Peer, Activity] = {}
         self._oldest_first: dict[Activity, OrderedDict[Peer, None]] = {
             activity: OrderedDict() for activity in Activity

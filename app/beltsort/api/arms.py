@@ -5,7 +5,15 @@ import asyncio
 from fastapi import Request
 
 from beltsort.api.documenting import json_content, refusals, router_for, takes
-from beltsort.api.requests import Cursor, Limit, actor_of, only_filters, service_of, short_body
+from beltsort.api.requests import (
+    Cursor,
+    Limit,
+    actor_of,
+    arrival_of,
+    only_filters,
+    service_of,
+    short_body,
+)
 from beltsort.errors import Refusal
 from beltsort.formats.json_requests import read_reset, read_stop
 from beltsort.jobs.model import Actor
@@ -13,6 +21,7 @@ from beltsort.schemas import ArmAnswer, ArmStatus, Page, ResetRequest, StopReque
 
 router = router_for("arms")
 
+_BODY_SECONDS = 10
 _STOP_BODY = json_content(StopRequest, lock_out={"note": "Hands in the gripper", "lock": True})
 _RESET_BODY = json_content(ResetRequest, note={"note": "Checked the gripper"})
 
@@ -27,20 +36,20 @@ async def stop_arm(request: Request, name: str) -> ArmAnswer:
     Not even a bad note holds it up. It is no substitute for a wired emergency stop.
     """
 
-    async def details(seconds: float) -> tuple[Actor, bool]:
+    async def body() -> tuple[Actor, bool] | None:
         note: str | None
         try:
-            async with asyncio.timeout(seconds):
+            async with asyncio.timeout(_BODY_SECONDS):
                 note, lock = read_stop(await short_body(request))
         except TimeoutError:
-            note, lock = "(The note came too late.)", False
+            return None
         except Refusal as refusal:
             note, lock = f"(The note was refused. {refusal.detail[:150]})", False
         actor = actor_of(request, note)
         # A lock-out by a token that can't reset could only ever be forced.
         return actor, lock and actor.role == "operator"
 
-    return await service_of(request).stops.stop(name, details)
+    return await service_of(request).stops.stop(name, actor_of(request), body())
 
 
 @router.post(
@@ -52,11 +61,11 @@ async def stop_arm(request: Request, name: str) -> ArmAnswer:
 async def reset_arm(request: Request, name: str) -> ArmAnswer:
     """Release the stops that came before. The gripper may let go, so clear it first."""
 
-    async def details() -> tuple[Actor, bool]:
+    async def body() -> tuple[Actor, bool]:
         note, force = read_reset(await short_body(request))
         return actor_of(request, note), force
 
-    return await service_of(request).stops.reset(name, details())
+    return await service_of(request).stops.reset(name, arrival_of(request), body())
 
 
 @router.get("/v1/arms", dependencies=[only_filters()])

@@ -12,9 +12,11 @@ from uvicorn.protocols.http.httptools_impl import (
     RequestResponseCycle,
 )
 
+from beltsort import clock
 from beltsort.api.admission import Activity, Admission
 from beltsort.api.problems import problem_response
 from beltsort.api.turnstile import Turnstile
+from beltsort.api.waiting_time import seconds_unread
 from beltsort.errors import Refusal
 
 log = logging.getLogger(__name__)
@@ -23,8 +25,12 @@ log = logging.getLogger(__name__)
 HEAD_SECONDS = 10.0
 # For a whole body. `requests.py` refuses one that stalls much sooner.
 UPLOAD_SECONDS = 600.0
+# For all the time that one answer waits for its client.
+DOWNLOAD_SECONDS = 600.0
 # For a client to take more of an answer that is waiting for it.
 STALL_SECONDS = 30.0
+# For a reading to take effect once its client has left. Only comparing or planning takes longer.
+READING_SECONDS = 3.0
 CHECK_SECONDS = 2.0
 WRITE_BUFFER_BYTES = 64 * 1024
 _HEAD_BYTES = 128 * 1024
@@ -39,8 +45,9 @@ _CANCELLABLE_POSTS = (
     "/v1/solve/sort",
     "/v1/solve/arrivals",
 )
+_TAKE_READINGS = ("/start", "/check", "/resolve")
 # How the requests begin that may wait their turn. They are the ones that may be cancelled.
-_PATIENT = tuple(
+_MAY_QUEUE = tuple(
     start.encode()
     for start in (
         *(f"{method} " for method in _READS),
@@ -63,10 +70,11 @@ class Connection(HttpToolsProtocol):
         # The request being answered. `self.cycle` is the last one received, which may be later.
         self._answering: RequestResponseCycle | None = None
         self._cancellable: asyncio.Task[None] | None = None
+        self._takes_reading: asyncio.Task[None] | None = None
         self._gone = False
         self._head_bytes = 0
         self._unsent_bytes = 0
-        self._seconds_waited = self._seconds_stalled = 0.0
+        self._seconds_waited = self._seconds_stalled = self._seconds_sending = 0.0
 
     def connection_made(self, transport: asyncio.Transport) -> None:  # type: ignore[override]
         super().connection_made(transport)
@@ -87,7 +95,7 @@ class Connection(HttpToolsProtocol):
         if self._queued:
             self._queued += data
             self.flow.pause_reading()
-        elif self._answering or not data.startswith(_PATIENT) or self._turnstile.lets_through():
+        elif self._answering or not data.startswith(_MAY_QUEUE) or self._turnstile.lets_through():
             self._parse(data)
         else:
             self._queued = data
@@ -140,10 +148,14 @@ class Connection(HttpToolsProtocol):
         return b"\r\n".join([*lines, b"", b""])
 
     def on_headers_complete(self) -> None:
+        if self.parser.get_method() == b"POST":
+            # The clock is read first, so that a freeze between the two makes it no younger.
+            arrived = clock.uptime() - seconds_unread(self.transport)
+            self.scope["arrived"] = arrived  # type: ignore[typeddict-unknown-key]
         super().on_headers_complete()
         self._head_bytes = 0
         if self._answering is None and not self.parser.should_upgrade():
-            self._turn_to(self.cycle)
+            self._begin_answering(self.cycle)
 
     def on_message_complete(self) -> None:
         super().on_message_complete()
@@ -155,10 +167,10 @@ class Connection(HttpToolsProtocol):
                 self.flow.resume_reading()
 
     def on_response_complete(self) -> None:
-        self._cancellable = None
+        self._cancellable = self._takes_reading = None
         if self.flow.write_paused:
             self._admission.note_unsent(self, self.transport.get_write_buffer_size())
-        self._turn_to(self.pipeline[-1][0] if self.pipeline else None)
+        self._begin_answering(self.pipeline[-1][0] if self.pipeline else None)
         super().on_response_complete()
 
     def resume_writing(self) -> None:
@@ -166,10 +178,12 @@ class Connection(HttpToolsProtocol):
         self._unsent_bytes = 0
         self._admission.note_unsent(self, 0)
         if self._answering is None:
-            self._turn_to(None)
+            self._begin_answering(None)
 
-    def _turn_to(self, request: RequestResponseCycle | None) -> None:
+    def _begin_answering(self, request: RequestResponseCycle | None) -> None:
         self._answering, self._seconds_waited = request, 0.0
+        if not self.flow.write_paused:
+            self._seconds_sending = 0.0
         if request is None:
             # A large answer is still a download after its handler has written all of it.
             activity = Activity.READING if self.flow.write_paused else Activity.IDLE
@@ -186,6 +200,8 @@ class Connection(HttpToolsProtocol):
             # From this version on, Starlette leaves it to the server to end a stream. Its own way
             # keeps an abandoned stream's data in memory until the collector next runs.
             scope["asgi"]["spec_version"] = "2.4"
+        elif scope["path"].endswith(_TAKE_READINGS):
+            self._takes_reading = asyncio.current_task()
         try:
             await self.config.loaded_app(scope, receive, send)
         except asyncio.CancelledError:
@@ -198,9 +214,11 @@ class Connection(HttpToolsProtocol):
         before, self._unsent_bytes = self._unsent_bytes, self.transport.get_write_buffer_size()
         stalled = 0 < before <= self._unsent_bytes
         self._seconds_stalled = self._seconds_stalled + CHECK_SECONDS if stalled else 0.0
-        if self._seconds_stalled >= STALL_SECONDS:
-            self._drop("it stopped reading")
-        elif not self._unsent_bytes and (self._answering is None or self._answering.more_body):
+        self._seconds_sending += CHECK_SECONDS if self._unsent_bytes else 0
+        waits_for_client = not self._queued and (not self._answering or self._answering.more_body)
+        if self._seconds_stalled >= STALL_SECONDS or self._seconds_sending > DOWNLOAD_SECONDS:
+            self._drop("it stopped reading, or read too slowly")
+        elif waits_for_client and not self._unsent_bytes:
             self._seconds_waited += CHECK_SECONDS
             if self._seconds_waited > (UPLOAD_SECONDS if self._answering else HEAD_SECONDS):
                 self._drop("its request did not arrive in time")
@@ -232,7 +250,9 @@ class Connection(HttpToolsProtocol):
         self._admission.leave(self)
         if self._answering:
             self._answering.disconnected = True
-        handler, self._cancellable = self._cancellable, None
+        if self._takes_reading:
+            self.loop.call_later(READING_SECONDS, self._takes_reading.cancel)
+        handler, self._cancellable, self._takes_reading = self._cancellable, None, None
         if handler and self._turnstile.lets_through():
             handler.cancel()
         elif handler:

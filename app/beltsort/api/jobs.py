@@ -17,7 +17,15 @@ from beltsort.api.documenting import (
     takes_note,
 )
 from beltsort.api.plans import BatchQuery
-from beltsort.api.requests import MAX_WAIT, IfMatch, actor_of, actor_with_note, body_of, service_of
+from beltsort.api.requests import (
+    MAX_WAIT,
+    IfMatch,
+    actor_of,
+    actor_with_note,
+    arrival_of,
+    body_of,
+    service_of,
+)
 from beltsort.errors import invalid
 from beltsort.jobs.lifecycle import Trigger
 from beltsort.jobs.model import JobView
@@ -127,15 +135,19 @@ async def start_job(request: Request, id: str, if_match: IfMatch) -> Response:
 
     With a reading that does not match, nothing moves. Repeating it while the job runs does no harm.
     """
-    async with body_of(request) as body:
-        view = await service_of(request).readings.start(id, body, actor_of(request), if_match)
+    service, arrival = service_of(request), arrival_of(request)
+    async with body_of(request) as body, service.stops.learning_of_stops():
+        view = await service.readings.start(id, body, actor_of(request), if_match, arrival)
     return _answer(request, view)
 
 
 def _action_route(action: Trigger) -> Callable[..., Awaitable[Response]]:
     async def act(request: Request, id: str, if_match: IfMatch) -> Response:
+        service, arrival = service_of(request), arrival_of(request)
         actor = await actor_with_note(request)
-        return _answer(request, await service_of(request).control.act(id, action, actor, if_match))
+        async with service.stops.learning_of_stops():
+            view = await service.control.act(id, action, actor, if_match, arrival)
+        return _answer(request, view)
 
     return act
 

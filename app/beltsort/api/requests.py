@@ -19,6 +19,7 @@ from beltsort.errors import Refusal, invalid, quoted
 from beltsort.formats.batch import MAX_BYTES
 from beltsort.formats.json_requests import read_note
 from beltsort.jobs.model import Actor
+from beltsort.runner.ordering import Arrival
 from beltsort.service.service import Service
 
 NO_NUL = r"^[^\x00]*$"
@@ -48,6 +49,10 @@ def service_of(request: Request) -> Service:
 def actor_of(request: Request, note: str | None = None) -> Actor:
     actor: Actor = request.scope["actor"]
     return replace(actor, note=note)
+
+
+def arrival_of(request: Request) -> Arrival:
+    return service_of(request).stops.arrival(request.scope["arrived"])
 
 
 async def actor_with_note(request: Request) -> Actor:

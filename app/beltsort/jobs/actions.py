@@ -171,6 +171,18 @@ def require_continuable(job: Job, successor: Job | None) -> None:
         )
 
 
+def require_same_samples(job: Job, old: Arm, new: Arm) -> None:
+    """Refuse `from_job` unless the job's moves were made on samples that the arm `new` can take."""
+    real_tray = job.driver == old.setup.driver and old.setup.hardware and new.setup.hardware
+    if job.moves_done and job.driver != new.setup.driver and not real_tray:
+        raise Refusal(
+            "wrong_state",
+            f"This job's moves were made with the driver {job.driver}, and arm {new.name} has "
+            f"{new.setup.driver}, so its samples may not lie as the job shows them. "
+            "Submit its batch again, and start that job with a scan and replan.",
+        )
+
+
 def _heads_off_resume(view: JobView, action: Trigger) -> bool:
     """A person's pause outranks an interruption: the job no longer goes on by itself."""
     return action is Trigger.PAUSE and view.arm.resumes(view.job)

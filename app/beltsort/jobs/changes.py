@@ -59,6 +59,7 @@ def job_change(
     if new.state is not old.state:
         new = replace(
             new,
+            driver=arm.setup.driver if new.state is State.RUNNING else new.driver,
             started_at=new.started_at or (now if new.state is State.RUNNING else None),
             finished_at=now if new.state.final else None,
         )

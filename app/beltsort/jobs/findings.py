@@ -184,7 +184,7 @@ def apply(finding: Finding, job: Job, arm: Arm, plan: PackedPlan) -> Job:
         return job
     lost = report.outcome is Outcome.LINK_LOST
     detail = LINK_LOST if lost else report.detail
-    return come_to_rest(job, ReasonCode.INTERRUPTED, detail, unasked=lost)
+    return come_to_rest(job, ReasonCode.INTERRUPTED, detail, may_go_on=lost)
 
 
 def _recover(job: Job, report: Report, memory: Memory) -> tuple[Verdict, str]:
@@ -214,9 +214,9 @@ def _go_on(job: Job, arm: Arm, report: Report) -> Job:
         case Phase.MOVING if not job.moves_left:
             return follow(job, Trigger.PROCEED)
         case Phase.AWAITING_RECORD | Phase.FROM_BACKUP:
-            unasked = job.phase is Phase.AWAITING_RECORD
+            may_go_on = job.phase is Phase.AWAITING_RECORD
             cause = job.cause or ReasonCode.INTERRUPTED
-            return come_to_rest(job, cause, job.detail, unasked=unasked)
+            return come_to_rest(job, cause, job.detail, may_go_on=may_go_on)
         case Phase.INTERRUPTED if arm.resumes(job):
             if report.homed or not job.moves_left:
                 return follow(job, Trigger.PROCEED)

@@ -36,7 +36,8 @@ def take_over(
             "so the moves made so far were not made on this belt."
         )
         after = job and follow(job, Trigger.LOSE_BELT, ReasonCode.MOVE_IN_DOUBT, why)
-        arm = replace(arm, slots=None, reach=None, move_seconds=None)
+        stop = arm.stop and replace(arm.stop, confirmed=False)
+        arm = replace(arm, stop=stop, slots=None, reach=None, move_seconds=None)
     dropped = drop_reset(arm, job, TOO_LATE)
     arm = _offline(dropped.arm or arm, None, clock)
     # The time for which no host tried to reach the arm is not held against it.

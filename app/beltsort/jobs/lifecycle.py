@@ -98,14 +98,14 @@ def follow(
 
 
 def come_to_rest(
-    job: Job, cause: ReasonCode, detail: str | None = None, *, unasked: bool = False
+    job: Job, cause: ReasonCode, detail: str | None = None, *, may_go_on: bool = False
 ) -> Job:
     """Return the job at rest, with the belt's order known and any request honoured.
 
-    With `unasked`, nothing but a restart, a lost link or a store outage has held it up.
+    With `may_go_on`, nothing but a restart, a lost link or a store outage has held it up.
     """
     if job.requested is None:
-        return follow(job, Trigger.INTERRUPT if unasked else Trigger.PAUSE, cause, detail)
+        return follow(job, Trigger.INTERRUPT if may_go_on else Trigger.PAUSE, cause, detail)
     if job.requested is Request.STOP:
         return follow(job, Trigger.PAUSE, ReasonCode.ARM_STOPPED)
     paused = follow(job, Trigger.PAUSE, ReasonCode.BY_REQUEST)
@@ -121,5 +121,5 @@ def lose_touch(job: Job, detail: str, cause: ReasonCode = ReasonCode.INTERRUPTED
     if job.phase is Phase.PARKING:
         return follow(job, Trigger.FINISH)
     if job.state is State.RUNNING:
-        return come_to_rest(job, cause, detail, unasked=True)
+        return come_to_rest(job, cause, detail, may_go_on=True)
     return job

@@ -117,7 +117,7 @@ class Job:
     seq: int = 0
     id: str
     arm: str
-    # The arm's kind of driver when the job was submitted.
+    # The arm's kind of driver when the job was submitted, or when it last began to run.
     driver: str
     label: str | None = None
     metadata: dict[str, Any] | None = None
@@ -128,7 +128,7 @@ class Job:
 
     phase: Phase = Phase.QUEUED
     requested: Request | None = None
-    # Why it is not running, as a code and a sentence. They only explain, and decide nothing.
+    # Why it is not running, as a code and a sentence.
     cause: ReasonCode | None = None
     detail: str | None = None
     # The name under which the arm records the moves. It is new after each `resolve`.
@@ -196,6 +196,15 @@ class StopCause(StrEnum):
 
 
 @dataclass(frozen=True, kw_only=True)
+class Lock:
+    """One token's lock-out of an arm."""
+
+    at: str
+    actor: str
+    note: str | None
+
+
+@dataclass(frozen=True, kw_only=True)
 class Stop:
     """Why an arm stands stopped. Further stops before the reset are folded into it."""
 
@@ -204,16 +213,17 @@ class Stop:
     note: str | None
     cause: StopCause
     detail: str
-    # The tokens that have locked the arm out.
-    locked_by: tuple[str, ...] = ()
-    # When the latest of the stops arrived, on the store's clock.
-    arrived: float = 0
-    # The arm has said that it is halted since the latest of them.
+    locks: tuple[Lock, ...] = ()
+    # The arm has said that it is halted since the latest of the stops.
     confirmed: bool = False
+
+    @property
+    def locked_by(self) -> tuple[str, ...]:
+        return tuple(lock.actor for lock in self.locks)
 
 
 @dataclass(frozen=True, kw_only=True)
-class ResetRequest:
+class PendingReset:
     """A reset that is stored, and that the arm's host has yet to carry out."""
 
     actor: str
@@ -260,7 +270,9 @@ class Arm:
     stop: Stop | None = None
     # Stops are numbered, so that the arm's host misses none.
     stop_count: int = 0
-    reset: ResetRequest | None = None
+    # When the latest stop arrived at its host, on the store's clock. A reset leaves it as it is.
+    stop_arrived: float = 0
+    reset: PendingReset | None = None
     # The arm confirmed the last reset that its host took up.
     reset_confirmed: bool = False
     # The id of the last job that ended on the belt.

@@ -3,7 +3,7 @@
 from collections.abc import Sequence
 from typing import NamedTuple
 
-from beltsort.jobs.model import Arm, Job, JobView, Phase, ReasonCode, State, Stop, Stretch
+from beltsort.jobs.model import Arm, Job, JobView, Lock, Phase, ReasonCode, State, Stop, Stretch
 
 
 class Wait(NamedTuple):
@@ -20,7 +20,10 @@ CLOSE_THE_GAP = (
     "Close the gap that a removed sample leaves, so that the samples lie from position 1 on."
 )
 
-_UNCONFIRMED = "The arm has not confirmed the stop, so it may still be moving."
+_UNCONFIRMED = (
+    "The arm has not confirmed the stop, so it may still be moving. "
+    "Keep your hands out until it has, or until you have pressed the wired emergency stop."
+)
 _STORE_OUTAGE = Wait(
     ReasonCode.STORE_UNAVAILABLE,
     "The store can't be used, so the arm takes no new move. Check the disk or the database.",
@@ -66,6 +69,12 @@ def positions_in_words(stretches: Sequence[Stretch]) -> str:
     return f"{'position' if single else 'positions'} {', '.join(words)}{rest}"
 
 
+def locks_in_words(locks: Sequence[Lock]) -> str:
+    return " and ".join(
+        f'{lock.actor} ("{lock.note}")' if lock.note else lock.actor for lock in locks
+    )
+
+
 def _with_warning(wait: Wait | None, arm: Arm) -> Wait | None:
     if wait is None or arm.stop is None or arm.stop.confirmed:
         return wait
@@ -81,12 +90,11 @@ def _arm_wait(arm: Arm) -> Wait | None:
 
 
 def _stop_in_words(stop: Stop) -> str:
-    words = stop.detail
+    if stop.locks:
+        return f"{stop.detail} It is locked out by {locks_in_words(stop.locks)}."
     if stop.note:
-        words += f' The note from {stop.actor} says: "{stop.note}".'
-    if stop.locked_by:
-        words += f" It is locked out by {' and '.join(stop.locked_by)}."
-    return words
+        return f'{stop.detail} The note from {stop.actor} says: "{stop.note}".'
+    return stop.detail
 
 
 def _job_wait(view: JobView) -> Wait | None:
@@ -95,7 +103,7 @@ def _job_wait(view: JobView) -> Wait | None:
         case State.QUEUED:
             return _arm_wait(arm) or _in_queue(view)
         case State.RUNNING if arm.stop and not arm.stop.confirmed:
-            return Wait(ReasonCode.ARM_STOPPED, "If it is, use the wired emergency stop.")
+            return Wait(ReasonCode.ARM_STOPPED, "The job makes no further move.")
         case State.PAUSED:
             return _paused(job, arm)
         case State.NEEDS_ATTENTION:

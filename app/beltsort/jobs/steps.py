@@ -74,7 +74,7 @@ def wind_up(job: Job, arm: Arm, now: Situation) -> Job:
     unchecked_link = now.reconnected and job.phase is not Phase.CHECKING
     if now.leaving or not now.online or unchecked_link:
         detail = SHUT_DOWN if now.leaving else LINK_LOST
-        return come_to_rest(job, ReasonCode.INTERRUPTED, detail, unasked=True)
+        return come_to_rest(job, ReasonCode.INTERRUPTED, detail, may_go_on=True)
     unbegun = job.phase in (Phase.CHECKING, Phase.BEGINNING)
     if unbegun and (fault := arm.too_short_for(job.sample_count)):
         return follow(job, Trigger.FAIL, ReasonCode.OUT_OF_REACH, fault)

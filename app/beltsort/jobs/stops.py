@@ -15,13 +15,15 @@ from beltsort.jobs.model import (
     Actor,
     Arm,
     Job,
+    Lock,
+    PendingReset,
     ReasonCode,
     Request,
-    ResetRequest,
     State,
     Stop,
     StopCause,
 )
+from beltsort.jobs.reasons import locks_in_words
 
 # A reset that has not reached the arm by then could open a gripper when nobody expects it.
 RESET_SECONDS = 5
@@ -42,23 +44,30 @@ class StopOrder:
     uptime: float
 
 
+class Overtaken(Refusal):
+    """A stop came after a request that would have set the arm going."""
+
+    def __init__(self, arm: str, action: str) -> None:
+        super().__init__(
+            "wrong_state",
+            f"Arm {arm} was stopped after this {action} was sent, so nothing was done. "
+            f"Find out why, then send the {action} again.",
+        )
+
+
 def folded(stop: Stop | None, order: StopOrder) -> Stop:
     """Return the stop with one more in it. It shows the first, unless a later one says more."""
-    locked_by = stop.locked_by if stop else ()
-    actor = order.actor
-    if stop is None or order.lock or (actor.note and not (stop.note or locked_by)):
-        stop = Stop(
-            at=order.at,
-            actor=actor.name,
-            note=actor.note or (stop.note if stop and stop.actor == actor.name else None),
-            # What stopped the arm first is still what is wrong with it.
-            cause=stop.cause if stop else order.cause,
-            detail=stop.detail if stop else order.detail,
-            arrived=stop.arrived if stop else 0,
-        )
-    if order.lock and actor.name not in locked_by:
-        locked_by += (actor.name,)
-    return replace(stop, locked_by=locked_by, confirmed=False)
+    name, note = order.actor.name, order.actor.note
+    if stop is None:
+        stop = Stop(at=order.at, actor=name, note=note, cause=order.cause, detail=order.detail)
+    if order.lock:
+        earlier_notes = {stop.actor: stop.note} | {lock.actor: lock.note for lock in stop.locks}
+        lock = Lock(at=order.at, actor=name, note=note or earlier_notes.get(name))
+        stop = _with_locks(stop, (*_locks_of_others(stop, name), lock))
+    elif note and not (stop.note or stop.locks):
+        # The cause stays, since what stopped the arm first is still what is wrong with it.
+        stop = replace(stop, at=order.at, actor=name, note=note)
+    return replace(stop, confirmed=False)
 
 
 def stop_arm(arm: Arm, job: Job | None, order: StopOrder, arrived: float, now: str) -> Change:
@@ -69,7 +78,8 @@ def stop_arm(arm: Arm, job: Job | None, order: StopOrder, arrived: float, now: s
         events += (entry("stop", arm.name, job, order.actor, order.detail, **facts),)
     arm = replace(
         _without_reset(arm),
-        stop=replace(stop, arrived=max(stop.arrived, arrived)),
+        stop=stop,
+        stop_arrived=max(arm.stop_arrived, arrived),
         stop_count=arm.stop_count + 1,
     )
     return arm_change(arm, job, job and _stopped(job), now, *events)
@@ -82,24 +92,30 @@ def confirm_stop(arm: Arm, stop_count: int) -> Change:
     return Change(arm=replace(arm, stop=replace(arm.stop, confirmed=True)))
 
 
-def ask_reset(
-    arm: Arm, job: Job | None, actor: Actor, *, force: bool, heard_of: bool, arrived: float
-) -> tuple[Change, Refusal | None]:
-    """Return what to store for a reset, and the refusal to answer with if there is one.
+def stopped_after(arm: Arm, arrived: float, known_count: int | None) -> bool:
+    """Return True if a stop came after a request, whose host then knew of that many stops.
 
-    With `heard_of`, the reset's host had read of the latest stop when the reset arrived. That
-    proves their order without a clock, so a clock that was put back can't keep an arm stopped.
+    If it knew of them all, that proves the order without a clock. So a clock that was put back
+    can't keep an arm from moving.
     """
+    return known_count != arm.stop_count and arrived < arm.stop_arrived
+
+
+def ask_reset(
+    arm: Arm, job: Job | None, actor: Actor, *, force: bool, arrived: float
+) -> tuple[Change, Refusal | None]:
+    """Return what to store for a reset that no stop has overtaken, and any refusal to answer."""
     if arm.stop is None and (arm.online or not arm.hosted):
         return Change(), None
-    if arm.stop and not heard_of and arrived < arm.stop.arrived:
-        return Change(), stopped_since(arm.name)
-    locked_by = arm.stop.locked_by if arm.stop else ()
-    others = tuple(name for name in locked_by if name != actor.name)
+    others = _locks_of_others(arm.stop, actor.name) if arm.stop else ()
     if others and not force:
-        return _lift_own_lock(arm, job, actor, others), _locked_out(arm, others)
-    request = ResetRequest(
-        actor=actor.name, note=actor.note, overrides=others, expires=arrived + RESET_SECONDS
+        lifted = _lift_own_lock(arm, job, actor, others)
+        return lifted, _locked_out(arm, others, own_lifted=lifted.arm is not None)
+    request = PendingReset(
+        actor=actor.name,
+        note=actor.note,
+        overrides=tuple(lock.actor for lock in others),
+        expires=arrived + RESET_SECONDS,
     )
     arm = replace(arm, reset=request, reset_confirmed=False)
     # With no host, nothing is sent. An arm that is still halted is stopped anew when it is back.
@@ -120,16 +136,11 @@ def release(arm: Arm, job: Job | None, *, confirmed: bool) -> Change:
     )
 
 
-def drop_reset(arm: Arm, job: Job | None, why: str) -> Change:
+def drop_reset(arm: Arm, job: Job | None, why: str, *, unsent: bool = False) -> Change:
+    """Unless the reset is known to be `unsent`, the arm may have been released all the same."""
+    if arm.reset and arm.stop and not unsent:
+        arm = replace(arm, stop=replace(arm.stop, confirmed=False))
     return Change(arm=_without_reset(arm), events=_failed_reset(arm, job, why))
-
-
-def stopped_since(name: str) -> Refusal:
-    return Refusal(
-        "wrong_state",
-        f"Arm {name} was stopped again after this reset was sent, so it stays stopped. "
-        "Find out why, then reset it again.",
-    )
 
 
 def _stopped(job: Job) -> Job:
@@ -148,24 +159,33 @@ def _failed_reset(arm: Arm, job: Job | None, why: str) -> tuple[Entry, ...]:
     return (entry("reset_failed", arm.name, job, _asker(arm.reset), why),) if arm.reset else ()
 
 
-def _asker(reset: ResetRequest) -> Actor:
+def _asker(reset: PendingReset) -> Actor:
     return Actor(name=reset.actor, note=reset.note)
 
 
-def _lift_own_lock(arm: Arm, job: Job | None, actor: Actor, others: tuple[str, ...]) -> Change:
+def _locks_of_others(stop: Stop, name: str) -> tuple[Lock, ...]:
+    return tuple(lock for lock in stop.locks if lock.actor != name)
+
+
+def _with_locks(stop: Stop, locks: tuple[Lock, ...]) -> Stop:
+    """A stop that is locked out shows its latest lock."""
+    return replace(stop, locks=locks, **vars(locks[-1]))
+
+
+def _lift_own_lock(arm: Arm, job: Job | None, actor: Actor, others: tuple[Lock, ...]) -> Change:
     """Where several have locked the arm out, each takes off their own lock."""
-    if arm.stop is None or arm.stop.locked_by == others:
+    if arm.stop is None or arm.stop.locks == others:
         return Change()
     return Change(
-        arm=replace(arm, stop=replace(arm.stop, locked_by=others)),
+        arm=replace(arm, stop=_with_locks(arm.stop, others)),
         events=(entry("unlocked", arm.name, job, actor),),
     )
 
 
-def _locked_out(arm: Arm, others: tuple[str, ...]) -> Refusal:
-    note = f" The note says: {arm.stop.note!r}." if arm.stop and arm.stop.note else ""
+def _locked_out(arm: Arm, others: tuple[Lock, ...], *, own_lifted: bool) -> Refusal:
+    still = "Your own lock is lifted, but arm" if own_lifted else "Arm"
     return Refusal(
         "locked_out",
-        f"Arm {arm.name} is locked out by {' and '.join(others)}.{note} Ask them to reset it. "
+        f"{still} {arm.name} is locked out by {locks_in_words(others)}. Ask them to reset it. "
         "If you are sure that nobody is at the arm, reset it with force, which is logged.",
     )

@@ -11,6 +11,7 @@ from beltsort.jobs import hosting
 from beltsort.jobs.changes import entry, job_change
 from beltsort.jobs.model import SERVICE, Arm
 from beltsort.store import Store, Writer
+from beltsort.store.changes import ANY_ARM
 
 _HOST_GONE = "The host that ran the arm is gone."
 _RETIRED = "It is no longer in the configuration."
@@ -21,8 +22,8 @@ async def watch_for_lost_hosts(store: Store) -> None:
     """Run until cancelled. Every host of a shared store does this."""
     while True:
         with suppress(Refusal):
-            for arm in await store.write(_without_a_host, urgent=True):
-                await store.write(partial(_lose_host, name=arm.name), urgent=True)
+            for arm in await store.write_urgently(ANY_ARM, _without_a_host):
+                await store.write_urgently(arm.name, partial(_lose_host, name=arm.name))
         await asyncio.sleep(1)
 
 

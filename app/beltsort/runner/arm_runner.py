@@ -83,7 +83,7 @@ class ArmRunner:
             await end(keeping)
 
     async def _lead(self) -> None:
-        arm = await self._store.write(lambda writer: writer.arm(self.name), urgent=True)
+        arm = await self._store.write_urgently(self.name, lambda writer: writer.arm(self.name))
         claim = await self._store.claim(arm)
         if claim is None:
             return await self._stand_by(arm)

@@ -43,6 +43,7 @@ class StopKeeper:
         self._latch = link.latch
         self._store = store
         self._name = link.driver.name
+        self._write = partial(store.write_urgently, self._name)
         self._stored_confirmed = False
 
     async def keep(self) -> None:
@@ -71,11 +72,11 @@ class StopKeeper:
     async def _catch_up(self) -> None:
         while self._latch.unsaved:
             saving = partial(store_stop, name=self._name, order=self._latch.unsaved[0])
-            arm = await self._store.write(saving, urgent=True)
+            arm = await self._write(saving)
             self._take_in(arm, self._latch.saved)
         if self.term is None:
             return
-        arm = await self._store.write(lambda writer: writer.arm(self._name), urgent=True)
+        arm = await self._write(lambda writer: writer.arm(self._name))
         self._take_in(arm)
         if arm.reset and arm.term == self.term and self._latch.all_stored:
             await self._reset()
@@ -92,8 +93,8 @@ class StopKeeper:
             # The turn may have been long in coming, and another stop may have been stored since.
             permit = latch.permit(clock.uptime())
             async with asyncio.timeout(PERMIT_SECONDS):
-                arm, seconds = await self._store.write(
-                    lambda writer: (writer.arm(self._name), writer.clock()), urgent=True
+                arm, seconds = await self._write(
+                    lambda writer: (writer.arm(self._name), writer.clock())
                 )
             self._take_in(arm)
             if (request := arm.reset) is None or not latch.all_stored:
@@ -108,7 +109,9 @@ class StopKeeper:
             except (NotStarted, ArmOffline) as error:
                 if isinstance(error, ArmOffline):
                     link.drop(error)
-                outcome = partial(stops.drop_reset, why=sentence(str(error)))
+                outcome = partial(
+                    stops.drop_reset, why=sentence(str(error)), unsent=latch.confirmed
+                )
             if latch.stops_heard == permit.stops_heard:
                 async with asyncio.timeout(PERMIT_SECONDS):
                     await self._change(
@@ -126,7 +129,7 @@ class StopKeeper:
             writer.apply(change := decide(arm, job))
             return change.arm or arm
 
-        self._take_in(await self._store.write(commit, urgent=True))
+        self._take_in(await self._write(commit))
 
     def _take_in(self, arm: Arm, hear: Callable[[Arm], bool] | None = None) -> None:
         before = self._latch.holds, self._latch.all_stored, self._stored_confirmed

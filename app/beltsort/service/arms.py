@@ -4,6 +4,7 @@ import asyncio
 from collections.abc import Mapping
 from dataclasses import replace
 
+from beltsort import clock
 from beltsort.errors import Refusal
 from beltsort.jobs.model import Arm, JobView
 from beltsort.runner.arm_runner import ArmRunner
@@ -25,6 +26,7 @@ class Arms:
         self._stamps: dict[str, int] | None = None
         self._reads_begun = 0
         self._last_good_read = 0
+        self._read_at = 0.0
         self._reading = asyncio.Lock()
 
     def store_down(self, arm: str) -> bool:
@@ -32,6 +34,15 @@ class Arms:
 
     def last_read(self, name: str) -> Arm | None:
         return self._views[name].arm if name in self._views else None
+
+    def stop_counts_known_at(self, uptime: float) -> dict[str, int]:
+        """Return nothing if the arms were read later, since that read may show a later stop."""
+        views = self._views if self._read_at <= uptime else {}
+        return {name: arm_view.arm.stop_count for name, arm_view in views.items()}
+
+    async def read_now(self, name: str) -> Arm | None:
+        """Return None if the store does not allow it."""
+        return self.last_read(name) if await self._refresh() else None
 
     async def all(self) -> list[ArmStatus]:
         fresh = await self._refresh()
@@ -58,6 +69,7 @@ class Arms:
                 if not served and (self._store.shared or stamps != self._stamps):
                     self._reads_begun += 1
                     self._views = await self._store.read(self._read)
+                    self._read_at = clock.uptime()
                     self._stamps, self._last_good_read = stamps, self._reads_begun
         except (Refusal, TimeoutError):
             return False

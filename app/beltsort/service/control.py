@@ -9,7 +9,8 @@ from beltsort import clock
 from beltsort.jobs import actions
 from beltsort.jobs.changes import Change, entry, job_change
 from beltsort.jobs.lifecycle import Trigger
-from beltsort.jobs.model import Actor, JobView
+from beltsort.jobs.model import Actor, JobView, State
+from beltsort.runner.ordering import Arrival
 from beltsort.store import Store, Writer
 from beltsort.views.status import require_match
 
@@ -21,7 +22,7 @@ class Control:
         self._store = store
 
     async def act(
-        self, job_id: str, action: Trigger, actor: Actor, if_match: str | None
+        self, job_id: str, action: Trigger, actor: Actor, if_match: str | None, arrival: Arrival
     ) -> JobView:
         def change(writer: Writer) -> JobView:
             view = writer.view_of(writer.lock_job(job_id))
@@ -31,6 +32,8 @@ class Control:
             require_match(if_match, view)
             starts = action is Trigger.START
             after = actions.start_unread(view) if starts else actions.act(view, action)
+            if after.state is State.RUNNING and view.job.state is not State.RUNNING:
+                arrival.require_no_stop_since(writer, view.arm, action)
             return applied(writer, view, job_change(view.arm, view.job, after, clock.now(), actor))
 
         return await self._store.write(change)

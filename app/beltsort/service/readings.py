@@ -6,6 +6,7 @@ transaction, unless the job has moved on meanwhile.
 
 from collections.abc import Callable
 from dataclasses import replace
+from typing import TypeVar
 
 from beltsort import clock
 from beltsort.errors import Refusal
@@ -20,14 +21,21 @@ from beltsort.jobs.progress import Goal, NewPlan, after_move, goal_for_the_rest,
 from beltsort.jobs.readings import Reading
 from beltsort.jobs.reasons import CLOSE_THE_GAP
 from beltsort.planning import is_quick
+from beltsort.runner.ordering import Arrival
 from beltsort.service.control import Control, applied
 from beltsort.store import Reader, Store, Writer
 from beltsort.views.status import require_match
 from beltsort.work import belts
 from beltsort.work.belts import StoredBelt
-from beltsort.work.workers import QUICK_BYTES, Workers
+from beltsort.work.pacing import RequestLimit
+from beltsort.work.workers import QUICK_BYTES, Lane, Workers
+
+T = TypeVar("T")
 
 _QUICK_SAMPLES = 2000
+# A belt of up to this many samples is planned in about a second, and never waits for a longer one.
+_SHORT_BELT = 128
+_MOST_LONG_BELTS = 8
 
 
 class Readings:
@@ -36,12 +44,13 @@ class Readings:
     def __init__(self, store: Store, control: Control, workers: Workers) -> None:
         self._store = store
         self._control = control
-        self._lane = workers.recovery
+        self._workers = workers
+        self._long_belts = RequestLimit(_MOST_LONG_BELTS, "readings of long belts")
 
     async def check(
         self, job_id: str, body: bytes, actor: Actor, if_match: str | None
     ) -> Comparison:
-        seen = await self._lane.run(read_check, body, quick=len(body) <= QUICK_BYTES)
+        seen = await self._read(read_check, body)
         assert seen.reading is not None
         actor = replace(actor, note=seen.note)
         require = _requirements(actor, if_match, lambda view: checks.require_still(view.job))
@@ -56,11 +65,13 @@ class Readings:
         await self._store.write(change)
         return found
 
-    async def start(self, job_id: str, body: bytes, actor: Actor, if_match: str | None) -> JobView:
-        seen = await self._lane.run(read_start, body, quick=len(body) <= QUICK_BYTES)
+    async def start(
+        self, job_id: str, body: bytes, actor: Actor, if_match: str | None, arrival: Arrival
+    ) -> JobView:
+        seen = await self._read(read_start, body)
         actor = replace(actor, note=seen.note)
         if seen.reading is None:
-            return await self._control.act(job_id, Trigger.START, actor, if_match)
+            return await self._control.act(job_id, Trigger.START, actor, if_match, arrival)
 
         def may_start(view: JobView) -> None:
             # The reading may be what puts a failed check right.
@@ -74,7 +85,7 @@ class Readings:
         if seen.replan:
             goal = goal_for_the_rest(before.job, before.arm)
             quick = _plans_quickly(belt, goal) and len(body) <= QUICK_BYTES
-            found, plan = await self._lane.run(
+            found, plan = await self._lane(belt).run(
                 belts.plan_as_scanned, seen.reading, belt, goal, quick=quick
             )
         else:
@@ -83,6 +94,7 @@ class Readings:
         def change(writer: Writer) -> JobView:
             view = _unchanged(writer, before.job, require)
             job, arm = view.job, view.arm
+            arrival.require_no_stop_since(writer, arm, Trigger.START)
             after, told = checks.checked(job, found, actor, clock.now())
             events = [told]
             if plan:
@@ -107,7 +119,7 @@ class Readings:
     async def resolve(
         self, job_id: str, body: bytes, actor: Actor, if_match: str | None
     ) -> JobView:
-        seen = await self._lane.run(read_resolution, body, quick=len(body) <= QUICK_BYTES)
+        seen = await self._read(read_resolution, body)
         actor = replace(actor, note=seen.note)
 
         def answerable(view: JobView) -> None:
@@ -119,7 +131,7 @@ class Readings:
         if seen.done is None:
             goal = goal_for_the_rest(before.job, before.arm)
             quick = _plans_quickly(belt, goal) and len(body) <= QUICK_BYTES
-            found = await self._lane.run(belts.resolve, seen, belt, goal, quick=quick)
+            found = await self._lane(belt).run(belts.resolve, seen, belt, goal, quick=quick)
 
         def change(writer: Writer) -> JobView:
             view = _unchanged(writer, before.job, require)
@@ -142,9 +154,18 @@ class Readings:
     ) -> NewPlan:
         """For a runner whose arm turns out to have a shorter reach than the plan."""
         belt = StoredBelt(batch, plan, moves_done)
-        return await self._lane.run(
+        return await self._lane(belt).run(
             belts.plan_rest, belt, goal, None, quick=_plans_quickly(belt, goal)
         )
+
+    async def _read(self, read: Callable[[bytes], T], body: bytes) -> T:
+        quick = len(body) <= QUICK_BYTES
+        lane = self._workers.recovery if quick else self._workers.long_recovery
+        return await lane.run(read, body, quick=quick)
+
+    def _lane(self, belt: StoredBelt) -> Lane:
+        short = belt.batch.sample_count <= _SHORT_BELT
+        return self._workers.recovery if short else self._workers.long_recovery
 
     async def _look(
         self, job_id: str, require: Callable[[JobView], None]
@@ -153,12 +174,14 @@ class Readings:
             require(view := reader.view_of(job := reader.job(job_id)))
             return view, StoredBelt(reader.batch(job), reader.plan(job), job.moves_done)
 
+        if (await self._store.read(lambda reader: reader.job(job_id))).sample_count > _SHORT_BELT:
+            await self._long_belts.take()
         return await self._store.read(look)
 
     async def _compare(self, reading: Reading, belt: StoredBelt, job: Job) -> Comparison:
         quick = belt.batch.sample_count <= _QUICK_SAMPLES and len(reading.values) <= 4 * QUICK_BYTES
         in_doubt = job.next_move if job.phase is Phase.IN_DOUBT else None
-        return await self._lane.run(belts.check, reading, belt, in_doubt, quick=quick)
+        return await self._lane(belt).run(belts.check, reading, belt, in_doubt, quick=quick)
 
     async def _repeated_start(self, reading: Reading, belt: StoredBelt, view: JobView) -> JobView:
         """A retry does no harm, but a reading of another tray must not be answered with success."""

@@ -1,9 +1,9 @@
 """Stop and reset arms, whichever host runs them."""
 
 import asyncio
-import math
-from collections.abc import Awaitable, Callable, Mapping
-from contextlib import suppress
+from collections.abc import AsyncIterator, Awaitable, Callable, Mapping
+from contextlib import asynccontextmanager, suppress
+from dataclasses import replace
 from functools import partial
 
 from beltsort import clock
@@ -13,11 +13,12 @@ from beltsort.jobs.actions import require_standing
 from beltsort.jobs.latch import PERMIT_SECONDS
 from beltsort.jobs.model import Actor, Arm, StopCause
 from beltsort.runner.arm_runner import ArmRunner
+from beltsort.runner.ordering import Arrival
 from beltsort.runner.stop_keeper import READ_AGAIN_SECONDS, store_stop
 from beltsort.schemas import ArmAnswer
 from beltsort.service.arms import Arms
 from beltsort.store import Store, StoreUnavailable, Writer
-from beltsort.store.reading import no_arm
+from beltsort.work.pacing import RequestLimit
 
 # Gives, within that many seconds, who stops the arm and whether they lock it out. It never fails.
 StopDetails = Callable[[float], Awaitable[tuple[Actor, bool]]]
@@ -30,6 +31,8 @@ _RESET_ANSWER_SECONDS = 2 * stops.RESET_SECONDS
 # A stop for one of this host's arms is on its way while its note is read. Any other waits for it.
 _OWN_NOTE_SECONDS = 1
 _OTHER_NOTE_SECONDS = 0.05
+# Resets share a queue with their arm's stops.
+_MOST_RESETS = 32
 
 
 class Stops:
@@ -40,66 +43,106 @@ class Stops:
         self._arms = arms
         self._runners = runners
         # When each arm's latest stop arrived here, which may be long before it is stored.
-        self._arrivals: dict[str, float] = {}
+        self._latest_stops: dict[str, float] = {}
+        self._resets = RequestLimit(_MOST_RESETS, "resets")
 
-    async def stop(self, name: str, details: StopDetails) -> ArmAnswer:
-        arrived, runner = clock.uptime(), self._runners.get(name)
-        if runner and runner.leading:
-            self._arrivals[name] = arrived
-            return await self._stop_own(runner, details, arrived)
+    def arrival(self, uptime: float) -> Arrival:
+        """Describe a request that reached this host at that time."""
+        return Arrival(
+            uptime=uptime,
+            known_stop_counts=self._arms.stop_counts_known_at(uptime),
+            latest_stops_here=self._latest_stops,
+        )
+
+    async def stop(
+        self, name: str, actor: Actor, body: Awaitable[tuple[Actor, bool] | None]
+    ) -> ArmAnswer:
+        """`body` gives the actor with their note, and whether they lock the arm out.
+
+        The stop does not wait for a body that is late. That is added as a second stop.
+        """
+        reading, late = asyncio.ensure_future(body), False
+
+        async def details(seconds: float) -> tuple[Actor, bool]:
+            nonlocal late
+            late = not (await asyncio.wait([reading], timeout=seconds))[0]
+            return (None if late else reading.result()) or (actor, False)
+
+        try:
+            answer = await self._stop(name, details)
+            return await self._stop(name, details) if late and await reading else answer
+        finally:
+            reading.cancel()
+
+    async def reset(
+        self, name: str, arrival: Arrival, body: Awaitable[tuple[Actor, bool]]
+    ) -> ArmAnswer:
+        """Release the stops that came before `arrival`. `body` gives the actor and `force`."""
+        actor, force = await body
         if self._arms.last_read(name) is None:
             await self._arms.one(name)
-        self._arrivals[name] = arrived
-        actor, lock = await details(_OTHER_NOTE_SECONDS)
-        order = stops.StopOrder(
-            cause=StopCause.BY_REQUEST, detail=_STOPPED, actor=actor, lock=lock, at=clock.now(),
-            uptime=arrived,
-        )  # fmt: skip
-        try:
-            arm = await self._store.write(partial(store_stop, name=name, order=order), urgent=True)
-        except StoreUnavailable:
-            raise _undelivered(name, "Another host runs it, and the store is down.") from None
-        arm = await self._until(
-            arm, lambda arm: not (arm.stop and arm.hosted) or arm.stop.confirmed, _STOP_SECONDS
-        )
-        return await self._answer(name, bool(arm.stop and arm.stop.confirmed), stored=True)
-
-    async def reset(self, name: str, details: Awaitable[tuple[Actor, bool]]) -> ArmAnswer:
-        """Release the stops that came before this call. `details` gives the actor and `force`."""
-        arrived, known, runner = clock.uptime(), self._arms.last_read(name), self._runners.get(name)
-        actor, force = await details
-        if known is None and not self._store.shared:
-            raise no_arm(name)
+        await self._resets.take()
         # A stop that is not yet stored must go in first, or it would outlast this reset.
+        runner = self._runners.get(name)
         if runner and not await runner.stops.stored_within(_STOP_SECONDS):
             raise StoreUnavailable("the arm stays stopped until its stop is stored")
 
         def ask(writer: Writer) -> tuple[Arm, Refusal | None]:
             arm, job = writer.lock_belt(name)
             require_standing(actor, arm)
-            if self._arrivals.get(name, -math.inf) > arrived:
-                raise stops.stopped_since(name)
-            # The clock is read before the reset's age, so any error makes the reset seem earlier.
-            earliest = max(writer.clock() - (clock.uptime() - arrived) for _ in range(3))
-            heard_of = known is not None and known.stop_count == arm.stop_count
-            change, refusal = stops.ask_reset(
-                arm, job, actor, force=force, heard_of=heard_of, arrived=earliest
-            )
+            arrival.require_no_stop_since(writer, arm, "reset")
+            arrived = arrival.on_store_clock(writer)
+            change, refusal = stops.ask_reset(arm, job, actor, force=force, arrived=arrived)
             writer.apply(change)
-            return change.arm or arm, refusal
+            # A host that is out of touch with the store may hold a stop that nobody else can see.
+            in_touch = not self._store.shared or writer.is_claimed(arm)
+            return replace(change.arm or arm, online=arm.online and in_touch), refusal
 
-        arm, refusal = await self._store.write(ask, urgent=True)
+        async with self.learning_of_stops():
+            arm, refusal = await self._store.write_urgently(name, ask)
         if refusal:
-            # From here on, this host has heard of the stop.
-            await self._arms.known()
             raise refusal
         if arm.reset is None:
             return await self._answer(name, arm.online, stored=True)
         arm = await self._until(arm, lambda arm: arm.reset is None, _RESET_ANSWER_SECONDS)
         if self._store.shared and not arm.reset_confirmed:
             # Another host may have dropped the reset just after the arm's own host had read it.
-            await asyncio.sleep(min(PERMIT_SECONDS, arrived + stops.RESET_SECONDS - clock.uptime()))
+            left = arrival.uptime + stops.RESET_SECONDS - clock.uptime()
+            await asyncio.sleep(min(PERMIT_SECONDS, left))
         return await self._answer(name, arm.reset_confirmed, stored=True)
+
+    @asynccontextmanager
+    async def learning_of_stops(self) -> AsyncIterator[None]:
+        """Read the arms after a request was overtaken, so that its repeat needs no clock."""
+        try:
+            yield
+        except stops.Overtaken:
+            await self._arms.known()
+            raise
+
+    async def _stop(self, name: str, details: StopDetails) -> ArmAnswer:
+        arrived, runner = clock.uptime(), self._runners.get(name)
+        if runner and runner.leading:
+            self._latest_stops[name] = arrived
+            return await self._stop_own(runner, details, arrived)
+        if self._arms.last_read(name) is None:
+            await self._arms.one(name)
+        self._latest_stops[name] = arrived
+        actor, lock = await details(_OTHER_NOTE_SECONDS)
+        order = stops.StopOrder(
+            cause=StopCause.BY_REQUEST, detail=_STOPPED, actor=actor, lock=lock, at=clock.now(),
+            uptime=arrived,
+        )  # fmt: skip
+        try:
+            arm = await self._store.write_urgently(
+                name, partial(store_stop, name=name, order=order)
+            )
+        except StoreUnavailable:
+            raise _undelivered(name, "Another host runs it, and the store is down.") from None
+        arm = await self._until(
+            arm, lambda arm: not (arm.stop and arm.hosted) or arm.stop.confirmed, _STOP_SECONDS
+        )
+        return await self._answer(name, bool(arm.stop and arm.stop.confirmed), stored=True)
 
     async def _stop_own(self, runner: ArmRunner, details: StopDetails, arrived: float) -> ArmAnswer:
         link, actor, lock = runner.link, Actor(name="unknown"), False
@@ -124,8 +167,7 @@ class Stops:
             async with asyncio.timeout(seconds):
                 while not holds(arm):
                     signal = changes.signal(name)
-                    with suppress(StoreUnavailable):
-                        arm = await self._store.write(lambda writer: writer.arm(name), urgent=True)
+                    arm = await self._arms.read_now(name) or arm
                     if not holds(arm):
                         await changes.wait(signal, READ_AGAIN_SECONDS)
         return arm

@@ -8,7 +8,7 @@ from beltsort.errors import Refusal
 from beltsort.formats.batch_options import BatchOptions
 from beltsort.formats.sheets import is_workbook
 from beltsort.formats.upload import Continuation, Upload, read_job_upload
-from beltsort.jobs.actions import require_continuable
+from beltsort.jobs.actions import require_continuable, require_same_samples
 from beltsort.jobs.changes import Change, entry
 from beltsort.jobs.model import Actor, Job, JobView
 from beltsort.jobs.packed import PackedBatch, PackedPlan
@@ -105,9 +105,10 @@ def _add(
         return repeat
     if isinstance(new, Refusal):
         raise new
+    arm = writer.arm(new.arm)
     if old:
         require_continuable(writer.job(old.id), writer.successor(old))
-    arm = writer.arm(new.arm)
+        require_same_samples(old, writer.arm(old.arm), arm)
     if writer.queued_count(arm.name) + bool(writer.holder(arm.name)) >= MAX_UNFINISHED:
         raise Refusal(
             "queue_full",

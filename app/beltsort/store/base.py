@@ -26,7 +26,7 @@ MOST_LONG_READS = 64
 MOST_WRITES = 200
 
 
-class Lane(NamedTuple):
+class Queue(NamedTuple):
     """A queue of transactions, and how each begins."""
 
     threads: Threads
@@ -49,10 +49,9 @@ class Store(ABC):
     # Whether other hosts may use it too.
     shared: bool
     name: str
-    _reading: Lane
-    _long_reading: Lane
-    _writing: Lane
-    _urgent_writing: Lane
+    _reading: Queue
+    _long_reading: Queue
+    _writing: Queue
 
     def __init__(self) -> None:
         self.changes = Changes(poll_seconds=1.0 if self.shared else None)
@@ -69,16 +68,17 @@ class Store(ABC):
 
         return await threads.run(work)
 
-    async def write(self, change: Callable[[Writer], T], *, urgent: bool = False) -> T:
-        """Return once the change is durable. It may be run twice, so it has no side effects.
+    async def write(self, change: Callable[[Writer], T]) -> T:
+        """Return once the change is durable. It may be run twice, so it has no side effects."""
+        return await self.commit(self._writing, change)
 
-        Stops and the runners' own writes are `urgent`, and are never turned away as `busy`.
-        """
-        return await self.commit(self._urgent_writing if urgent else self._writing, change)
+    async def write_urgently(self, arm: str, change: Callable[[Writer], T]) -> T:
+        """Write for a stop or a runner. It waits behind no request, and is never `busy`."""
+        return await self.commit(self._urgent_queue(arm), change)
 
-    async def commit(self, lane: Lane, change: Callable[[Writer], T]) -> T:
+    async def commit(self, queue: Queue, change: Callable[[Writer], T]) -> T:
         def transact() -> tuple[T, Writer]:
-            with lane.begin() as connection:
+            with queue.begin() as connection:
                 writer = Writer(connection)
                 result = change(writer)
                 self._tell_other_hosts(connection, writer.changed_arms)
@@ -92,7 +92,7 @@ class Store(ABC):
                 return transact()
 
         try:
-            return (await lane.threads.run(work, then=lambda done: self._announce(done[1])))[0]
+            return (await queue.threads.run(work, then=lambda done: self._announce(done[1])))[0]
         except StoreUnavailable:
             # It may have taken effect all the same, so no cached status can be trusted.
             self.changes.outdate_all()
@@ -108,6 +108,9 @@ class Store(ABC):
 
     @abstractmethod
     def close(self) -> None: ...
+
+    @abstractmethod
+    def _urgent_queue(self, arm: str) -> Queue: ...
 
     @abstractmethod
     def _tell_other_hosts(self, connection: Connection, arms: set[str]) -> None: ...

@@ -18,7 +18,7 @@ from sqlalchemy import Connection, Engine, NullPool, create_engine, event, exc, 
 from beltsort.errors import SetupError
 from beltsort.jobs.model import Arm
 from beltsort.store import schema
-from beltsort.store.base import MOST_LONG_READS, MOST_READS, MOST_WRITES, Claim, Lane, Store, T
+from beltsort.store.base import MOST_LONG_READS, MOST_READS, MOST_WRITES, Claim, Queue, Store, T
 from beltsort.store.failures import StoreUnavailable, cause_of
 from beltsort.store.pooler import require_own_sessions
 from beltsort.store.threads import Threads
@@ -27,7 +27,8 @@ from beltsort.store.writing import LOCKS, Writer
 log = logging.getLogger(__name__)
 
 _CHANNEL = "beltsort"
-_THREADS = 4
+_READERS = 4
+_KEPT_OPEN = 11
 _SILENCE_SECONDS = 6
 _CONNECTION = {
     "application_name": "beltsort",
@@ -65,7 +66,8 @@ class PostgresStore(Store):
             raise SetupError("database is not a URL like postgresql://USER@HOST/NAME") from None
         full = given.set(query=_CONNECTION | dict(given.query))
         self.name = given.set(drivername="postgresql", query={}).render_as_string()
-        self._pool = create_engine(full, pool_size=2 * _THREADS + 3, pool_pre_ping=True)
+        # The number of threads bounds the pool, so that none of them waits for a connection.
+        self._pool = create_engine(full, pool_size=_KEPT_OPEN, max_overflow=-1, pool_pre_ping=True)
         self._sessions = create_engine(full, poolclass=NullPool)
         for engine in (self._pool, self._sessions):
             event.listen(engine, "connect", _set_up_session)
@@ -76,10 +78,10 @@ class PostgresStore(Store):
         except (exc.DBAPIError, psycopg.Error) as error:
             raise SetupError(f"can't open the store {self.name}: {cause_of(error)}") from None
         snapshots = self._pool.execution_options(isolation_level="REPEATABLE READ")
-        self._reading = Lane(Threads(_THREADS, "store-read", MOST_READS), snapshots.begin)
-        self._long_reading = Lane(Threads(1, "store-list", MOST_LONG_READS), snapshots.begin)
-        self._writing = Lane(Threads(2, "store-write", MOST_WRITES), self._pool.begin)
-        self._urgent_writing = Lane(Threads(_THREADS, "store-urgent"), self._pool.begin)
+        self._reading = Queue(Threads(_READERS, "store-read", MOST_READS), snapshots.begin)
+        self._long_reading = Queue(Threads(1, "store-list", MOST_LONG_READS), snapshots.begin)
+        self._writing = Queue(Threads(2, "store-write", MOST_WRITES), self._pool.begin)
+        self._urgent_writing: dict[str, Queue] = {}
 
     def _upgrade(self, connection: Connection) -> None:
         if (connection.dialect.server_version_info or ()) < (14,):
@@ -142,14 +144,24 @@ class PostgresStore(Store):
             except (exc.DBAPIError, psycopg.Error, RuntimeError) as error:
                 log.debug("not listening to other hosts: %s", cause_of(error))
                 done.wait(1)
+            except Exception:
+                log.exception("listening to other hosts failed, and starts afresh")
+                done.wait(1)
+
+    def _urgent_queue(self, arm: str) -> Queue:
+        """A frozen host may keep one arm's row locked, which must not hold up another's stop."""
+        if arm not in self._urgent_writing:
+            self._urgent_writing[arm] = Queue(Threads(1, "store-urgent"), self._pool.begin)
+        return self._urgent_writing[arm]
 
     def _tell_other_hosts(self, connection: Connection, arms: set[str]) -> None:
         for arm in arms:
             connection.execute(text(f"SELECT pg_notify('{_CHANNEL}', :arm)"), {"arm": arm})
 
     def close(self) -> None:
-        for lane in (self._reading, self._long_reading, self._writing, self._urgent_writing):
-            lane.threads.close(wait=False)
+        urgent = self._urgent_writing.values()
+        for queue in (self._reading, self._long_reading, self._writing, *urgent):
+            queue.threads.close(wait=False)
         self._pool.dispose()
 
 
@@ -172,7 +184,7 @@ class _SessionClaim(Claim):
         return await self._thread.run(lock)
 
     async def write(self, change: Callable[[Writer], T]) -> T:
-        return await self._store.commit(Lane(self._thread, self._begin), change)
+        return await self._store.commit(Queue(self._thread, self._begin), change)
 
     def release(self) -> None:
         self._thread.close(wait=False, last=self._end)

@@ -10,10 +10,11 @@ from beltsort.jobs.model import (
     ArmSetup,
     Checked,
     Job,
+    Lock,
+    PendingReset,
     Phase,
     ReasonCode,
     Request,
-    ResetRequest,
     Stop,
     StopCause,
 )
@@ -49,10 +50,10 @@ def arm_of(row: Row[Any]) -> Arm:
     timing = row.setup["timing"]
     values["setup"] = ArmSetup(**row.setup | {"timing": timing and Timing(**timing)})
     if stop := row.stop:
-        typed = {"cause": StopCause(stop["cause"]), "locked_by": tuple(stop["locked_by"])}
-        values["stop"] = Stop(**stop | typed)
+        locks = tuple(Lock(**lock) for lock in stop["locks"])
+        values["stop"] = Stop(**stop | {"cause": StopCause(stop["cause"]), "locks": locks})
     if reset := row.reset:
-        values["reset"] = ResetRequest(**reset | {"overrides": tuple(reset["overrides"])})
+        values["reset"] = PendingReset(**reset | {"overrides": tuple(reset["overrides"])})
     return Arm(**values)
 
 

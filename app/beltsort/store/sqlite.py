@@ -14,7 +14,7 @@ from sqlalchemy import Connection, Engine, QueuePool, create_engine, exc
 from beltsort.errors import SetupError
 from beltsort.jobs.model import Arm
 from beltsort.store import schema
-from beltsort.store.base import MOST_LONG_READS, MOST_READS, MOST_WRITES, Claim, Lane, Store, T
+from beltsort.store.base import MOST_LONG_READS, MOST_READS, MOST_WRITES, Claim, Queue, Store, T
 from beltsort.store.failures import cause_of
 from beltsort.store.store_file import StoreFile
 from beltsort.store.threads import Threads
@@ -105,10 +105,10 @@ class SqliteStore(Store):
         def threads(count: int, name: str, most: int | None = None) -> Threads:
             return held.enter_context(closing(Threads(count, name, most)))
 
-        self._writing = Lane(threads(1, "store-write", MOST_WRITES), self._change)
-        self._urgent_writing = Lane(threads(1, "store-urgent"), self._change)
-        self._reading = Lane(threads(_READERS, "store-read", MOST_READS), self._snapshot)
-        self._long_reading = Lane(threads(1, "store-list", MOST_LONG_READS), self._snapshot)
+        self._writing = Queue(threads(1, "store-write", MOST_WRITES), self._change)
+        self._urgent_writing = Queue(threads(1, "store-urgent"), self._change)
+        self._reading = Queue(threads(_READERS, "store-read", MOST_READS), self._snapshot)
+        self._long_reading = Queue(threads(1, "store-list", MOST_LONG_READS), self._snapshot)
 
     def _set(self, *pragmas: str) -> None:
         for pragma in pragmas:
@@ -131,10 +131,13 @@ class SqliteStore(Store):
             yield connection
 
     async def claim(self, arm: Arm) -> Claim:
-        return _FileClaim(self)
+        return _FileClaim(self, arm.name)
 
     async def listen(self) -> None:
         """There are no other hosts."""
+
+    def _urgent_queue(self, arm: str) -> Queue:
+        return self._urgent_writing
 
     def _tell_other_hosts(self, connection: Connection, arms: set[str]) -> None:
         """There are none."""
@@ -146,11 +149,12 @@ class SqliteStore(Store):
 class _FileClaim(Claim):
     """The lock on the file covers every arm."""
 
-    def __init__(self, store: Store) -> None:
+    def __init__(self, store: Store, arm: str) -> None:
         self._store = store
+        self._arm = arm
 
     async def write(self, change: Callable[[Writer], T]) -> T:
-        return await self._store.write(change, urgent=True)
+        return await self._store.write_urgently(self._arm, change)
 
     def release(self) -> None:
         """It ends with the process."""

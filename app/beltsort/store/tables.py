@@ -43,6 +43,7 @@ arms = Table(
     Column("offline_since", Double),
     Column("stop", _Json),
     Column("stop_count", BigInteger, nullable=False),
+    Column("stop_arrived", Double, nullable=False),
     Column("reset", _Json),
     Column("reset_confirmed", Boolean, nullable=False),
     Column("last_job", Text),

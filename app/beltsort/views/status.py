@@ -5,7 +5,7 @@ from dataclasses import dataclass, replace
 
 from beltsort.errors import Refusal
 from beltsort.jobs.actions import more_actions, possible_actions
-from beltsort.jobs.model import Arm, JobView, Phase, Request
+from beltsort.jobs.model import Arm, JobView, Phase, Request, Stop
 from beltsort.jobs.progress import eta_seconds
 from beltsort.jobs.reasons import Wait, arm_wait, job_wait
 from beltsort.schemas import ArmStatus, JobStatus
@@ -93,7 +93,7 @@ def arm_status(arm_view: ArmView, store_down: bool) -> ArmStatus:
         | {
             "state": state or ("busy" if arm_view.job else "idle"),
             "reason": _reason(arm_wait(arm, store_down)),
-            "stopped": arm.stop and vars(arm.stop) | {"locked": bool(arm.stop.locked_by)},
+            "stopped": arm.stop and _stopped(arm.stop),
             "timing": arm.setup.timing and vars(arm.setup.timing),
             "job": status_of(arm_view.job),
             "next_job": status_of(arm_view.next_job),
@@ -111,6 +111,10 @@ def names_etag(header: str, etag: str) -> bool:
 def require_match(if_match: str | None, view: JobView) -> None:
     if if_match is not None and not names_etag(if_match, render(view).etag):
         raise Refusal("stale", "The job has changed since that ETag. Read it again, then decide.")
+
+
+def _stopped(stop: Stop) -> dict[str, object]:
+    return vars(stop) | {"locked": bool(stop.locks), "locked_by": stop.locked_by}
 
 
 def _reason(wait: Wait | None) -> dict[str, str] | None:

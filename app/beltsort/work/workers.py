@@ -5,6 +5,7 @@ import logging
 import pickle
 import subprocess
 import sys
+from collections import Counter
 from collections.abc import Callable
 from concurrent.futures import Future, ThreadPoolExecutor
 from contextlib import suppress
@@ -102,23 +103,23 @@ class Lane:
         self._worker: _Worker | None = None
         self._idle_timer: asyncio.TimerHandle | None = None
         self._turn = asyncio.Lock()
-        self._taken = {True: 0, False: 0}
+        self._tasks_by_quickness = Counter[bool]()
 
     async def run(
         self, task: Callable[[*Arguments], T], *arguments: *Arguments, quick: bool,
         workbook: bool = False,
     ) -> T:  # fmt: skip
         """With `workbook`, a task that hangs or crashes is blamed on the file."""
-        if self._taken[quick] >= (_MOST_QUICK if quick else _MOST_IN_PROCESS):
+        if self._tasks_by_quickness[quick] >= (_MOST_QUICK if quick else _MOST_IN_PROCESS):
             raise Refusal("busy", "Too many batches are in work. Try again shortly.")
-        self._taken[quick] += 1
+        self._tasks_by_quickness[quick] += 1
         try:
             if quick:
                 return await asyncio.wrap_future(self._thread.submit(task, *arguments))
             async with self._turn:
                 return cast(T, await self._in_process(partial(task, *arguments), workbook))
         finally:
-            self._taken[quick] -= 1
+            self._tasks_by_quickness[quick] -= 1
 
     def close(self) -> None:
         self._keeps_warm = False
@@ -183,9 +184,10 @@ class Workers:
 
     def __init__(self) -> None:
         self.recovery = Lane("recovery")
+        self.long_recovery = Lane("long-recovery")
         self.small_jobs = Lane("small-jobs")
         self.bulk = Lane("bulk", bulk=True)
 
     def close(self) -> None:
-        for lane in (self.recovery, self.small_jobs, self.bulk):
+        for lane in (self.recovery, self.long_recovery, self.small_jobs, self.bulk):
             lane.close()

@@ -38,6 +38,7 @@ NEW_ARM_COLUMNS: dict[str, Any] = {
     "offline_since": sa.Double,
     "stop": JSON,
     "stop_count": sa.BigInteger,
+    "stop_arrived": sa.Double,
     "reset": JSON,
     "reset_confirmed": sa.Boolean,
     "last_job": sa.Text,
@@ -147,12 +148,13 @@ def upgrade_arms() -> None:
             "offline_since": None if arm.online else time.time(),
             "stop": stop_of(arm.name, arm.stop_cause) if arm.stop_cause else None,
             "stop_count": arm.last_stop,
+            "stop_arrived": 0,
             "reset_confirmed": False,
             "last_job": last_job,
         }
         op.execute(arms.update().where(arms.c.name == arm.name).values(values))
     with op.batch_alter_table("arms") as table:
-        for name in ("setup", "hosted", "stop_count", "reset_confirmed"):
+        for name in ("setup", "hosted", "stop_count", "stop_arrived", "reset_confirmed"):
             table.alter_column(name, nullable=False)
         # Without these, a host of release 1.0 can't read an arm, and so can't take one.
         for name in ("driver", "hardware", "auto_resume", "stop_cause"):
@@ -176,8 +178,7 @@ def stop_of(arm: str, detail: str) -> dict[str, Any]:
         "note": note,
         "cause": "by_request" if detail == "The arm was stopped." else "arm_halted",
         "detail": detail,
-        "locked_by": [],
-        "arrived": 0,
+        "locks": [],
         "confirmed": False,
     }
 
