@@ -272,7 +272,7 @@ class History:
         self.bench.run(self.chance.choice((0.005, 0.03, 0.2, 0.7)) * self.chance.random())
 
     def _body_seconds(self):
-        return self.chance.choice((0, 0, 0, 0.9 * self.chance.random()))
+        return self.chance.choice((0, 0, 0, 1.5 * self.chance.random()))
 
     def _strike(self, blow):
         """Between a commit and its answer, or between any two of a process's callbacks."""

@@ -64,6 +64,7 @@ class Rules:
         if not getattr(answer, "confirmed", True):
             outcome = "is unconfirmed"
         timeline.reach(request.process.name, f"{action} {outcome}", request.actor.note)
+        self.require(request.refusal != "not_found", "nothing is forgotten", "it was not found")
         if request.refusal or action == "look":
             return
         if action in ("stop", "lock out"):

@@ -200,3 +200,15 @@ def test_a_jam_is_recovered_from_by_scanning_alone(seed):
         answered(bench, bench.people.reset(host))
         answered(bench, bench.people.resolve(host, bench.holder, "ids"))
         finish(bench, host)
+
+
+def test_a_host_that_loses_the_store_as_it_starts_still_knows_its_arm():
+    with Bench().running() as bench:
+        [host] = bench.hosts
+        term = bench.arm.term
+        host.process.kill()
+        bench.until(lambda: bench.arm.term > term)
+        bench.database.go_down(20)
+        bench.until(lambda: host.serving)
+        stop = answered(bench, bench.people.stop(host))
+        assert (stop.refusal, stop.answer.confirmed) == (None, True)

@@ -29,6 +29,11 @@ class Arms:
         self._read_at = 0.0
         self._reading = asyncio.Lock()
 
+    async def read_first(self) -> None:
+        """A host must know its arms before it serves, so this fails if the store does."""
+        self._views = await self._store.read(self._read)
+        self._read_at = clock.uptime()
+
     def store_down(self, arm: str) -> bool:
         return arm in self._runners and self._runners[arm].store_down
 

@@ -77,6 +77,7 @@ class Service:
         await store.write(absent_hosts.take_up_backup)
         if not store.shared:
             await store.write(lambda writer: absent_hosts.retire_other_arms(writer, self._runners))
+        await self.arms.read_first()
         self._running = [supervise(f"running arm {each.name}", each.run) for each in runners]
         # Arms that answer at once are online, and their jobs settled, for the first request.
         with suppress(TimeoutError):
@@ -90,7 +91,6 @@ class Service:
                     "watching for lost hosts", partial(absent_hosts.watch_for_lost_hosts, store)
                 ),
             ]
-        await self.arms.all()
 
     async def wind_down(self) -> None:
         """Finish the moves in flight, pause the jobs and answer the waiting polls."""
