@@ -16,7 +16,7 @@ from contextlib import ExitStack, suppress
 import pytest
 from prometheus_client.parser import text_string_to_metric_families
 
-from tests.support.belts import simulator
+from tests.support.belts import shuffled, simulator
 from tests.support.server import Server
 from tests.support.tools import eventually, require
 
@@ -237,6 +237,15 @@ def test_readers_that_stall_are_dropped(server, connect, endless, headers):
     assert not rest(whole).endswith(b"}")
 
 
+def test_a_reader_that_only_trickles_is_dropped(serve, connect):
+    limits = "connections.CHECK_SECONDS = 0.1\nconnections.DOWNLOAD_SECONDS = 0.5"
+    server = serve(ARMS, command=launcher(PATIENT + limits))
+    peer = connect(server, request("POST /v1/plans", batch(400_000)))
+    assert peer.recv(12) == b"HTTP/1.1 200"
+    until_nothing_is_left(server)
+    assert not rest(peer).endswith(b"}")
+
+
 def test_a_slow_reader_gets_everything(server, connect):
     peer = connect(server, request("POST /v1/plans", batch(50_000), "Connection: close\r\n"))
     data = b""
@@ -267,12 +276,24 @@ def test_planning_ends_when_its_client_leaves(server, connect, route):
     assert server.get("/v1/jobs", label="left")["items"] == []
 
 
+def test_planning_for_a_resolve_ends_when_its_client_leaves(serve, connect):
+    server = serve(ARMS, command=launcher("connections.READING_SECONDS = 0.05"))
+    job = server.submit([2, 1, *range(3, 1501)], arm="slow", strategy="fewest_moves")
+    server.until(job, "running")
+    server.post("/v1/arms/slow/stop")
+    eventually(lambda: "resolve" in server.status(job)["actions"])
+    seen = json.dumps({"move": 1, "belt": shuffled(1500)}).encode()
+    connect(server, request(f"POST /v1/jobs/{job}/resolve", seen)).close()
+    eventually(lambda: ended(server, "/v1/jobs/{id}/resolve")[0])
+    assert server.status(job)["plan_revision"] == 0
+
+
 @pytest.mark.parametrize("count", [200, pytest.param(4000, marks=pytest.mark.slow)])
 def test_abandoned_long_polls_leave_nothing_behind(server, connect, endless, count):
     peers = [connect(server, request(f"GET /v1/jobs/{endless}?wait=300")) for _ in range(count)]
     # Connections are taken in order, so the polls have all arrived once this is answered.
     assert answer(connect(server, request("GET /health")))[0] == 200
-    assert census(server)[1] == count
+    eventually(lambda: census(server)[1] == count)
     for peer in peers:
         peer.close()
     until_nothing_is_left(server)

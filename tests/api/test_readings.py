@@ -305,10 +305,68 @@ def test_a_cancelled_job_is_continued_after_an_urgent_one(server, bench):
     )
     assert carry_on(**{"Idempotency-Key": job}).json()["id"] == status["id"]
     refused(carry_on(), 409, "wrong_state", status["id"])
+    # A check of the old job would not protect the new one.
+    refused(send(server, job, "check", ids=["X"]), 409, "wrong_state", status["id"])
+    assert server.status(job)["more_actions"] == []
     server.act(status["id"], "start", ids=scan(bench))
     server.until(status["id"], "succeeded")
     assert bench.samples() == SORTED
+    assert server.http.delete(f"/v1/jobs/{status['id']}").status_code == 204
     refused(carry_on(), 409, "wrong_state", status["id"])
+
+
+def test_a_job_that_moved_on_a_simulator_is_not_continued_on_hardware(serve):
+    server = serve(simulator(jam_at_move=3) + '[arms.real]\ndriver = "serial"\nport = "absent"\n')
+    server.until(job := submit(server, "sim"), "needs_attention")
+    server.act(job, "resolve", move=3, outcome="not_done")
+    server.act(job, "cancel")
+    carried = server.http.post("/v1/jobs", json={"from_job": job, "arm": "real"})
+    refused(carried, 409, "wrong_state", "simulated", "serial")
+    server.post("/v1/jobs", 202, from_job=job)
+
+
+def test_an_outcome_neither_clears_a_failed_check_nor_contradicts_a_passed_one(server, bench):
+    job = jammed(server, bench)
+    server.post("/v1/arms/bench/reset")
+    lay(bench, range(1, 13))
+    assert server.act(job, "check", ids=scan(bench))["fits"] == "not_done"
+    refused(send(server, job, "resolve", move=1, outcome="done"), 409, "wrong_state", "not done")
+    lay(bench, [*range(1, 11), 12, 11])
+    assert not server.act(job, "check", ids=scan(bench))["matches"]
+    assert server.act(job, "resolve", move=1, outcome="not_done")["failed_positions"] == [[11, 12]]
+    refused(send(server, job, "resume"), 409, "wrong_state", "11 to 12")
+
+
+def test_a_scan_that_is_refused_still_counts_against_the_belt(server, bench):
+    twins = submit(server, ids=["twin", "twin", *IDS[2:]])
+    as_shown = ["twin", "twin", *IDS[2:]]
+    refused(send(server, twins, "start", ids=as_shown, replan=True), 422, "ambiguous_reading")
+    assert server.status(twins)["certain"]
+    refused(send(server, twins, "start", ids=as_shown[::-1], replan=True), 422, "ambiguous_reading")
+    refused(send(server, twins, "start"), 409, "wrong_state", "failed a check")
+
+    job = jammed(server, bench)
+    server.post("/v1/arms/bench/reset")
+    server.act(job, "resolve", move=1, belt=bench.samples())
+    foreign = [*scan(bench)[:-1], "foreign"]
+    refused(send(server, job, "resolve", move=1, ids=foreign), 422, "invalid_input", "foreign")
+    refused(send(server, job, "resume"), 409, "wrong_state", "failed a check")
+
+
+def test_heights_do_not_clear_a_wrong_id_and_say_what_they_cannot_tell(server):
+    job = submit(server)
+    assert not server.act(job, "check", ids=[IDS[8], *IDS[1:8], IDS[0], *IDS[9:]])["matches"]
+    gauged = {"heights": HEIGHTS, "tolerance": 0.2}
+    assert "can't tell apart" in server.act(job, "check", **gauged)["summary"]
+    refused(send(server, job, "start", **gauged), 409, "wrong_state", "scan its ids")
+    assert "can't tell" not in server.act(job, "check", ids=IDS)["summary"]
+    assert server.status(job)["certain"]
+
+
+def test_a_reading_in_the_query_is_refused_and_not_ignored(server):
+    job = submit(server)
+    refused(server.http.post(f"/v1/jobs/{job}/start?ids=C-02"), 422, "invalid_input", "body")
+    assert server.status(job)["state"] == "queued"
 
 
 def test_a_belt_that_is_not_certain_is_not_continued(server, bench):

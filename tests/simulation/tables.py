@@ -59,13 +59,6 @@ class Transaction(Writer):
     def queued_count(self, arm):
         return len(self.queue(arm))
 
-    def successor(self, job):
-        for later in self.tables.jobs.values():
-            ended = later.phase in (Phase.CANCELLED, Phase.FAILED)
-            if later.from_job == job.id and (later.moves_done or later.revision or not ended):
-                return later
-        return None
-
     def view_of(self, job):
         arm = self.arm(job.arm)
         if job.phase is not Phase.QUEUED:

@@ -85,7 +85,7 @@ def everything(reader):
          reader.queued_count(arm.name)]
         for arm in reader.arms()
     ] + [
-        [reader.view_of(job), reader.successor(job), reader.batch(job), reader.batch_size(job),
+        [reader.view_of(job), reader.batch(job), reader.batch_size(job),
          reader.plan(job)]
         for job in jobs
     ]  # fmt: skip

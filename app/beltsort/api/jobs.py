@@ -135,6 +135,7 @@ async def start_job(request: Request, id: str, if_match: IfMatch) -> Response:
 
     With a reading that does not match, nothing moves. Repeating it while the job runs does no harm.
     """
+    _refuse_reading_in_query(request)
     service, arrival = service_of(request), arrival_of(request)
     async with body_of(request) as body, service.stops.learning_of_stops():
         view = await service.readings.start(id, body, actor_of(request), if_match, arrival)
@@ -143,6 +144,8 @@ async def start_job(request: Request, id: str, if_match: IfMatch) -> Response:
 
 def _action_route(action: Trigger) -> Callable[..., Awaitable[Response]]:
     async def act(request: Request, id: str, if_match: IfMatch) -> Response:
+        if action is Trigger.RESUME:
+            _refuse_reading_in_query(request)
         service, arrival = service_of(request), arrival_of(request)
         actor = await actor_with_note(request)
         async with service.stops.learning_of_stops():
@@ -218,6 +221,15 @@ async def promote_job(request: Request, id: str, if_match: IfMatch) -> Response:
 async def delete_job(request: Request, id: str, if_match: IfMatch) -> None:
     """Remove a final job. Its events stay."""
     await service_of(request).control.delete(id, await actor_with_note(request), if_match)
+
+
+def _refuse_reading_in_query(request: Request) -> None:
+    """Were it ignored, the arm would move on a belt that its sender believes to be checked."""
+    if given := {"ids", "heights", "replan"}.intersection(request.query_params):
+        raise invalid(
+            f"{min(given)} can't be given in the query. Send a reading as the JSON body of "
+            'start or check, as in {"ids": ["S-01", "S-02"]}.'
+        )
 
 
 def _unquoted(key: str) -> str:

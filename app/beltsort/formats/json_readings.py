@@ -35,11 +35,11 @@ class Sighting:
 
 @dataclass(frozen=True, kw_only=True)
 class Resolution:
-    """What a person saw: `done`, or the whole belt by origin or by id."""
+    """What a person saw: a move's `outcome`, or the whole belt by origin or by id."""
 
     move: int
     note: str | None
-    done: bool | None = None
+    outcome: str | None = None
     belt: "array[int] | None" = None
     removed: "array[int] | None" = None
     # Packed `Texts`.
@@ -77,7 +77,7 @@ def read_resolution(data: bytes) -> Resolution:
     if "outcome" in body:
         if body["outcome"] not in ("done", "not_done"):
             raise invalid(f"outcome is {describe(body['outcome'])}. Use done or not_done.")
-        return Resolution(move=move, note=note, done=body["outcome"] == "done")
+        return Resolution(move=move, note=note, outcome=body["outcome"])
     name = "belt" if "belt" in body else "ids"
     if body[name] == []:
         raise invalid(f"{name} is empty. If every sample is off the belt, cancel the job.")

@@ -9,6 +9,8 @@ from beltsort.jobs.reasons import failed_check
 
 ACTIONS = (Trigger.START, Trigger.PAUSE, Trigger.RESUME, Trigger.RESOLVE, Trigger.CANCEL)
 
+_CONTINUABLE = (Phase.CANCELLED, Phase.FAILED)
+_SUBMIT_ANEW = "Submit the samples of its tray anew, and start that job with a scan and replan."
 _OPEN_TO = {
     State.QUEUED: (Trigger.START, Trigger.CANCEL),
     State.RUNNING: (Trigger.PAUSE, Trigger.CANCEL),
@@ -52,10 +54,10 @@ def more_actions(view: JobView) -> list[str]:
     job = view.job
     trusted = replace(view, job=replace(job, suspect=()))
     possible = {
-        "check": not job.may_be_moving,
+        "check": not (job.may_be_moving or job.continued_by),
         "start_with_reading": job.phase is Phase.QUEUED and not _obstacle(trusted, Trigger.START),
         "promote": (view.queue_position or 0) > 1,
-        "continue": job.phase in (Phase.CANCELLED, Phase.FAILED) and job.certain,
+        "continue": job.phase in _CONTINUABLE and job.certain and not job.continued_by,
     }
     return [name for name, holds in possible.items() if holds]
 
@@ -132,16 +134,25 @@ def promoted(job: Job, front: Job | None) -> Job:
     return job if front is None or front.id == job.id else replace(job, place=front.place - 1)
 
 
-def require_answerable(view: JobView, move: int, *, whole_belt: bool) -> None:
-    """Refuse a person's word on the belt unless it answers the question that is open."""
+def require_answerable(view: JobView, move: int, outcome: str | None) -> None:
+    """Refuse a person's word on the belt unless it answers the question that is open.
+
+    With no `outcome`, it gives the whole belt.
+    """
     require(view, Trigger.RESOLVE)
-    job = view.job
+    job, whole_belt = view.job, outcome is None
+    shown = job.checked and job.checked.fits
     if move != job.moves_done + 1:
         fault = f"The current move is {job.moves_done + 1}, not {move}. Read the job again."
     elif not whole_belt and job.phase is Phase.BELT_UNKNOWN:
         fault = f"{job.detail} Give belt and removed, or ids and removed_ids."
     elif not whole_belt and job.state is State.PAUSED:
         fault = "No move is in doubt. To correct a paused job, give the whole belt."
+    elif shown and not whole_belt and shown != outcome:
+        fault = (
+            f"A check has shown that move {move} was {shown.replace('_', ' ')}. "
+            "If the belt has changed since, check it again or give the whole belt."
+        )
     else:
         return
     raise Refusal("wrong_state", fault)
@@ -149,25 +160,30 @@ def require_answerable(view: JobView, move: int, *, whole_belt: bool) -> None:
 
 def resolved(job: Job) -> Job:
     """Return the job once a person has said how the belt lies. Its next move begins a new run."""
-    paused = follow(replace(job, run=None, suspect=()), Trigger.RESOLVE, ReasonCode.RESOLVED)
+    checked = job.checked and replace(job.checked, fits=None)
+    paused = follow(replace(job, run=None, checked=checked), Trigger.RESOLVE, ReasonCode.RESOLVED)
     if job.requested is Request.CANCEL:
         return come_to_rest(replace(paused, requested=job.requested), ReasonCode.BY_REQUEST)
     return paused
 
 
-def require_continuable(job: Job, successor: Job | None) -> None:
+def require_not_continued(job: Job) -> None:
+    if job.continued_by:
+        raise Refusal(
+            "wrong_state",
+            f"Job {job.continued_by} has taken this job's samples over. Go on with that one.",
+        )
+
+
+def require_continuable(job: Job) -> None:
     """Refuse `from_job` unless the job's belt is known to lie as the job left it."""
     if job.state not in (State.CANCELLED, State.FAILED):
         raise refuse_in_state(job, "continued", "Only a cancelled or failed job can.")
+    require_not_continued(job)
     if not job.certain:
         raise Refusal(
             "wrong_state",
-            "The order of this job's belt is not certain, so it can't be continued. "
-            "Submit its batch again, and start that job with a scan and replan.",
-        )
-    if successor:
-        raise Refusal(
-            "wrong_state", f"Job {successor.id} already continues this job. Go on with that one."
+            f"This job's belt is not certain, so it can't be continued. {_SUBMIT_ANEW}",
         )
 
 
@@ -178,8 +194,7 @@ def require_same_samples(job: Job, old: Arm, new: Arm) -> None:
         raise Refusal(
             "wrong_state",
             f"This job's moves were made with the driver {job.driver}, and arm {new.name} has "
-            f"{new.setup.driver}, so its samples may not lie as the job shows them. "
-            "Submit its batch again, and start that job with a scan and replan.",
+            f"{new.setup.driver}, so its samples may not lie as the job shows them. {_SUBMIT_ANEW}",
         )
 
 

@@ -4,7 +4,7 @@ from collections.abc import Iterable
 from dataclasses import dataclass, replace
 from typing import Any, Literal
 
-from beltsort.jobs.actions import refuse_in_state
+from beltsort.jobs.actions import refuse_in_state, require_not_continued
 from beltsort.jobs.changes import Entry, entry
 from beltsort.jobs.lifecycle import Trigger, follow
 from beltsort.jobs.model import Actor, Checked, Job, Phase, Stretch
@@ -20,6 +20,7 @@ class Comparison:
 
     # The positions that were read, and those among them that differ.
     read: Stretch
+    by_id: bool
     differing: tuple[Stretch, ...]
     complete: bool
     mismatch_count: int
@@ -34,7 +35,8 @@ class Comparison:
         return not self.differing
 
 
-def require_still(job: Job) -> None:
+def require_checkable(job: Job) -> None:
+    require_not_continued(job)
     if job.may_be_moving:
         raise refuse_in_state(
             job, "checked", "The arm may be moving its samples. Wait until the job is at rest."
@@ -43,15 +45,21 @@ def require_still(job: Job) -> None:
 
 def checked(job: Job, seen: Comparison, actor: Actor, now: str) -> tuple[Job, Entry]:
     """Return the job after a check, and the event that tells of it."""
+    before = job.checked
+    had_wrong_id = bool(job.suspect and before and before.failed_by_id)
+    cleared = seen.by_id or not had_wrong_id
+    still_suspect = _outside(job.suspect, seen.read) if cleared else job.suspect
     job = replace(
         job,
-        suspect=stretches_of(sorted([*_outside(job.suspect, seen.read), *seen.differing])),
+        suspect=stretches_of(sorted([*still_suspect, *seen.differing])),
         checked=Checked(
             at=now,
             actor=actor.name,
             moves_done=job.moves_done,
             matches=seen.matches,
             complete=seen.complete,
+            fits=seen.fits or (before.fits if before else None),
+            failed_by_id=bool((had_wrong_id and still_suspect) or (seen.by_id and seen.differing)),
         ),
     )
     if job.phase is Phase.INTERRUPTED:

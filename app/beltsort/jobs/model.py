@@ -107,6 +107,10 @@ class Checked:
     moves_done: int
     matches: bool
     complete: bool
+    # The outcome that the checks have shown for the move that is in doubt now.
+    fits: Literal["done", "not_done"] | None = None
+    # The failed positions had a wrong id. Heights that agree can't disprove that.
+    failed_by_id: bool = False
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -122,6 +126,8 @@ class Job:
     label: str | None = None
     metadata: dict[str, Any] | None = None
     from_job: str | None = None
+    # The job that has taken this one's samples over.
+    continued_by: str | None = None
     source: dict[str, Any] | None = None
     # The queue is in order of this, and then of submission. Promoting a job lowers it.
     place: int = 0

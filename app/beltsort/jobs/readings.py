@@ -6,6 +6,7 @@ from collections import Counter, defaultdict
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from decimal import MAX_EMAX, MIN_EMIN, Context, Decimal
+from itertools import pairwise
 from typing import Any, Literal
 
 from beltsort.errors import Refusal, invalid, quoted
@@ -106,24 +107,25 @@ def compare(
     ]
     return Comparison(
         read=(first, last),
+        by_id=reading.kind == "ids",
         # Nothing should lie past the belt's end, so a later reading of its last position clears it.
         differing=stretches_of((min(at, len(belt)),) * 2 for at in wrong),
         complete=first == 1 and last >= len(belt),
         mismatch_count=len(wrong),
         mismatches=mismatches,
         fits=fits,
-        summary=_summary(first, last, len(wrong), mismatches, fits),
+        summary=_summary(first, last, len(wrong), mismatches, fits)
+        + ("" if wrong else _blind_spot(reading, samples, belt[first - 1 : last])),
     )
 
 
 def identify(
     samples: Samples, on_belt: Sequence[int], ids: bytes, removed_ids: bytes | None = None
-) -> "tuple[array[int], array[int]]":
-    """Return the origins that lie on the belt and those taken off, for a scan of each.
+) -> "array[int]":
+    """Return the origins that lie on the belt, given a scan of it and one of those taken off.
 
     Every sample that was `on_belt` must be in one of them. Without `removed_ids`, none may be gone.
     """
-    samples.require_ids("Give their origins, or their heights, instead.")
     lying, taken = _texts(ids), _texts(removed_ids)
     here: defaultdict[str, list[int]] = defaultdict(list)
     gone: defaultdict[str, list[int]] = defaultdict(list)
@@ -136,7 +138,7 @@ def identify(
     times_taken = Counter(taken)
 
     faults, doubts = [], []
-    belt, removed = array("i", bytes(4 * len(lying))), array("i")
+    belt = array("i", bytes(4 * len(lying)))
     for text in dict.fromkeys([*lying, *taken, *here]):
         positions, origins = places.get(text, []), here.get(text, [])
         named = len(positions) + times_taken[text]
@@ -149,23 +151,26 @@ def identify(
             doubts.append((text, origins))
         elif positions:
             belt[positions[0] - 1] = origins[0]
-        else:
-            removed.extend(here.get(text, ()))
     if faults:
-        known = {text.casefold(): text for text in here}
+        known = {_folded(text): text for text in here}
         said = " ".join(_fault(*fault, known) for fault in faults[:_NAMED])
         more = f" There are {len(faults) - _NAMED} more." if len(faults) > _NAMED else ""
         if removed_ids is None:
-            raise Refusal("belt_mismatch", f"This is not the job's batch. {said}{more}")
+            raise Refusal(
+                "belt_mismatch", f"This is not the job's batch. {said}{more} Nothing was moved."
+            )
         raise invalid(f"{said}{more} Name each sample once, in ids or removed_ids. {CLOSE_THE_GAP}")
     if doubts:
         said = "; ".join(_doubt(*doubt) for doubt in doubts[:_NAMED])
-        raise Refusal(
-            "ambiguous_reading",
-            f"The scan can be read in more than one way: {said}. Lay the samples out as the job "
-            "shows them, or resolve the job with belt, which names each sample by its origin.",
+        remedy = (
+            "Lay the samples out as the job shows them, and start it without replan."
+            if removed_ids is None
+            else "Resolve the job with belt, which names each sample by its origin."
         )
-    return belt, removed
+        raise Refusal(
+            "ambiguous_reading", f"The scan can be read in more than one way: {said}. {remedy}"
+        )
+    return belt
 
 
 def _texts(packed: bytes | None) -> list[str]:
@@ -187,6 +192,20 @@ def _way_to_compare(
         return _DECIMALS.subtract(Decimal(expected), Decimal(seen)).copy_abs() <= tolerance
 
     return samples.heights.of, close_enough
+
+
+def _blind_spot(reading: Reading, samples: Samples, origins: Sequence[int]) -> str:
+    """Say so if samples of different heights could have changed places and still match."""
+    heights = [Decimal(samples.heights.of(origin)) for origin in origins]
+    if reading.kind == "ids":
+        ids = list(map(samples.scan_text, origins))
+        blind = len(set(ids)) < len(set(zip(ids, heights, strict=True)))
+        alike = "that share an id or have none"
+    else:
+        gaps = (_DECIMALS.subtract(high, low) for low, high in pairwise(sorted(set(heights))))
+        blind = any(gap <= 2 * Decimal(reading.tolerance) for gap in gaps)
+        alike = "whose heights differ by up to twice the tolerance"
+    return f" It can't tell apart samples {alike}." if blind else ""
 
 
 def _mismatch(position: int, expected_text: str | None, seen_text: str) -> dict[str, Any]:
@@ -229,9 +248,13 @@ def _fault(
     if origins:
         return f"{name} is given {named} times, but the batch has {len(origins)}."
     place = f" at position {positions[0]}" if positions else ""
-    if like := known.get(text.casefold()):
+    if like := known.get(_folded(text)):
         return f"{name}{place} differs from {quoted(json.loads(like))} only in letter case."
     return f"{name}{place} is not in the batch."
+
+
+def _folded(text: str) -> str:
+    return str(json.loads(text) or "").casefold()
 
 
 def _doubt(text: str, origins: list[int]) -> str:

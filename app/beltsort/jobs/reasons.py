@@ -55,10 +55,15 @@ def job_wait(view: JobView, store_down: bool = False) -> Wait | None:
 
 
 def failed_check(job: Job) -> str:
-    way_out = "start with a scan and replan" if job.phase is Phase.QUEUED else "resolve the job"
+    way_out = (
+        "start with a scan and replan"
+        if job.phase is Phase.QUEUED
+        else "resolve the job with the whole belt"
+    )
+    again = "scan its ids" if job.checked and job.checked.failed_by_id else "check it"
     return (
         f"The belt failed a check at {positions_in_words(job.suspect)}. "
-        f"Put that right and check it again, or {way_out}."
+        f"Put that right and {again} again, or {way_out}."
     )
 
 
@@ -161,7 +166,7 @@ def _paused(job: Job, arm: Arm) -> Wait:
 def _in_doubt(job: Job, arm: Arm) -> Wait:
     steps = [] if arm.online else ["bring the arm back"]
     if arm.stopped:
-        steps.append("clear the gripper, reset the arm")
+        steps.append("clear the gripper, reset the arm, see that the gripper is still empty")
     then = ", ".join([*steps, "look at the belt, then resolve the job"]).capitalize()
     if job.phase is Phase.BELT_UNKNOWN:
         message = f"{job.detail} {then} with the order of the whole belt."

@@ -133,8 +133,8 @@ class JobRunner:
                 if not await link.halt_confirmed(_HALT_SECONDS):
                     link.drop(ArmOffline("it does not confirm the stop"))
                     finding = finding.unconfirmed()
-        if not link.latch.all_stored:
-            # The log reads best with the stop ahead of what it did to the job.
+        if link.latch.holds:
+            # The log reads best with the stop and its confirmation ahead of what it did to the job.
             await self._stops.stored_within(_STORE_STOP_SECONDS)
         return finding
 

@@ -10,7 +10,7 @@ from typing import TypeVar
 
 from beltsort import clock
 from beltsort.errors import Refusal
-from beltsort.formats.json_readings import Resolution, read_check, read_resolution, read_start
+from beltsort.formats.json_readings import read_check, read_resolution, read_start
 from beltsort.jobs import actions, checks
 from beltsort.jobs.changes import entry, job_change
 from beltsort.jobs.checks import Comparison
@@ -26,7 +26,7 @@ from beltsort.service.control import Control, applied
 from beltsort.store import Reader, Store, Writer
 from beltsort.views.status import require_match
 from beltsort.work import belts
-from beltsort.work.belts import StoredBelt
+from beltsort.work.belts import RefusedScan, StoredBelt
 from beltsort.work.pacing import RequestLimit
 from beltsort.work.workers import QUICK_BYTES, Lane, Workers
 
@@ -53,16 +53,10 @@ class Readings:
         seen = await self._read(read_check, body)
         assert seen.reading is not None
         actor = replace(actor, note=seen.note)
-        require = _requirements(actor, if_match, lambda view: checks.require_still(view.job))
+        require = _requirements(actor, if_match, lambda view: checks.require_checkable(view.job))
         before, belt = await self._look(job_id, require)
         found = await self._compare(seen.reading, belt, before.job)
-
-        def change(writer: Writer) -> None:
-            view = _unchanged(writer, before.job, require)
-            after, told = checks.checked(view.job, found, actor, clock.now())
-            writer.apply(job_change(view.arm, view.job, after, clock.now(), actor, told))
-
-        await self._store.write(change)
+        await self._store_check(before.job, found, actor, require)
         return found
 
     async def start(
@@ -85,9 +79,10 @@ class Readings:
         if seen.replan:
             goal = goal_for_the_rest(before.job, before.arm)
             quick = _plans_quickly(belt, goal) and len(body) <= QUICK_BYTES
-            found, plan = await self._lane(belt).run(
+            planned = await self._lane(belt).run(
                 belts.plan_as_scanned, seen.reading, belt, goal, quick=quick
             )
+            found, plan = await self._unless_refused(planned, before.job, actor, require)
         else:
             found = await self._compare(seen.reading, belt, before.job)
 
@@ -123,15 +118,16 @@ class Readings:
         actor = replace(actor, note=seen.note)
 
         def answerable(view: JobView) -> None:
-            actions.require_answerable(view, seen.move, whole_belt=seen.done is None)
+            actions.require_answerable(view, seen.move, seen.outcome)
 
         require = _requirements(actor, if_match, answerable)
         before, belt = await self._look(job_id, require)
         found = None
-        if seen.done is None:
+        if seen.outcome is None:
             goal = goal_for_the_rest(before.job, before.arm)
             quick = _plans_quickly(belt, goal) and len(body) <= QUICK_BYTES
-            found = await self._lane(belt).run(belts.resolve, seen, belt, goal, quick=quick)
+            planned = await self._lane(belt).run(belts.resolve, seen, belt, goal, quick=quick)
+            found = await self._unless_refused(planned, before.job, actor, require)
 
         def change(writer: Writer) -> JobView:
             view = _unchanged(writer, before.job, require)
@@ -139,8 +135,10 @@ class Readings:
             if found:
                 after, (words, data) = _with_whole_belt(job, found), found.correction
             else:
-                after = actions.resolved(after_move(job, arm, belt.plan) if seen.done else job)
-                words, data = _outcome_told(seen)
+                done = seen.outcome == "done"
+                after = actions.resolved(after_move(job, arm, belt.plan) if done else job)
+                words = f"Move {seen.move} was {'done' if done else 'not done'}."
+                data = {"outcome": seen.outcome}
             told = entry("resolved", arm.name, job, actor, words, move=seen.move, **data)
             resolved = job_change(arm, job, after, clock.now(), actor, told)
             return applied(
@@ -157,6 +155,26 @@ class Readings:
         return await self._lane(belt).run(
             belts.plan_rest, belt, goal, None, quick=_plans_quickly(belt, goal)
         )
+
+    async def _store_check(
+        self, before: Job, found: Comparison, actor: Actor, require: Callable[[JobView], None]
+    ) -> None:
+        def change(writer: Writer) -> None:
+            view = _unchanged(writer, before, require)
+            after, told = checks.checked(view.job, found, actor, clock.now())
+            writer.apply(job_change(view.arm, view.job, after, clock.now(), actor, told))
+
+        await self._store.write(change)
+
+    async def _unless_refused(
+        self, found: T | RefusedScan, before: Job, actor: Actor, require: Callable[[JobView], None]
+    ) -> T:
+        """A scan that is refused may still have shown that the belt is not as the job has it."""
+        if not isinstance(found, RefusedScan):
+            return found
+        if found.failed_check:
+            await self._store_check(before, found.failed_check, actor, require)
+        raise found.refusal
 
     async def _read(self, read: Callable[[bytes], T], body: bytes) -> T:
         quick = len(body) <= QUICK_BYTES
@@ -223,7 +241,7 @@ def _plans_quickly(belt: StoredBelt, goal: Goal) -> bool:
 
 
 def _with_whole_belt(job: Job, found: belts.Resolved) -> Job:
-    job = actions.resolved(planned_anew(job, found.plan))
+    job = actions.resolved(replace(planned_anew(job, found.plan), suspect=()))
     if job.state.final:
         return job
     if found.hopeless:
@@ -231,8 +249,3 @@ def _with_whole_belt(job: Job, found: belts.Resolved) -> Job:
     if found.correction.data["removed_count"]:
         return replace(job, detail=f"A person has said how the belt lies. {CLOSE_THE_GAP}")
     return job
-
-
-def _outcome_told(seen: Resolution) -> tuple[str, dict[str, object]]:
-    outcome = "done" if seen.done else "not_done"
-    return f"Move {seen.move} was {outcome.replace('_', ' ')}.", {"outcome": outcome}

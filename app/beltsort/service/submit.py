@@ -61,7 +61,7 @@ class Submissions:
             if repeat := _repeated(reader, key, fingerprint, asked.options.arm):
                 return repeat
             old = reader.job(asked.from_job)
-            require_continuable(old, reader.successor(old))
+            require_continuable(old)
             return old, reader.batch(old), reader.plan(old)
 
         found = await self._store.read(look)
@@ -107,7 +107,7 @@ def _add(
         raise new
     arm = writer.arm(new.arm)
     if old:
-        require_continuable(writer.job(old.id), writer.successor(old))
+        require_continuable(old := writer.lock_job(old.id))
         require_same_samples(old, writer.arm(old.arm), arm)
     if writer.queued_count(arm.name) + bool(writer.holder(arm.name)) >= MAX_UNFINISHED:
         raise Refusal(
@@ -130,7 +130,8 @@ def _add(
     )
     job = writer.add_job(with_plan(job, new.plan), new.batch, new.plan.packed, new.id_buckets)
     detail = f"It continues job {old.id}." if old else None
-    writer.apply(Change(events=(entry("queued", arm.name, job, actor, detail),)))
+    continued = old and replace(old, continued_by=job.id)
+    writer.apply(Change(job=continued, events=(entry("queued", arm.name, job, actor, detail),)))
     if key is not None:
         writer.add_key(key, f"{planned.fingerprint} {arm.name}", job)
     return writer.view_of(job)

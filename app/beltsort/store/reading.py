@@ -107,16 +107,6 @@ class Reader:
     def queued_count(self, arm: str) -> int:
         return self.connection.scalar(_QUEUED_COUNT, {"arm": arm}) or 0
 
-    def successor(self, job: Job) -> Job | None:
-        """Return a job that continues this one, unless it ended without touching the belt."""
-        jobs = t.jobs.c
-        untouched = (
-            jobs.phase.in_((Phase.CANCELLED, Phase.FAILED))
-            & (jobs.moves_done == 0)
-            & (jobs.revision == 0)
-        )
-        return self._job(select(t.jobs).where(jobs.from_job == job.id, ~untouched).limit(1))
-
     def jobs(self, wanted: JobFilter, *, before: int | None, limit: int) -> list[Job]:
         """Newest first."""
         jobs, query = t.jobs.c, select(t.jobs)

@@ -37,6 +37,15 @@ class Resolved:
     hopeless: str | None = None
 
 
+@dataclass(frozen=True)
+class RefusedScan:
+    """A scan of the whole belt that gives no order to plan from. It still counts as a check."""
+
+    refusal: Refusal
+    # None if it shows nothing wrong with the belt.
+    failed_check: Comparison | None
+
+
 def check(reading: Reading, belt: StoredBelt, in_doubt: tuple[int, int] | None) -> Comparison:
     return compare(reading, Samples(belt.batch), belt.origins(), in_doubt)
 
@@ -50,24 +59,20 @@ def plan_rest(belt: StoredBelt, goal: Goal, origins: Sequence[int] | None = None
 
 def plan_as_scanned(
     reading: Reading, belt: StoredBelt, goal: Goal
-) -> tuple[Comparison, NewPlan | None]:
-    """Return no plan if the scan is not of this job's samples."""
-    samples, expected = Samples(belt.batch), belt.origins()
-    try:
-        origins, _ = identify(samples, expected, reading.values)
-    except Refusal as refusal:
-        if refusal.code != "belt_mismatch":
-            raise
-        # The tray may lie in any order, so no position is known to be right.
-        seen = compare(reading, samples, expected)
-        return replace(seen, differing=((1, len(expected)),), summary=refusal.detail), None
+) -> tuple[Comparison, NewPlan] | RefusedScan:
+    samples = Samples(belt.batch)
+    origins = _identified(samples, belt.origins(), reading.values, None)
+    if isinstance(origins, RefusedScan):
+        return origins
     return compare(reading, samples, origins), plan_rest(belt, goal, origins)
 
 
-def resolve(seen: Resolution, belt: StoredBelt, goal: Goal) -> Resolved:
+def resolve(seen: Resolution, belt: StoredBelt, goal: Goal) -> Resolved | RefusedScan:
     samples, expected = Samples(belt.batch), belt.origins()
     if seen.ids is not None:
-        origins, _ = identify(samples, expected, seen.ids, seen.removed_ids)
+        origins = _identified(samples, expected, seen.ids, seen.removed_ids)
+        if isinstance(origins, RefusedScan):
+            return origins
     else:
         assert seen.belt is not None
         require_each_once(samples.count, expected, origins := seen.belt, seen.removed or ())
@@ -80,3 +85,17 @@ def resolve(seen: Resolution, belt: StoredBelt, goal: Goal) -> Resolved:
             packed=packed, strategy="fewest_moves", reach=goal.reach, minimize=None, seconds=None
         )
         return Resolved(plan, corrected, refusal.detail)
+
+
+def _identified(
+    samples: Samples, expected: Sequence[int], ids: bytes, removed_ids: bytes | None
+) -> "array[int] | RefusedScan":
+    samples.require_ids("Give their origins, or their heights, instead.")
+    try:
+        return identify(samples, expected, ids, removed_ids)
+    except Refusal as refusal:
+        seen = compare(Reading(kind="ids", values=ids), samples, expected)
+        # The samples may lie in any order, so no position is known to be right.
+        failed = replace(seen, differing=((1, len(expected)),), summary=refusal.detail)
+        as_expected = seen.matches and seen.complete
+        return RefusedScan(refusal.with_traceback(None), None if as_expected else failed)

@@ -25,6 +25,7 @@ NEW_JOB_COLUMNS: dict[str, Any] = {
     "folded_label": sa.Text,
     "metadata": JSON,
     "from_job": sa.Text,
+    "continued_by": sa.Text,
     "checked": JSON,
     "suspect": JSON,
     "reach": sa.BigInteger,
@@ -118,7 +119,6 @@ def upgrade_jobs() -> None:
         postgresql_where=holding,
     )  # fmt: skip
     op.create_index("jobs_in_queue", "jobs", ["arm", "state", "place", "seq"])
-    op.create_index("jobs_by_predecessor", "jobs", ["from_job"])
 
 
 def upgrade_arms() -> None:
