@@ -24,6 +24,7 @@ _UNCONFIRMED = (
     "The arm has not confirmed the stop, so it may still be moving. "
     "Keep your hands out until it has, or until you have pressed the wired emergency stop."
 )
+_LEAVE_THE_RESET = "Leave the reset to whoever locked the arm out."
 _STORE_OUTAGE = Wait(
     ReasonCode.STORE_UNAVAILABLE,
     "The store can't be used, so the arm takes no new move. Check the disk or the database.",
@@ -90,7 +91,8 @@ def _arm_wait(arm: Arm) -> Wait | None:
     if arm.stop is None:
         return None if arm.online else _offline(arm)
     offline = f" It is also offline. {arm.offline_cause}" if arm.offline_cause else ""
-    message = f"{_stop_in_words(arm.stop)}{offline} Clear the gripper, then reset arm {arm.name}."
+    then = _LEAVE_THE_RESET if arm.stop.locks else f"Clear the gripper, then reset arm {arm.name}."
+    message = f"{_stop_in_words(arm.stop)}{offline} {then}"
     return Wait(ReasonCode.ARM_STOPPED, message, needs_person=True)
 
 
@@ -153,6 +155,8 @@ def _paused(job: Job, arm: Arm) -> Wait:
     by_itself = arm.resumes(job)
     if job.suspect:
         then = failed_check(job)
+    elif arm.stop and arm.stop.locks:
+        then = f"{_LEAVE_THE_RESET} Then resume the job."
     elif arm.stopped:
         then = f"Clear the gripper, reset arm {arm.name}, then resume the job."
     elif by_itself:
@@ -165,7 +169,9 @@ def _paused(job: Job, arm: Arm) -> Wait:
 
 def _in_doubt(job: Job, arm: Arm) -> Wait:
     steps = [] if arm.online else ["bring the arm back"]
-    if arm.stopped:
+    if arm.stop and arm.stop.locks:
+        steps.append("wait until whoever locked the arm out has reset it")
+    elif arm.stopped:
         steps.append("clear the gripper, reset the arm, see that the gripper is still empty")
     then = ", ".join([*steps, "look at the belt, then resolve the job"]).capitalize()
     if job.phase is Phase.BELT_UNKNOWN:

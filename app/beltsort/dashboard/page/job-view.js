@@ -66,8 +66,6 @@ function messageOf(job, arm, live) {
   const ended = job?.finished_at;
   const failed = job?.failed_positions.length > 0;
   const sentences = [
-    // It comes first, because the reason goes on to say what to do at the gripper.
-    arm?.stopped?.confirmed === false && "Keep your hands clear until the stop is confirmed.",
     arm?.stopped && stopInWords(arm.stopped, reason?.message),
     plain(reason?.message),
     job && requestOf(job),

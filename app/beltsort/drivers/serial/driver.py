@@ -219,4 +219,4 @@ class SerialDriver(Driver[SerialOptions]):
             return f"{address}: {self._talk.misfit}"
         if self._talk.damaged:
             return f"{address} sends only noise; check the baud rate, the cable and the firmware"
-        return f"{address} is silent; check the arm's power, its firmware and the baud rate"
+        return f"port {address} is silent; check the arm's power, its firmware and the baud rate"
