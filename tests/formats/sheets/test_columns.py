@@ -145,3 +145,7 @@ def test_tables_side_by_side():
     assert "height_column=2" in refusal(sheet)
     batch = read(sheet, height_column="5")
     assert (batch.heights, batch.ids, skipped(batch)) == ([3], ["X"], {3: "beside the table"})
+
+
+def test_a_stray_cell_far_to_the_right_is_no_header():
+    assert read(";" * 600 + "stray\nid;height\nU;40\nV;7").heights == [40, 7]

@@ -2,7 +2,7 @@
 
 import pickle
 
-from hypothesis import given, settings
+from hypothesis import assume, given, settings
 from hypothesis import strategies as st
 
 from beltsort.errors import Refusal
@@ -16,6 +16,7 @@ HEADERS = [
     ["Name", "Length", "Width"],
     ["", "Höhe", "Masse"],
     ["Mark", "Size", "Load"],
+    ["Pokus", "Rozměr", "Váha"],
 ]
 PARTINGS = [[], [[]], [[], ["Second series"]], [["Page 1"], []], [[], [], ["Operator:", "Kim"]]]
 # Each height has its own last digits, so none is the mean, sum or median of others by chance.
@@ -26,21 +27,26 @@ HEIGHTS = [41.13, 17.29, 88.31, 23.47, 65.53, 12.61, 54.79, 36.83, 79.97, 28.07]
 def stacked_blocks(draw):
     """Up to three blocks of samples, each with its own header or none, ids and width."""
     rows, heights = [], []
+    # Only a header can show that the heights have moved to another column.
+    shifted = draw(st.sampled_from([False, False, True]))
     for _ in range(draw(st.integers(1, 3))):
         name, width = draw(st.sampled_from(ID_STYLES)), draw(st.integers(2, 3))
         rows += draw(st.sampled_from(PARTINGS))
-        if header := draw(st.sampled_from(HEADERS)):
-            rows.append(header[:width])
+        margin = [""] * draw(st.sampled_from([0, 1, 4])) if shifted else []
+        if header := draw(st.sampled_from(HEADERS[1:3] if shifted else HEADERS)):
+            rows.append(margin + header[:width])
         for _ in range(draw(st.integers(1, 3))):
             heights.append(HEIGHTS[len(heights)])
-            rows.append([name(len(heights)), heights[-1], 500 + 7 * len(heights)][:width])
+            rows.append(margin + [name(len(heights)), heights[-1], 500 + 7 * len(heights)][:width])
     return "\n".join(";".join(map(str, row)) for row in rows), heights
 
 
-@settings(max_examples=500, derandomize=True, deadline=None)
+@settings(max_examples=600, derandomize=True, deadline=None)
 @given(stacked_blocks(), st.sampled_from([None, "2", "B", "height"]))
 def test_samples_hidden_above_between_or_below_are_read_or_refused(blocks, column):
     sheet, heights = blocks
+    # One line such as `001;41.13` is a list of two heights.
+    assume(len(heights) > 1)
     try:
         batch = read(sheet, height_column=column)
     except Refusal:

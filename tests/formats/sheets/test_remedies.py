@@ -179,3 +179,68 @@ def test_what_is_plain_or_was_asked_for_needs_no_warning():
 def test_a_sheet_is_offered_by_its_name_since_a_name_beats_a_number():
     book = xlsx({"2": [["height"], [4]], "1": [["height"], [7]]})
     assert [read(book, **choice).heights for choice in choices(book)] == [[4], [7]]
+
+
+def test_a_second_table_further_right_is_not_taken_for_one_beside_the_samples():
+    sheet = "id;height\nK-1;4\nK-2;7\n\n;;;id;height\n;;;K-3;5\n;;;K-4;9"
+    assert [read(sheet, **choice).heights for choice in choices(sheet)] == [[4, 7], [5, 9]]
+
+
+@pytest.mark.parametrize("label", ["K-3:", "Retest K-2:"])
+def test_a_colon_makes_no_field_of_an_id(label):
+    assert "row 5: " in refusal(f"id;height\nK-1;4\nK-2;7\n\n{label};5")
+    assert "row 1: " in refusal(f"{label};5\nid;height\nK-1;4\nK-2;7")
+
+
+@pytest.mark.parametrize("line", ["Preload;5;N", "Bath;21,5;°C", "Invoice no.;88", "Prüfnummer;12"])
+def test_a_letterhead_shows_a_field_by_its_unit_or_its_last_word(line):
+    batch = read(f"{line}\nid;height;remark\nOak;4;\nElm;7;")
+    assert (batch.heights, skipped(batch)) == ([4, 7], {1: "above the table"})
+
+
+@pytest.mark.parametrize(
+    "sheet", ["Ash;5;mm\nid;height;\nOak;4;", "Ash;5;N\nid;height;cut\nOak;4;Y"]
+)
+def test_a_unit_that_a_sample_could_have_proves_nothing(sheet):
+    assert choices(sheet) == [{"rows": "2-"}]
+
+
+def test_the_number_in_a_title_is_no_part_of_a_list_that_wraps():
+    sheet = "Tray 4\n9 14 3\n8 5 21"
+    (choice,) = choices(sheet, height_column="all")
+    assert read(sheet, height_column="all", **choice).heights == [9, 14, 3, 8, 5, 21]
+
+
+def test_a_list_that_wraps_after_its_name_is_offered_whole():
+    sheet = "Heights 9 14\n3 8 5"
+    assert [read(sheet, **choice).heights for choice in choices(sheet)] == [
+        [9, 14],
+        [9, 14, 3, 8, 5],
+    ]
+
+
+def test_a_sideways_table_offers_its_rows_and_not_its_samples():
+    sheet = "Cores\nSample;U;V;W\nLength;40;10;22\nWidth;3;5;4"
+    assert "height_column=3 (row 3 'Length')" in refusal(sheet)
+    batches = [read(sheet, **choice) for choice in choices(sheet)]
+    assert [batch.heights for batch in batches] == [[40, 10, 22], [3, 5, 4]]
+    assert (batches[0].ids, list(skipped(batches[0]))) == ([*"UVW"], [1, 4])
+
+
+def test_every_row_of_positions_in_a_sideways_table_is_looked_at():
+    assert "row 3 'Slot'" in refusal("id;U;V;W\nPosition;1;2;3\nSlot;2;3;1\nHeight;40;10;22")
+
+
+def test_numbers_that_may_be_positions_under_another_name_get_a_warning():
+    (warning,) = read(BY_BARCODE.replace("Slot", "Nest")).source["warnings"]
+    assert "column A 'Nest'" in warning
+    assert read("Nest;id;height\n1;U;4\n2;V;7").source["warnings"] == []
+
+
+def test_a_unit_with_an_n_in_it_names_no_ids():
+    assert read("Wood;Force;height\n;kN;mm\nOak;15;4\nOak;19;7").ids == ["Oak", "Oak"]
+
+
+def test_a_bad_sample_above_the_rows_asked_for_is_not_their_header():
+    batch = read("id;mass;height\nK-1;5;4\nK-2;lost;broken\nK-3;6;7\nK-4;8;9", rows="4-")
+    assert (batch.heights, batch.ids) == ([7, 9], ["K-3", "K-4"])

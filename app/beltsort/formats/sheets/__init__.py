@@ -7,7 +7,8 @@
 2. Find the table. The grid is cut to the rows asked for and stood upright (`layout`), and then
    its header is found (`header`).
 3. Choose the columns of heights, ids, positions and units (`columns`).
-4. Account for every row (`rows`). A row is a sample, or is proved to be something else.
+4. Account for every row (`rows`). A row is a sample, or is proved to be something else, such as
+   a true summary (`summaries`). No sample's cells may have shifted (`widths`).
 5. Read the samples' heights (`heights`) and their places on the belt (`positions`).
 
 The stages share what is known about a single cell: `numbers`, `names` for the cells of a header,

@@ -5,25 +5,13 @@ from dataclasses import dataclass
 
 from beltsort.errors import Choice, Refusal, invalid, quoted
 from beltsort.formats.batch import SheetOptions
-from beltsort.formats.sheets import words
+from beltsort.formats.sheets import names, words
 from beltsort.formats.sheets.grid import Grid, cell_at, filled, question, text_of
-from beltsort.formats.sheets.header import MAX_COLUMNS, Header, is_names_row
-from beltsort.formats.sheets.names import (
-    has_other_unit,
-    height_rank,
-    id_rank,
-    is_symbol,
-    is_unit,
-    name_rank,
-    names_length,
-    names_positions,
-    tokens,
-    unit_in,
-)
-from beltsort.formats.sheets.numbers import is_number, is_running
-from beltsort.formats.sheets.options import is_none, ordinal
+from beltsort.formats.sheets.header import Header, is_names_row
+from beltsort.formats.sheets.names import is_symbol, is_unit, tokens, unit_in
+from beltsort.formats.sheets.numbers import has_number, is_number, is_running
+from beltsort.formats.sheets.options import ALL_CELLS, is_none, ordinal
 
-_ALL_CELLS = Choice("height_column", "all", "every number is a height, line by line")
 _DATE = re.compile(r"[0-9]{1,4}([-./])[0-9]{1,2}\1[0-9]{2,4}\b|[0-9]{1,2}:[0-9]{2}\b")
 
 
@@ -34,7 +22,7 @@ class Columns:
     height: int
     id: int | None
     unit: int | None
-    # The column that `position_column` asks for, or else those that are named as positions.
+    # The column that `position_column` asks for, or else all that might hold positions.
     positions: list[int]
     # The other columns of measured numbers.
     measures: list[int]
@@ -44,222 +32,198 @@ class Columns:
 
 def choose_columns(grid: Grid, header: Header, options: SheetOptions) -> Columns:
     table = _Table(grid, header)
-    given_id = table.asked_for("id_column", options.id_column)
+    label = table.asked_for("id_column", options.id_column)
     position = table.asked_for("position_column", options.position_column)
     height = table.asked_for("height_column", options.height_column)
     if height is None:
-        height = table.likely_height(taken={given_id, position})
-    for option, column in (("id_column", given_id), ("position_column", position)):
-        if column == height:
-            raise invalid(f"height_column and {option} are the same column; change one of them")
+        height = table.likely_height(taken={label, position})
+    if height in (label, position):
+        other = "id_column" if height == label else "position_column"
+        raise invalid(f"height_column and {other} are the same column; change one of them")
     span = table.span_around(height)
-    label = table.likely_id(height, span) if options.id_column is None else given_id
-    named = [c for c in span if c != height and table.cells[c] and table.is_positions(c)]
-    positions = named if options.position_column is None else [] if position is None else [position]
+    others = [column for column in table.used if column in span and column != height]
+    if options.id_column is None:
+        label = table.likely_id(height, others)
     if label is not None:
         # An empty column parts the table from whatever stands beside it.
-        gaps = [c for c in span if not table.cells[c] and not header.over(c)]
+        gaps = [c for c in span if c not in table.used and not header.over(c)]
         start = max((c for c in gaps if c < min(label, height)), default=span.start)
         span = range(start, min((c for c in gaps if c > max(label, height)), default=span.stop))
-    measures = [c for c in table.numeric if c in span and c not in (height, label)]
-    return Columns(height, label, table.units_beside(height, label), positions, measures, span)
+    measures = [c for c in others if c in span and c in table.numeric and c != label]
+    positions = [position] if position is not None else [] if options.position_column else others
+    return Columns(height, label, table.units_beside(height, others), positions, measures, span)
 
 
 def _names_height(parts: list[str]) -> bool:
-    if any(id_rank(part) > 1 for part in parts):
-        return False
     # Under another name, a bare h is hours.
-    names = parts[:1] + [part for part in parts[1:] if part != "h"]
-    return any(map(height_rank, names)) and words.NOT_HEIGHT.isdisjoint(tokens(" ".join(parts)))
+    own = parts[:1] + [part for part in parts[1:] if part != "h"]
+    other = words.NOT_HEIGHT.intersection(tokens(" ".join(parts)))
+    is_id = any(names.id_rank(part) > 1 for part in parts)
+    return any(map(names.height_rank, own)) and not other and not is_id
 
 
 def _is_no_length(name: str) -> bool:
-    if unit_in(name):
-        return False
     other_quantity = not words.OTHER_QUANTITIES.isdisjoint(tokens(name))
-    return other_quantity or has_other_unit(name) or is_unit(name)
+    return not unit_in(name) and (other_quantity or names.has_other_unit(name) or is_unit(name))
 
 
 class _Table:
     """The header and the first cells of each column, from which the columns are told apart."""
 
     def __init__(self, grid: Grid, header: Header) -> None:
-        self.header, self.delimiter, self.warnings = header, grid.delimiter, grid.warnings
-        rows = [grid.rows[index] for index in grid.head(header.body)]
+        self.grid, self.header = grid, header
+        rows = list(grid.head(header.body).values())
         # A wider header starts another table, which says nothing about these columns.
         wider = (i for i, row in enumerate(rows) if i and len(row) > len(header.parts) > 0)
         rows = rows[: next((i for i in wider if is_names_row(rows[i])), None)]
-        width = min(max([len(header.parts), *map(len, rows)]), MAX_COLUMNS)
+        every = range(max([len(header.parts), *map(len, rows)]))
         # Rows with no number are footers or faults, and say nothing about the columns.
-        rows = [row for row in rows if any(map(is_number, row[:width]))] or rows
-        self.row_count, self.first_row = len(rows), rows[0] if rows else []
-        self.cells = [filled([cell_at(row, column) for row in rows]) for column in range(width)]
+        self.rows = list(filter(has_number, rows)) or rows
+        self.cells = [filled([cell_at(row, column) for row in self.rows]) for column in every]
         self.numbers = [list(filter(is_number, cells)) for cells in self.cells]
-        self.numeric = [
-            c for c in range(width) if 0 < len(self.cells[c]) <= 2 * len(self.numbers[c])
-        ]
+        self.used = [c for c in every if self.cells[c]]
+        self.numeric = [c for c in self.used if len(self.cells[c]) <= 2 * len(self.numbers[c])]
+        self.id_ranks = [max(map(names.id_rank, header.over(c)), default=0) for c in every]
 
     def asked_for(self, option: str, wanted: str | None) -> int | None:
         if wanted is None or (is_none(wanted) and option != "height_column"):
             return None
-        index = ordinal(wanted)
-        if index is not None and index < len(self.cells):
+        if (index := ordinal(wanted)) is not None and index < len(self.cells):
             return index
-        ranks = [
-            max((name_rank(part, wanted) for part in [*parts, " ".join(parts)]), default=0)
-            for parts in self.header.parts
-        ]
+        spellings = ([*parts, " ".join(parts)] for parts in self.header.parts)
+        ranks = [max(names.name_rank(name, wanted) for name in spelt) for spelt in spellings]
         found = [column for column, rank in enumerate(ranks) if rank and rank == max(ranks)]
         if len(found) > 1:
-            raise self._which(f"{option}={quoted(wanted)} fits several columns", option, found)
+            raise self._which(f"{option}={quoted(wanted)} fits several columns", found, option)
         if not found:
-            used = [c for c, cells in enumerate(self.cells) if cells]
-            usable = used if option == "id_column" else self.numeric
+            usable = self._choices(self.used if option == "id_column" else self.numeric, option)
             doubt = f"{option}={quoted(wanted)} is none of the columns"
-            raise self._which(doubt, option, usable, "invalid_input")
+            raise question(doubt, usable, "invalid_input")
         return found[0]
 
-    def is_positions(self, column: int) -> bool:
-        return names_positions(" ".join(self.header.over(column)))
-
     def likely_height(self, taken: set[int | None]) -> int:
-        over = self.header.over
-        named = [c for c in range(len(self.cells)) if c not in taken and _names_height(over(c))]
+        over, width = self.header.over, len(self.header.parts)
+        named = [c for c in range(width) if c not in taken and _names_height(over(c))]
         # H may be hardness, where another column spells the word out.
-        spelt = [c for c in named if any(height_rank(p) and not is_symbol(p) for p in over(c))]
-        named = spelt or named
-        named = [c for c in named if self.numbers[c]] or named
+        spelt = [c for c in named if _names_height([p for p in over(c) if not is_symbol(p)])]
+        named = [c for c in spelt or named if self.numbers[c]] or spelt or named
         if not named:
             return self._only_numeric(taken)
         if self._shares_name(named[-1]):
             named.append(named[-1] + 1)
         # With commas or spaces, `widths` names the row that has too many cells.
-        elif self.delimiter not in (",", " ") and max(self.numeric, default=0) >= self._width:
-            raise self._which("the header is shorter than the rows", "height_column", self.numeric)
+        elif self.grid.delimiter not in (",", " ") and max(self.numeric, default=0) >= width:
+            raise self._which("the header is shorter than the rows", self.numeric)
         if len(named) > 1:
-            raise self._which("several columns are named as heights", "height_column", named)
+            raise self._which("several columns are named as heights", named)
         return named[0]
 
     def _shares_name(self, column: int) -> bool:
         """`Height` merged over `before | after` leaves the next column only its lower name."""
         own, beside = self.header.over(column), self.header.over(column + 1)
         lower = len(own) == len(beside) + 1 > 1 and not is_unit(own[1]) and not is_symbol(own[1])
-        nameless = beside in ([], own[1:]) and column + 1 < self._width
+        nameless = beside in ([], own[1:]) and column + 1 < len(self.header.parts)
         return (lower or nameless) and column + 1 in self.numeric
-
-    @property
-    def _width(self) -> int:
-        return len(self.header.parts)
 
     def span_around(self, height: int) -> range:
         """Tables side by side repeat their names, and each starts at the first of them."""
-        names = [self.header.name(column) for column in range(len(self.cells))]
-        first = next(filter(None, names), "")
-        if not names[height] or names.count(names[height]) < 2:
-            return range(len(names))
-        starts = [column for column, name in enumerate(names) if name == first]
+        heads = [self.header.name(column) for column in range(len(self.cells))]
+        repeats = heads[height] and heads.count(heads[height]) > 1
+        starts = [
+            c for c, name in enumerate(heads) if repeats and name == next(filter(None, heads))
+        ]
         start = max((column for column in starts if column <= height), default=0)
-        return range(start, min((c for c in starts if c > height), default=len(names)))
+        return range(start, min((c for c in starts if c > height), default=len(heads)))
 
-    def likely_id(self, height: int, span: range) -> int | None:
-        used = [c for c in span if c != height and self.cells[c]]
-        ranks = {c: max(map(id_rank, self.header.over(c)), default=0) for c in used}
-        best = max(used, key=ranks.__getitem__, default=None)
-        if best is not None and ranks[best] > 1:
-            return best
-        for column in used:
-            cells = self.cells[column]
-            if (
-                (column < height or self.header.row is None)
-                and column not in self.numeric
-                and 2 * len(cells) > self.row_count
-                and not _DATE.match(text_of(cells[0]))
-                and not all(is_unit(cell) and len(text_of(cell)) > 1 for cell in cells)
-                # Beside a column of numbers for ids, other text is a grade or a legend.
-                and (best is None or not ranks[best] or self._names_each_row(column))
-            ):
-                # A material that repeats gives way to an `Experiment ID` that doesn't.
-                coded = (c for c in used if self._is_coded(c) and self._names_each_row(c))
-                return column if self._names_each_row(column) else next(coded, column)
-        if best is not None and ranks[best]:
-            return best
-        return next((c for c in used[:1] if c < height and self._counts_rows(c)), None)
+    def likely_id(self, height: int, others: list[int]) -> int | None:
+        """Take a column named as ids, or else one of text, or else one that numbers the rows."""
+        named = sorted((c for c in others if self.id_ranks[c]), key=lambda c: -self.id_ranks[c])
+        if named and self.id_ranks[named[0]] > 1:
+            return named[0]
+        texts = [c for c in others if (c < height or self.header.row is None) and self._is_text(c)]
+        # Text that repeats is a grade or a material. It gives way to a `No.` or a `Trial ID`.
+        coded = [c for c in others if texts and self._is_coded(c)]
+        distinct = filter(self._names_each_row, texts if named else texts[:1] + coded)
+        counting = [c for c in others[:1] if c < height and self._counts_rows(c)]
+        return next(iter([*distinct, *named, *texts, *counting]), None)
+
+    def _is_text(self, column: int) -> bool:
+        """Return True for text in most rows, unless it is a date or a unit."""
+        cells = self.cells[column]
+        units = all(is_unit(cell) and len(text_of(cell)) > 1 for cell in cells)
+        other = column in self.numeric or units or _DATE.match(text_of(cells[0]))
+        return 2 * len(cells) > len(self.rows) and not other
 
     def _is_coded(self, column: int) -> bool:
         name = " ".join(self.header.over(column))
-        return not (words.ID | words.NUMBER).isdisjoint(tokens(name)) and not unit_in(name)
+        measured = unit_in(name) or any(map(_is_no_length, self.header.over(column)))
+        return not (words.ID | words.NUMBER).isdisjoint(tokens(name)) and not measured
 
     def _names_each_row(self, column: int) -> bool:
         cells = self.cells[column]
-        return len(set(cells)) == len(cells) and cell_at(self.first_row, column) != ""
+        return len(set(cells)) == len(cells) and cell_at(self.rows[0], column) != ""
 
-    def units_beside(self, height: int, label: int | None) -> int | None:
+    def units_beside(self, height: int, others: list[int]) -> int | None:
         """Find a column of units: right after the heights, or else headed as their unit."""
-        found = []
-        for column, cells in enumerate(self.cells):
-            if column != label and any(is_unit(cell) and unit_in(cell) for cell in cells):
-                name = set(tokens(self.header.name(column)))
-                headed = bool(name & words.UNIT_HEADINGS)
-                # A lone `m` or `in` among other words is no unit.
-                surely = all(map(is_unit, cells)) or not {"mm", "cm"}.isdisjoint(cells)
-                if column == height + 1 and (headed or surely):
-                    return column
-                if headed and not name - words.UNIT_HEADINGS - words.HEIGHT:
-                    found.append(column)
-        return found[0] if found else None
+        for column in sorted(others, key=lambda column: column != height + 1):
+            cells, name = self.cells[column], set(tokens(self.header.name(column)))
+            headed = name & words.UNIT_HEADINGS
+            # A lone `m` or `in` among other words is no unit.
+            surely = headed or all(map(is_unit, cells)) or {"mm", "cm"}.intersection(cells)
+            theirs = surely if column == height + 1 else headed and name - words.HEIGHT == headed
+            if theirs and any(is_unit(cell) and unit_in(cell) for cell in cells):
+                return column
+        return None
 
     def _only_numeric(self, taken: set[int | None]) -> int:
-        used = [column for column, cells in enumerate(self.cells) if cells]
-        if len(used) == 1 and self.header.row is None:
-            return used[0]
+        if len(self.used) == 1 and self.header.row is None:
+            return self.used[0]
         numeric = [column for column in self.numeric if column not in taken]
         found = [column for column in numeric if not self._may_be_ids(column)]
         # Under a name that we don't know, two numbers that run prove nothing.
-        if found and (self.row_count > 2 or not self.header.over(found[0])):
+        if found and (len(self.rows) > 2 or not self.header.over(found[0])):
             found = found[1:] if self._counts_rows(found[0]) else found
-        if self.header.row is None and len(found) > 1 and found == used:
+        if self.header.row is None and len(found) > 1 and found == self.used:
             doubt = "the lines hold only numbers, and a table of them would need a header"
             # Any one column of a list that wraps would lose most of its samples.
-            columns = self._choices("height_column", found if len(found) == 2 else [])
-            raise question(doubt, [*columns, _ALL_CELLS])
+            raise question(doubt, [*self._choices(found if len(found) == 2 else []), ALL_CELLS])
         if len(found) > 1:
-            raise self._which("no column is named as the heights", "height_column", found)
+            raise self._which("no column is named as the heights", found)
         if numeric and (not found or self._is_something_else(found[0])):
             doubt = "no column is named as the heights, and the numbers look like something else"
-            raise self._which(doubt, "height_column", numeric)
-        found = found or [column for column in used if self.numbers[column]]
+            raise self._which(doubt, numeric)
+        found = found or [column for column in self.used if self.numbers[column]]
         if len(found) != 1:
             raise invalid("the sheet has no column of heights; put one under the header 'Height'")
-        label = self.header.label(found[0])
-        self.warnings.append(f"No column is named as the heights, so they are taken from {label}.")
+        label = self.grid.column(found[0], self.header.over(found[0]))
+        self.grid.warnings.append(f"No column is named as heights, so they are taken from {label}.")
         return found[0]
 
     def _may_be_ids(self, column: int) -> bool:
         """Beside a column of ids, the numbers under `Core` or `Cube` may be a measure."""
-        ranks = [max(map(id_rank, self.header.over(c)), default=0) for c in range(len(self.cells))]
-        first = column == ranks.index(max(ranks))
+        first = column == self.id_ranks.index(max(self.id_ranks))
         sure = first or self._is_coded(column) or is_running(self.numbers[column], gaps=True)
-        return self.is_positions(column) or (ranks[column] > 0 and sure)
+        is_positions = names.names_positions(" ".join(self.header.over(column)))
+        return is_positions or (self.id_ranks[column] > 0 and sure)
 
     def _counts_rows(self, column: int) -> bool:
         """Return True for a first column of row numbers. A later one runs only by chance."""
-        names, numbers = self.header.over(column), self.numbers[column]
-        measured = any(_is_no_length(n) or unit_in(n) or names_length(n) for n in names)
-        if any(self.cells[:column]) or measured:
-            return False
-        return is_running(numbers, gaps=any(self.cells[column + 1 :]))
+        over = self.header.over(column)
+        measured = any(_is_no_length(n) or unit_in(n) or names.names_length(n) for n in over)
+        running = is_running(self.numbers[column], gaps=len(self.used) > 1)
+        return column == self.used[0] and running and not measured
 
     def _is_something_else(self, column: int) -> bool:
-        if self.delimiter == " " and self.header.row is None and column == 1:
+        if self.grid.delimiter == " " and self.header.row is None and column == 1:
             # `Core 7` over `Core 2` is a list of ids.
             stems = self.cells[0]
             return len(stems) > 1 and len(set(stems)) == 1 and text_of(stems[0]).isalpha()
         return any(map(_is_no_length, self.header.over(column)))
 
-    def _choices(self, option: str, columns: list[int]) -> list[Choice]:
-        return [Choice(option, str(column + 1), self.header.label(column)) for column in columns]
+    def _choices(self, columns: list[int], option: str = "height_column") -> list[Choice]:
+        return [
+            Choice(option, str(c + 1), self.grid.column(c, self.header.over(c))) for c in columns
+        ]
 
-    def _which(
-        self, doubt: str, option: str, columns: list[int], code: str = "ambiguous_sheet"
-    ) -> Refusal:
-        return question(doubt, self._choices(option, columns), code)
+    def _which(self, doubt: str, columns: list[int], option: str = "height_column") -> Refusal:
+        return question(doubt, self._choices(columns, option))

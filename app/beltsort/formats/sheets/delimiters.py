@@ -10,7 +10,7 @@ from itertools import islice
 from beltsort.errors import Choice
 from beltsort.formats.batch import MAX_SAMPLES, SheetOptions
 from beltsort.formats.sheets.grid import HEAD_ROWS, Grid, Row, cell_at, question, shown, too_large
-from beltsort.formats.sheets.header import find_named_header
+from beltsort.formats.sheets.header import find_header
 from beltsort.formats.sheets.names import EXACT, height_rank, is_unit, unit_in
 from beltsort.formats.sheets.numbers import is_number, is_running
 from beltsort.formats.sheets.options import DECIMAL_COMMA, NO_DELIMITER
@@ -101,9 +101,9 @@ def _is_split_sample(row: Row) -> bool:
 
 
 def _has_header(rows: list[Row], mark: str, options: SheetOptions) -> bool:
-    grid = Grid(rows)
-    header = find_named_header(grid, options) or find_named_header(grid, SheetOptions())
-    if header is None or header.row is None or not header.has_numbers:
+    headers = (find_header(Grid(rows), asked) for asked in (options, SheetOptions()))
+    header = next((header for header in headers if header.heads_heights), None)
+    if header is None or header.row is None:
         return False
     names = rows[header.row]
     if mark == " ":

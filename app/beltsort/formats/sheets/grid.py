@@ -13,6 +13,8 @@ Row = list[Cell]
 
 # The header, the delimiter and the kinds of columns are judged by this many filled rows.
 HEAD_ROWS = 200
+# Wider than any table of samples. It bounds the search in a sheet of another kind.
+_MAX_COLUMNS = 512
 _MOST_OFFERS = 8
 
 
@@ -53,21 +55,22 @@ class Grid:
         row, column = self.turned_from(index)
         return f"row {row + 1}, column {column + 1}"
 
+    def column(self, index: int, names: list[str]) -> str:
+        """A column as people see it. In a table that lay sideways, they see a row."""
+        place = f"row {index + 1}" if self.turned_from else f"column {letters(index)}"
+        return f"{place} {quoted(' '.join(names))}" if names else place
+
     def fault(self, index: int, what: str) -> Refusal:
         return invalid(f"{self.place(index)}: {what}")
 
-    def head(self, start: int = 0) -> list[int]:
-        """The indexes of the first rows that hold anything."""
-        used = (index for index in range(start, len(self.rows)) if not is_empty(self.rows[index]))
-        return list(islice(used, HEAD_ROWS))
+    def head(self, start: int = 0) -> dict[int, Row]:
+        """The first rows that hold anything, by their indexes."""
+        rows = ((index, self.rows[index][:_MAX_COLUMNS]) for index in range(start, len(self.rows)))
+        return dict(islice(((index, row) for index, row in rows if filled(row)), HEAD_ROWS))
 
 
 def cell_at(row: Row, column: int | None) -> Cell:
     return row[column] if column is not None and column < len(row) else ""
-
-
-def is_empty(row: Row) -> bool:
-    return row.count("") == len(row)
 
 
 def filled(row: Row) -> list[Cell]:

@@ -1,35 +1,21 @@
-"""Finds where a sheet's table starts, under whatever letterhead it has."""
+"""Finds where a sheet's table starts, under whatever letterhead it has.
+
+Every row of names is a candidate, and the best one wins. A wrong choice loses no sample, because
+`rows` wants a proof for each row above the header.
+"""
 
 import re
 from dataclasses import dataclass
+from itertools import islice, pairwise, starmap
 
-from beltsort.errors import quoted
 from beltsort.formats.batch import SheetOptions
-from beltsort.formats.sheets.grid import (
-    Cell,
-    Grid,
-    Row,
-    cell_at,
-    filled,
-    is_empty,
-    letters,
-    text_of,
-)
-from beltsort.formats.sheets.names import (
-    EXACT,
-    height_rank,
-    id_rank,
-    is_missing_mark,
-    is_symbol,
-    is_unit,
-    name_rank,
-    names_length,
-)
-from beltsort.formats.sheets.numbers import is_number
+from beltsort.formats.sheets import names
+from beltsort.formats.sheets.grid import Cell, Grid, Row, cell_at, filled, text_of
+from beltsort.formats.sheets.labels import is_field
+from beltsort.formats.sheets.names import EXACT, LOOSE, id_rank, is_unit
+from beltsort.formats.sheets.numbers import has_number, is_number, is_running
 from beltsort.formats.sheets.options import ordinal
 
-# Wider than any table of samples. It bounds the search in a sheet of another kind.
-MAX_COLUMNS = 512
 # The rows under a column's name that may still belong to it: a symbol, a remark, a unit.
 _LOWER_ROWS = 3
 _MOST_MENTIONS = 8
@@ -46,15 +32,11 @@ class Header:
     body: int
     # For each column, the texts that stand over it, the header row's own first.
     parts: list[list[str]]
-    has_numbers: bool = True
+    # Whether it names the heights, and has numbers under that name.
+    heads_heights: bool = False
 
     def over(self, column: int) -> list[str]:
         return self.parts[column] if column < len(self.parts) else []
-
-    def label(self, column: int) -> str:
-        """The column as people see it."""
-        name = " ".join(self.over(column))
-        return f"column {letters(column)}" + (f" {quoted(name)}" if name else "")
 
     def name(self, column: int) -> str:
         return next(iter(self.over(column)), "")
@@ -64,195 +46,142 @@ def wanted_rank(cell: Cell, options: SheetOptions) -> int:
     """Rate how surely a cell names the heights. A name in `height_column` replaces our words."""
     wanted = options.height_column
     if wanted is None or ordinal(wanted) is not None:
-        return height_rank(cell)
-    return name_rank(cell, wanted)
+        return names.height_rank(cell)
+    return names.name_rank(cell, wanted)
 
 
 def is_names_row(row: Row) -> bool:
     """Return True for several texts that are more than units, with no number among them."""
     cells = filled(row)
-    return len(cells) > 1 and not any(map(is_number, cells)) and not all(map(is_unit, cells))
+    return len(cells) > 1 and not has_number(cells) and not all(map(is_unit, cells))
 
 
-def find_named_header(grid: Grid, options: SheetOptions) -> Header | None:
-    """Find the row that names the heights, among titles and letterhead that may mention them."""
+def find_header(grid: Grid, options: SheetOptions) -> Header:
+    """Prefer a row that names the heights, and then the row of names that best fits its numbers."""
     head = grid.head()
-    rows = [grid.rows[index][:MAX_COLUMNS] for index in head]
-    mentions = {at: found for at, row in enumerate(rows) if (found := _mentions(row, options))}
-    # A name for the ids counts most, since a letterhead may spell out "Height" too.
-    with_ids = {at for at in mentions if _names_ids(rows[at], rows[at - 1] if at else [])}
-    sureness = {
-        at: 2 * (at in with_ids) + (EXACT in found.values()) for at, found in mentions.items()
-    }
-    # The numbers under a row are its own, as far as the next row that is as sure a header.
-    rivals = [at for at, found in mentions.items() if not _only_symbols(rows[at], found)]
-    numeric = [at for at, row in enumerate(rows) if mentions and any(map(is_number, row))]
-    best: tuple[tuple[bool, int], int, int] | None = None
-    for at, found in mentions.items():
-        sure = sureness[at]
-        end = next((r for r in rivals if r > at and sureness[r] >= sure), len(rows))
-        if not sure:
-            # A passing mention is in the letterhead if a wider row of names comes after it.
-            wider = (r for r in range(at + 1, end) if len(filled(rows[r])) > len(filled(rows[at])))
-            headers = (r for r in wider if is_names_row(rows[r]) and not _is_unit_row(rows[r]))
-            end = next(headers, end)
-        below = [rows[later] for later in numeric if at < later < end]
-        for column in found:
-            if _is_title(rows[at], column, below):
-                continue
-            numbers = any(is_number(cell_at(row, column)) for row in below)
-            if (numbers or sure) and (best is None or (numbers, sure) > best[0]):
-                best = (numbers, sure), head[at], column
-    return None if best is None else _header_at(grid, best[1], best[2], has_numbers=best[0][0])
-
-
-def find_other_header(grid: Grid) -> Header:
-    """Find a header that names no heights: the widest row of text with numbers beneath it."""
-    head = grid.head()
-    rows = [grid.rows[index][:MAX_COLUMNS] for index in head]
-    numeric = [any(map(is_number, row)) for row in rows]
-    if not any(numeric):
-        return Header(None, 0, [], has_numbers=False)
-    first = numeric.index(True)
-    best, best_fit = None, (0, 0)
-    for at in (at for at in range(1, len(rows)) if numeric[at] and not numeric[at - 1]):
-        top = at - 1
-        while top and not numeric[top - 1] and _stands_under(rows[top], rows[top - 1]):
-            if head[top] > head[top - 1] + 1 and not _is_unit_row(rows[top]):
-                break
-            top -= 1
-        names = filled(rows[top])
-        # Further down, a row of text is more likely a sample with a bad height.
-        earlier = max((len(filled(rows[i])) for i in range(top) if numeric[i]), default=0)
-        telling = id_rank(names[0]) or any(map(names_length, names))
-        if at > first and len(names) <= earlier and not telling:
+    numeric = [index for index, row in head.items() if has_number(row)]
+    stops = [i for above, i in pairwise(head) if i in numeric or not _stands_under(head, above, i)]
+    best: tuple[int, ...] = ()
+    # Titles are passed over, but not the row just above the numbers: it may lack only its height.
+    header = Header(None, max((i for i in head if numeric and i < numeric[0]), default=0), [])
+    for index, row in head.items():
+        found, below = _mentions(row, options), [head[i] for i in numeric if i > index]
+        if (index in numeric and not found) or _is_title(row, min(found, default=0), below):
             continue
-        fit = len(names), max(map(id_rank, names))
-        if fit > best_fit and (len(names) > 1 or len(filled(rows[at])) == 1):
-            best, best_fit = top, fit
-    if best is None:
-        # Titles are passed over, but not the row just above: it may be a sample with no height.
-        return Header(None, head[max(first - 1, 0)], [])
-    if _lacks_only_a_height(rows[best], rows[best + 1 :]):
-        return Header(None, head[best], [])
-    return _header_at(grid, head[best], None, has_numbers=True)
+        # No row that might be the header comes between this one and its numbers.
+        on_top = next((i in numeric for i in stops if i > index), True)
+        heads = [c for c in found if any(is_number(cell_at(later, c)) for later in below)]
+        # A name for the ids counts most, since a letterhead may spell out "Height" too.
+        ids, exact = any(map(id_rank, row)), EXACT in found.values()
+        if (found and ids) or exact or (heads and on_top):
+            rank: tuple[int, ...] = (1, bool(heads), ids, exact, on_top)
+        elif below and _may_head(row, [head[i] for i in numeric if i < index], below[0]):
+            # The numbers of a letterhead have no header.
+            sample = filled(below[0])
+            fit = 0 if is_field(sample[0]) else min(len(filled(row)), len(sample))
+            rank = (0, on_top, fit, ids, any(map(names.names_length, row)))
+        else:
+            continue
+        if rank > best:
+            column = next(iter(heads or found), None)
+            best, header = rank, _header_at(head, index, column, bool(heads))
+    return header
 
 
 def _mentions(row: Row, options: SheetOptions) -> dict[int, int]:
     """Return the columns in which a row names the heights, each with how surely it does."""
-    if _is_hours_among_units(row):
-        return {}
-    found = {}
-    for column, cell in enumerate(row):
-        if rank := wanted_rank(cell, options):
-            beside = filled(row[column + 1 :])[:1]
-            # "Height | 300" and "Height: | as cast" are labels with values, "H-1 | 12" a sample.
-            has_value = any(is_number(b) or _has_colon(cell) > _has_colon(b) for b in beside)
-            is_value = any(_has_colon(b) > _has_colon(cell) for b in filled(row[:column])[-1:])
-            if not (has_value or is_value) or any(map(id_rank, row[:column])):
-                found[column] = rank
-        if len(found) == _MOST_MENTIONS:
-            break
-    if found and any(map(is_number, row)) and not any(map(id_rank, row)):
-        return {column: rank for column, rank in found.items() if rank == EXACT}
-    return found
-
-
-def _names_ids(row: Row, above: Row) -> bool:
-    merged_down = (cell for column, cell in enumerate(above) if cell_at(row, column) == "")
-    return any(map(id_rank, row)) or any(map(id_rank, merged_down))
-
-
-def _has_colon(cell: Cell) -> bool:
-    return text_of(cell).endswith(":")
-
-
-def _is_hours_among_units(row: Row) -> bool:
-    """The `h` of `h | mm` is hours. In `h | m` it is a height beside a mass."""
+    # Among numbers, "H-1" is a sample and "Final height" is a field.
+    least = EXACT if has_number(row) and not any(map(id_rank, row)) else LOOSE
+    ranks = enumerate(wanted_rank(cell, options) for cell in row)
+    found = dict(islice(((c, rank) for c, rank in ranks if rank >= least), _MOST_MENTIONS))
+    # "Height | 300" and "Material: | high cubes" are fields with their values.
+    for left, right in pairwise(column for column, cell in enumerate(row) if cell != ""):
+        field = found.keys() & {left, right} and _is_name_and_value(row[left], row[right])
+        if field and not any(map(id_rank, row[:left])):
+            found = {column: rank for column, rank in found.items() if column not in (left, right)}
+    # The `h` of `h | mm` is hours. In `h | m` it is a height beside a mass.
     others = [text_of(cell) for cell in filled(row) if cell != "h"]
-    units = [text for text in others if is_unit(text) and (len(text) > 1 or text == "%")]
-    return "h" in row and bool(units) and all(map(_is_unit_or_rule, others))
+    units = any(is_unit(text) and (len(text) > 1 or text == "%") for text in others)
+    return {} if "h" in row and units and all(map(_is_unit_or_rule, others)) else found
 
 
-def _only_symbols(row: Row, found: dict[int, int]) -> bool:
-    return all(is_symbol(row[column]) for column in found)
+def _is_name_and_value(name: Cell, value: Cell) -> bool:
+    return is_number(value) or (text_of(name).endswith(":") and not text_of(value).endswith(":"))
 
 
 def _is_title(row: Row, column: int, below: list[Row]) -> bool:
-    """Return True for a lone cell over the first column of a wider table."""
+    """Return True for a lone cell over a wider table, unless it heads one of the later numbers."""
     sample = below[0] if below else []
-    if len(filled(row)) > 1 or sum(not is_unit(cell) for cell in filled(sample)) < 2:
-        return False
-    return is_empty(sample[:column]) or not is_number(cell_at(sample, column))
+    heads = bool(filled(sample[:column])) and is_number(cell_at(sample, column))
+    return len(filled(row)) == 1 < sum(not is_unit(cell) for cell in filled(sample)) and not heads
 
 
-def _stands_under(row: Row, above: Row) -> bool:
-    """Return True if the row above is the header, and this one its units or a bad sample."""
-    if _is_unit_row(row):
+def _stands_under(head: dict[int, Row], upper: int, lower: int) -> bool:
+    """Return True if the lower row may be the upper one's units, or a sample with a bad height."""
+    row, top = filled(head[lower]), filled(head[upper])
+    # Titles follow each other, and stand apart from the header. Only known names rule that out.
+    close = _names_columns(top) or (len(row) > 1 and lower == upper + 1)
+    # A header may have an empty corner, and its units leave out more.
+    corner = _names_columns(top) and head[upper][0] == ""
+    fits = (close and len(row) <= len(top) + corner) or all(map(is_unit, top))
+    return (fits and not _names_columns(row)) or any(map(is_unit, row))
+
+
+def _names_columns(row: Row) -> bool:
+    return any(id_rank(c) or (names.names_length(c) and not names.is_symbol(c)) for c in row)
+
+
+def _may_head(row: Row, above: list[Row], sample: Row) -> bool:
+    """Return False for a field, or a sample with a bad height, as `A | n/a` or `l2.5`."""
+    texts = filled(row)
+    if id_rank(texts[0]):
         return True
-    if len(filled(row)) == 1:
-        return any(map(id_rank, above)) or _lacks_only_a_height(row, [])
-    as_wide = len(filled(above)) >= len(filled(row))
-    is_field = any(map(_has_colon, above)) and not all(map(_has_colon, filled(above)))
-    return as_wide and not is_field and not any(map(id_rank, row))
+    over = [cell_at(row, c) for c, cell in enumerate(sample) if is_number(cell)]
+    text = text_of(next(iter(filled(over)), ""))
+    damaged = names.is_missing_mark(text) or _DAMAGED_NUMBER.search(text)
+    # Under samples that are as wide, a row of unknown words is more likely one of them.
+    wider = all(len(filled(earlier)) < len(texts) for earlier in above)
+    telling = wider or any(map(names.names_length, texts))
+    return telling and not damaged and not any(starmap(_is_name_and_value, pairwise(texts)))
 
 
-def _is_unit_row(row: Row) -> bool:
-    return any(map(is_unit, row)) and not any(map(is_number, row))
-
-
-def _lacks_only_a_height(row: Row, below: list[Row]) -> bool:
-    """`A | n/a`, `about 12` or `l2.5` at the top of a list is no header."""
-    over = [cell_at(row, c) for r in below for c, cell in enumerate(r) if is_number(cell)]
-    text = text_of(next(iter(filled(over or row[:1])), ""))
-    if any(map(id_rank, row)):
-        return False
-    return is_missing_mark(text) or _DAMAGED_NUMBER.search(text) is not None
-
-
-def _header_at(grid: Grid, index: int, column: int | None, *, has_numbers: bool) -> Header:
-    names = grid.rows[index][:MAX_COLUMNS]
-    block, body = [names], index + 1
-    for lower in range(index + 1, min(index + 2 + _LOWER_ROWS, len(grid.rows))):
-        row = grid.rows[lower][:MAX_COLUMNS]
-        if not is_empty(row):
-            if not _continues(row, names, column):
-                break
-            block.append(row)
-            body = lower + 1
+def _header_at(head: dict[int, Row], index: int, column: int | None, heads_heights: bool) -> Header:
+    """Gather the rows above and under the row of names that belong to it."""
+    top, block, body = head[index], [head[index]], index + 1
+    # Ids that have no name stand in the table's first column, which need not be the sheet's.
+    first = min(row.index(filled(row)[0]) for i, row in head.items() if i >= index)
+    ids = [at for at, name in enumerate(top) if id_rank(name)] or [first]
+    for lower in (i for i in range(index + 1, index + 2 + _LOWER_ROWS) if i in head):
+        if not _continues(head[lower], top, column, ids):
+            break
+        block, body = [*block, head[lower]], lower + 1
     # Names that are merged down over several rows stand in the topmost one.
-    upper = [row[:MAX_COLUMNS] for row in reversed(grid.rows[max(index - 2, 0) : index])]
-    naming = [row for row in upper if len(filled(row)) > 1 and not any(map(is_number, row))]
+    above = [head[i] for i in (index - 1, index - 2) if i in head]
+    naming = [row for row in above if len(filled(row)) > 1 and not has_number(row)]
     parts = []
-    for at in range(max(map(len, block + naming if "" in names else block))):
-        texts = [text_of(cell) for row in block if (cell := cell_at(row, at)) != ""]
-        if cell_at(names, at) == "":
-            above = (
-                cell_at(row, at) for row in upper if row in naming or id_rank(cell_at(row, at))
-            )
-            texts = [text_of(cell) for cell in above if cell != ""] + texts
-        parts.append(texts)
-    return Header(index, body, parts, has_numbers)
+    for at in range(max(map(len, block + naming if "" in top else block))):
+        upper = [row for row in above if row in naming or id_rank(cell_at(row, at))]
+        rows = upper + block if cell_at(top, at) == "" else block
+        parts.append([text_of(cell) for row in rows if (cell := cell_at(row, at)) != ""])
+    return Header(index, body, parts, heads_heights)
 
 
-def _continues(row: Row, names: Row, column: int | None) -> bool:
+def _continues(row: Row, top: Row, column: int | None, ids: list[int]) -> bool:
     """Return True if a row under the header is more of the header, and surely no sample."""
-    cells = filled(row)
-    ids = [at for at, name in enumerate(names) if id_rank(name)] or [0]
+    cells, own = filled(row), cell_at(row, column)
     unlabelled = column not in ids and all(cell_at(row, at) == "" for at in ids)
-    if any(map(is_number, cells)):
+    if has_number(cells):
         # Forms number their columns, or the readings under one name.
-        counts = [text_of(cell) for cell in cells] == [str(n + 1) for n in range(len(cells))]
+        counts = text_of(cells[0]) == "1" and is_running(cells)
         return counts and len(cells) >= (2 if unlabelled else 4)
-    own = cell_at(row, column)
-    if is_unit(own) or is_symbol(own) or height_rank(own) == EXACT:
+    if is_unit(own) or names.is_symbol(own) or names.height_rank(own) == EXACT:
         return not any(re.search("[0-9]", text_of(cell_at(row, at))) for at in ids if at != column)
     if all(map(_is_unit_or_rule, cells)):
         # A lone dash or letter may be a sample with no height.
-        return len(cells) > 1 or (unlabelled and len(names) > 1) or len(text_of(cells[0])) > 1
+        return len(cells) > 1 or (unlabelled and len(top) > 1) or len(text_of(cells[0])) > 1
     if column is None:
-        return _is_unit_row(row[1:])
-    if own != "" and is_missing_mark(own):
+        return any(map(is_unit, row[1:]))
+    if own != "" and names.is_missing_mark(own):
         return False
     return len(cells) > 1 and (unlabelled or (id_rank(cells[0]) > 1 and own != ""))
 

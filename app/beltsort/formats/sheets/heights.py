@@ -9,11 +9,11 @@ from itertools import pairwise
 
 from beltsort.errors import invalid
 from beltsort.formats.batch import Height
-from beltsort.formats.sheets.body import Body
 from beltsort.formats.sheets.grid import HEAD_ROWS, Cell, Grid, cell_at, question, shown, text_of
 from beltsort.formats.sheets.names import unit_in
 from beltsort.formats.sheets.numbers import Written, written
 from beltsort.formats.sheets.options import DECIMAL_COMMA, DECIMAL_POINT
+from beltsort.formats.sheets.rows import Body
 
 # Up to 15 digits, numbers that differ are floats that differ.
 _FLOAT_DIGITS = 15

@@ -2,12 +2,11 @@
 
 import re
 from collections.abc import Iterable
-from enum import Enum, auto
 from functools import lru_cache
 from typing import NamedTuple
 
 from beltsort.formats.sheets import words
-from beltsort.formats.sheets.grid import Cell
+from beltsort.formats.sheets.grid import Cell, text_of
 from beltsort.formats.sheets.names import tokens
 from beltsort.formats.sheets.words import fold
 
@@ -16,26 +15,22 @@ _SHORT = {word: kind for kind, spelt in words.SHORT_STATISTICS.items() for word 
 _BESIDE_STATISTICS = words.FILLER | words.HEIGHT | words.SAMPLE | {"all", "overall", "mm", "cm"}
 _FIELD_WORDS = words.FIELDS | words.NOTES | words.HEIGHT | words.LENGTHS | words.OTHER_QUANTITIES
 _BESIDE_FIELDS = _BESIDE_STATISTICS | words.NUMBER | words.ID | words.ID_QUALIFIERS | {"gauge"}
-# Barcodes, UUIDs and names all differ, so they need a quicker look than `tokens` gives.
+# Barcodes and UUIDs all differ, so they need a quicker look than `tokens` gives.
 _SERIAL = re.compile("(?:[A-Za-z_./-]*+[0-9]){3}[A-Za-z0-9_./-]*+")
-_ONE_WORD = re.compile("[A-Z]*+[a-z]*+")
+_ONE_WORD = re.compile("([A-Z]*+[a-z]*+)[ _-]?[0-9]*+")
 _TELLING_WORDS = words.NOTES | words.CONDITIONS | words.PAGE | {*_SURE, *_SHORT}
 _LEADING_ID = re.compile(r"(.{0,40}?[0-9][a-z]?)[ :(]")
 _COMMENT = re.compile(r"#(?:[ #]|$)|//|\*+\)? |©|[-=_*~`]{3}|\(?[0-9]+ (?:rows|records|samples)")
 
 
-class Wording(Enum):
-    """How surely a label names a statistic."""
-
-    SURE = auto()  # Mittelwert, Std. dev., Max:
-    SHORT = auto()  # Max, n, SD
-    PHRASE = auto()  # Series 2 mean
-    NUMBERED = auto()  # Total-2
-
-
 class Claim(NamedTuple):
+    """The statistic that a label may stand for."""
+
     statistic: str
-    wording: Wording
+    # `Mittelwert` and `Max:` are sure. `Max` and `Series 2 mean` may name a sample.
+    sure: bool
+    # `Total-2` has the looks of an id.
+    numbered: bool = False
 
 
 class IdPatterns:
@@ -56,6 +51,14 @@ class IdPatterns:
         """Words and numbers in the same places, as in `Control` beside `Granite`."""
         return _outline(_form(label)) in self._outlines
 
+    def occur_in(self, label: str) -> bool:
+        """Return True if the label ends in an id, as `Retest K-3:` does."""
+        parts = label[:200].rstrip(":= ").split()
+        return any(self.match(" ".join(parts[start:])) for start in range(len(parts)))
+
+    def is_odd_word(self, label: str) -> bool:
+        return self.are_codes and len(label) > 1 and not has_digit(label)
+
     def leading_id(self, label: str) -> str | None:
         """Return the id that a remark starts with, such as the `S3` of `S3 (broken)`."""
         found = _LEADING_ID.match(label)
@@ -67,27 +70,23 @@ class IdPatterns:
 
 
 def is_ordinary(label: str) -> bool:
-    if _SERIAL.fullmatch(label):
+    """Return True if the label's words suggest no summary, note or comment."""
+    word = _ONE_WORD.fullmatch(label)
+    if (word and word[1].lower() not in _TELLING_WORDS) or _SERIAL.fullmatch(label):
         return True
-    if _ONE_WORD.fullmatch(label):
-        return label.lower() not in _TELLING_WORDS
     return not (claim_of(label) or is_note(label) or is_comment(label))
 
 
 @lru_cache(maxsize=4096)
 def claim_of(label: str) -> Claim | None:
-    """The statistic that a label may stand for, and how surely."""
     parts = tokens(label)
     core = [part for part in parts if part not in _BESIDE_STATISTICS] or list(parts)
-    joined = "".join(core)
-    if joined in _SURE:
-        return Claim(_SURE[joined], Wording.SURE)
-    if joined in _SHORT:
-        return Claim(_SHORT[joined], Wording.SURE if label.endswith((":", "=")) else Wording.SHORT)
-    for part in core:
-        if part in _SURE:
-            numbered = len(parts) == len(core) and all(_is_code(o) for o in core if o != part)
-            return Claim(_SURE[part], Wording.NUMBERED if numbered else Wording.PHRASE)
+    if statistic := _SURE.get("".join(core)) or _SHORT.get("".join(core)):
+        return Claim(statistic, "".join(core) in _SURE or label.endswith((":", "=")))
+    for part in filter(_SURE.__contains__, core):
+        # The 2 of `Total 2` is a code, but the symbol of `Standard deviation s` is not.
+        codes = [o for o in parts if o.isdigit() or (len(o) < 3 and o not in (*_SHORT, "x", "of"))]
+        return Claim(_SURE[part], sure=False, numbered=len(codes) == len(parts) - 1)
     return None
 
 
@@ -109,18 +108,18 @@ def is_note(label: str) -> bool:
     return noted and not numbered
 
 
-def is_field(label: str) -> bool:
+def is_field(cell: Cell) -> bool:
     """Return True for a field's name such as `Lab:` or `Order no.`, but not for `Date palm`."""
+    label = text_of(cell)
     parts = set(tokens(label))
-    known = bool(parts & _FIELD_WORDS) and parts <= _FIELD_WORDS | _BESIDE_FIELDS
-    return label.endswith(":") or is_page(label) or known or bool(parts & words.CONDITIONS)
+    known = parts & _FIELD_WORDS and parts <= _FIELD_WORDS | _BESIDE_FIELDS
+    telling = parts & words.CONDITIONS or words.FIELD_ENDING.search(" ".join(tokens(label)))
+    return label.endswith((":", "=")) or is_page(label) or bool(known or telling)
 
 
 def is_statistic_word(cell: Cell) -> bool:
-    if not isinstance(cell, str) or len(cell) > 30 or not cell[:3].isalpha() or cell[-1].isdigit():
-        return False
-    claim = claim_of(cell)
-    return claim is not None and claim.wording is Wording.SURE
+    worded = isinstance(cell, str) and cell[:3].isalpha() and not cell[-1].isdigit()
+    return worded and (claim := claim_of(cell)) is not None and claim.sure
 
 
 def is_page(label: str) -> bool:
@@ -129,11 +128,6 @@ def is_page(label: str) -> bool:
 
 def is_heading(label: str) -> bool:
     return not words.GROUP.isdisjoint(tokens(label)[:1])
-
-
-def _is_code(part: str) -> bool:
-    """The 2 of `Total 2`, but not the symbol of `Standard deviation s`."""
-    return part.isdigit() or (len(part) < 3 and part not in _SHORT and part != "x")
 
 
 def _form(text: str) -> str:

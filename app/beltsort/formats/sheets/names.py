@@ -71,7 +71,7 @@ def names_positions(cell: Cell) -> bool:
     """Return True for `Slot` or `Belt position`, but not for `Position (mm)` or `Slot width`."""
     parts = set(tokens(text_of(cell)))
     measured = unit_in(cell) or parts & (words.LENGTHS | words.HEIGHT)
-    compound = any(part.startswith(("position", "slot", "steckplatz")) for part in parts)
+    compound = any(re.search("^(?:belt|band|rack|tray)?(?:position|slot)", part) for part in parts)
     return (compound or bool(parts & words.POSITION)) and not measured
 
 

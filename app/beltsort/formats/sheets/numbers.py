@@ -87,6 +87,10 @@ def is_number(cell: Cell) -> bool:
     return cell != "" and (_COMMON.fullmatch(cell) is not None or written(cell) is not None)
 
 
+def has_number(cells: Sequence[Cell]) -> bool:
+    return any(map(is_number, cells))
+
+
 def is_running(cells: Sequence[Cell], *, gaps: bool = False) -> bool:
     """Return True for 1, 2, 3 and so on, from any start. With `gaps`, some may be missing."""
     texts = [text_of(cell).removesuffix(".0").removesuffix(".") for cell in cells]

@@ -9,6 +9,7 @@ from beltsort.formats.batch import SheetOptions
 
 # The delimiter of a list with one height a line.
 NO_DELIMITER = "\n"
+ALL_CELLS = Choice("height_column", "all", "every number is a height, line by line")
 DECIMAL_COMMA = Choice("decimal", "comma", "commas are decimal marks")
 DECIMAL_POINT = Choice("decimal", "point", "points are decimal marks")
 
@@ -29,17 +30,13 @@ _NOT_ENCODINGS = {"idna", "punycode", "unicode-escape", "raw-unicode-escape", "u
 
 def checked(options: SheetOptions) -> SheetOptions:
     """An empty option, as a form sends it, counts as not given."""
-    decimal = _decimal(options.decimal.strip()) if options.decimal else None
-    return SheetOptions(
-        sheet=options.sheet or None,
-        height_column=(options.height_column or "").strip() or None,
-        id_column=(options.id_column or "").strip() or None,
-        delimiter=_delimiter(options.delimiter) if options.delimiter else None,
-        decimal=decimal,
-        encoding=_encoding(options.encoding) if options.encoding else None,
-        rows=(options.rows or "").strip() or None,
-        position_column=(options.position_column or "").strip() or None,
-    )
+    given = {name: (value or "").strip() or None for name, value in vars(options).items()}
+    # A space may be a delimiter, or part of a sheet's name.
+    given["sheet"] = options.sheet or None
+    given["delimiter"] = _delimiter(options.delimiter) if options.delimiter else None
+    given["decimal"] = given["decimal"] and _decimal(given["decimal"])
+    given["encoding"] = given["encoding"] and _encoding(given["encoding"])
+    return SheetOptions(**given)
 
 
 def ordinal(option: str) -> int | None:
@@ -92,7 +89,7 @@ def _delimiter(option: str) -> str:
 
 def _encoding(option: str) -> str:
     try:
-        name = codecs.lookup(option.strip()).name
+        name = codecs.lookup(option).name
         if name not in _NOT_ENCODINGS:
             "".encode(name)  # fails for codecs such as zlib, which give no text
             return name

@@ -8,17 +8,16 @@ from typing import Any
 from beltsort.errors import Refusal, invalid, quoted
 from beltsort.formats.batch import MAX_BYTES, MAX_SAMPLES, MAX_TEXT, Batch, SheetOptions
 from beltsort.formats.sheets import layout
-from beltsort.formats.sheets.body import Body
 from beltsort.formats.sheets.columns import choose_columns
 from beltsort.formats.sheets.decoding import decode
 from beltsort.formats.sheets.delimiters import text_grid
-from beltsort.formats.sheets.grid import Grid, Skip, cell_at, is_empty, short, text_of, too_large
-from beltsort.formats.sheets.header import Header, find_named_header, find_other_header
+from beltsort.formats.sheets.grid import Grid, Skip, cell_at, filled, short, text_of, too_large
+from beltsort.formats.sheets.header import Header, find_header
 from beltsort.formats.sheets.heights import read_heights
 from beltsort.formats.sheets.numbers import unwrapped
 from beltsort.formats.sheets.options import checked
 from beltsort.formats.sheets.positions import belt_order
-from beltsort.formats.sheets.rows import Account
+from beltsort.formats.sheets.rows import Body
 from beltsort.formats.sheets.widths import check_widths
 from beltsort.formats.sheets.workbooks import is_workbook, open_workbook
 from beltsort.formats.sheets.workbooks.choosing import choose_sheet
@@ -51,7 +50,7 @@ def read_sheet(data: bytes, options: SheetOptions) -> Batch:
 def _read_grid(grid: Grid, options: SheetOptions, file: dict[str, Any]) -> Batch:
     grid, header, options = _find_table(grid, options)
     body = Body(grid, header, choose_columns(grid, header, options), options)
-    Account(body).settle()
+    body.settle()
     _check_samples(body)
     heights, ids = read_heights(body), _read_ids(body)
     order, position_column = belt_order(body)
@@ -65,7 +64,7 @@ def _read_grid(grid: Grid, options: SheetOptions, file: dict[str, Any]) -> Batch
         "height_column": name(body.columns.height),
         "id_column": name(body.columns.id),
         "unit": heights.unit,
-        **_skipped_rows(body),
+        **_skipped_rows(body, used={body.columns.height, body.columns.id, position_column}),
         "position_column": name(position_column),
         "warnings": grid.warnings[:_MAX_WARNINGS],
     }
@@ -75,17 +74,19 @@ def _read_grid(grid: Grid, options: SheetOptions, file: dict[str, Any]) -> Batch
 
 
 def _find_table(grid: Grid, options: SheetOptions) -> tuple[Grid, Header, SheetOptions]:
-    while grid.rows and is_empty(grid.rows[-1]):
+    while grid.rows and not filled(grid.rows[-1]):
         grid.rows.pop()
     grid = layout.within_rows(grid, options)
     if not grid.head():
         raise invalid(f"rows={options.rows} is empty" if options.rows else "the sheet is empty")
     options = layout.without_letters(grid, options)
-    header = find_named_header(grid, options)
-    if not (header and header.has_numbers) and (upright := layout.stand_upright(grid, options)):
+    header = find_header(grid, options)
+    if not header.heads_heights and (upright := layout.stand_upright(grid, options)):
         grid, options = upright
-        header = find_named_header(grid, options) or Header(None, 0, [])
-    return grid, header or find_other_header(grid), options
+        header = find_header(grid, options)
+        # A list has no header but a name for its heights, so any other word is a bad height.
+        header = header if header.heads_heights or len(header.parts) > 1 else Header(None, 0, [])
+    return grid, header, options
 
 
 def _check_samples(body: Body) -> None:
@@ -112,11 +113,13 @@ def _read_ids(body: Body) -> list[str | None] | None:
     return [text or None for text in ids]
 
 
-def _skipped_rows(body: Body) -> dict[str, Any]:
+def _skipped_rows(body: Body, used: set[int | None]) -> dict[str, Any]:
     """Where cells were stood upright, a skipped cell is listed under the row that it came from."""
     grid = body.grid
     rows = grid.left_out if grid.turned_from else body.skipped | grid.left_out
-    entries = [(index + 1, reason.value) for index, reason in rows.items()]
+    entries = [
+        (i + 1, r.value) for i, r in rows.items() if r != Skip.OTHER_MEASURE or i not in used
+    ]
     for index, reason in body.skipped.items():
         if grid.turned_from and reason is not Skip.EMPTY:
             row, column = grid.turned_from(index)

@@ -3,7 +3,7 @@
 from itertools import islice
 
 from beltsort.errors import invalid
-from beltsort.formats.sheets.grid import HEAD_ROWS, Grid, Row, is_empty
+from beltsort.formats.sheets.grid import HEAD_ROWS, Grid, Row, filled
 from beltsort.formats.sheets.header import Header
 from beltsort.formats.sheets.numbers import is_number
 
@@ -24,7 +24,7 @@ def check_widths(grid: Grid, header: Header, height: int, samples: list[int]) ->
     if lengths == {width}:
         return
     # Every line ends in a comma, right after its height.
-    if len(lengths) == 1 and height + 1 == width and all(is_empty(row[width:]) for row in rows):
+    if len(lengths) == 1 and height + 1 == width and not any(filled(row[width:]) for row in rows):
         return
     shapes = set(map(_shape, islice((row for row in rows if len(row) == width), HEAD_ROWS)))
     for index, row in zip(samples, rows, strict=True):
@@ -46,7 +46,7 @@ def _is_shifted(row: Row, width: int, regular: set[_Shape]) -> bool:
         return True
     if regular:
         return shape not in regular
-    return len(shape) > 1 and not is_empty(row[width:])
+    return len(shape) > 1 and bool(filled(row[width:]))
 
 
 def _shape(row: Row) -> _Shape:

@@ -69,8 +69,8 @@ NUMBER = _words("""
 # These say whose id it is, as in `Lab ref`, and alone name nothing.
 ID_QUALIFIERS = _words("lab laboratory test spec prova")
 POSITION = _words("""
-    pos platz stellplatz bandposition beltposition pozice pozícia pozycja posición
-    posizione posição positie emplacement позиция 位置
+    pos rackpos beltpos platz stellplatz steckplatz pozice pozícia pozycja posición posizione
+    posição positie emplacement позиция 位置
 """)
 FILLER = _words("of the in de del du des der la l d di do da value values wert valeur valor")
 UNIT_HEADINGS = _words("unit units uom einheit jednotka unité unidad unità jednostka")
@@ -127,9 +127,11 @@ NOTES = _words("""
 # With the words above, these make up the names of a letterhead's fields, as in `Order no.`
 FIELDS = _words("""
     order job run series serie project report client customer lab laboratory room method standard
-    machine speed rate year version revision phone tel fax batch lot auftrag auftragsnummer projekt
+    machine speed rate year version revision phone tel fax batch lot projekt
     bericht kunde labor raum norm maschine alter prüfalter jahr charge zakázka commande projet
     pedido proyecto заказ
 """)
+# Whatever comes before one of these, as in `Invoice no.` or `Prüfauftrag`, its number is no height.
+FIELD_ENDING = re.compile(r"(?: (?:no|nr|number|id|code|order)|\wnummer|auftrag|temperatur)$")
 PAGE = _words("page seite strana página strona blatt")
 GROUP = _words("series serie batch lot group set tray rack charge gruppe reihe skupina grupo lote")

@@ -3,10 +3,10 @@
 from beltsort.errors import Choice, Refusal, invalid, quoted
 from beltsort.formats.batch import SheetOptions
 from beltsort.formats.sheets.grid import Grid
-from beltsort.formats.sheets.header import find_named_header
+from beltsort.formats.sheets.header import find_header
 from beltsort.formats.sheets.layout import rows_of_heights, without_letters
 from beltsort.formats.sheets.names import same_name
-from beltsort.formats.sheets.numbers import is_number
+from beltsort.formats.sheets.numbers import has_number, is_number
 from beltsort.formats.sheets.options import ordinal
 from beltsort.formats.sheets.workbooks import Sheet
 
@@ -40,11 +40,11 @@ def choose_sheet(sheets: list[Sheet], options: SheetOptions) -> Sheet:
 def _promise(grid: Grid, options: SheetOptions) -> int:
     """A blank form ranks with unnamed numbers: neither is surely the batch."""
     options = without_letters(grid, options)
-    header = find_named_header(grid, options)
+    header = find_header(grid, options)
     sideways = (sum(map(is_number, grid.rows[i])) > 1 for i in rows_of_heights(grid, options))
-    if (header and header.has_numbers) or any(sideways):
+    if header.heads_heights or any(sideways):
         return _NAMED_WITH_NUMBERS
-    return int(bool(header) or any(is_number(c) for i in grid.head() for c in grid.rows[i]))
+    return int(header.row is not None or any(map(has_number, grid.head().values())))
 
 
 def _question(code: str, doubt: str, sheets: list[Sheet]) -> Refusal:
