@@ -196,7 +196,8 @@ class _Table:
         if len(found) != 1:
             raise invalid("the sheet has no column of heights; put one under the header 'Height'")
         label = self.grid.column(found[0], self.header.over(found[0]))
-        self.grid.warnings.append(f"No column is named as heights, so they are taken from {label}.")
+        warning = f"No column is named as the heights, so they are taken from {label}."
+        self.grid.warnings.append(warning)
         return found[0]
 
     def _may_be_ids(self, column: int) -> bool:
