@@ -252,7 +252,8 @@ def test_a_cancelled_job_is_kept_on_its_card_and_continued_first(tray, visit):
     assert tray.ids() == SORTED
 
     screen.page.goto(f"{tray.lab.url}/#job/{job}")
-    expect(button(dialog, "Check")).to_be_enabled()
+    expect(dialog).to_contain_text("Cancelled")
+    expect(button(dialog, "Check")).to_be_disabled()
     expect(button(dialog, "Continue")).to_be_disabled()
 
 
@@ -263,12 +264,12 @@ def test_a_continued_job_is_not_started_on_a_belt_that_has_changed_since(tray, v
     tray.lab.act(job, "cancel")
     tray.bench.release()
     tray.lab.until(job, "cancelled")
-    tray.lab.post("/v1/jobs", 202, from_job=job)
-    tray.lab.post(f"/v1/jobs/{job}/check", ids=["A"])
+    continued = tray.lab.post("/v1/jobs", 202, from_job=job)["id"]
+    tray.lab.act(continued, "check", ids=["foreign"])
     screen = visit(tray.lab.url)
     dialog = screen.dialog
     button(screen.arm("bench"), "Start").click()
-    expect(dialog).to_contain_text("needs a scan of the whole belt")
+    expect(dialog).to_contain_text("failed a check at position 1")
     expect(button(dialog, "Start the arm")).to_be_disabled()
 
     tray.lab.act(tray.submit("Urgent", SAMPLES[:2]), "start")

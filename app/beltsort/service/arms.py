@@ -91,7 +91,7 @@ class Arms:
             latch, link, on_belt = runner.link.latch, runner.link.state, runner.jobs.on_belt
             arm = replace(
                 arm,
-                online=arm.online and link.online,
+                online=link.online and (arm.online or not fresh),
                 offline_cause=link.offline_cause or arm.offline_cause,
                 stop=arm.stop if fresh and latch.all_stored else latch.stop or arm.stop,
                 last_seen_at=link.last_seen_at or arm.last_seen_at,

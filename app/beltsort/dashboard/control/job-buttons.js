@@ -80,11 +80,7 @@ function isOffered(action, job) {
   const listed = [...job.actions, ...job.more_actions];
   if (action === "start") return mayControl() && startDialog.suits(job);
   if (action === "check") return mayControl() && checkDialog.suits(job);
-  if (action === "continue") {
-    const inSight = lab.arms.flatMap((arm) => [arm.next_job, arm.job, arm.last_job]);
-    const continued = inSight.some((other) => other?.from_job === job.id);
-    return maySubmit() && listed.includes(action) && !continued;
-  }
+  if (action === "continue") return maySubmit() && listed.includes(action);
   const withdraws = action === "cancel" && !job.started_at;
   return listed.includes(action) && (withdraws ? maySubmit() : mayControl());
 }

@@ -81,8 +81,7 @@ class StartDialog extends BeltDialog {
       setText(this.#leftover, `The samples of ${which}, ${lying}.`);
     }
     this.#sawMismatch ||= this.#scanner.faultCount > 0;
-    const doubted = this.#sawMismatch || (continues && !last.certain);
-    const mustScan = doubted || arm?.require_check || job.failed_positions.length > 0;
+    const mustScan = this.#sawMismatch || arm?.require_check || job.failed_positions.length > 0;
     const load = continues ? "Leave the samples as the last job left them." : howToLoad(job);
     const scan = mustScan ? "Then scan every position." : "Scan it to be sure that it is right.";
     setText(this.#task, hasIds(samples) ? `${load} ${scan}` : load);
@@ -96,7 +95,9 @@ class StartDialog extends BeltDialog {
       return "This start needs a scan, but the batch has no ids. Submit it again with ids.";
     }
     if (job.failed_positions.length) return plain(job.reason?.message);
-    if (doubted) return "A scan did not match, so this start needs a scan of the whole belt.";
+    if (this.#sawMismatch) {
+      return "A scan did not match, so this start needs a scan of the whole belt.";
+    }
     return mustScan ? `Arm ${job.arm} starts only after a scan of the whole belt.` : unconfirmed;
   }
 
