@@ -1,10 +1,8 @@
 """Wire the service together and serve it."""
 
 import asyncio
-import ctypes
 import gc
 import logging
-import platform
 import signal
 import socket
 import sys
@@ -15,7 +13,7 @@ from types import FrameType
 
 import uvicorn
 
-from beltsort import __version__
+from beltsort import __version__, memory
 from beltsort.api.admission import Admission
 from beltsort.api.app import create_app
 from beltsort.api.connections import WRITE_BUFFER_BYTES, Connection
@@ -32,7 +30,9 @@ from beltsort.store import open_store
 log = logging.getLogger(__name__)
 
 _LISTENERS = 16
-_M_MMAP_THRESHOLD = -3
+# uvicorn ticks ten times a second.
+_TICKS_BETWEEN_COLLECTIONS = 100
+_FEW_CONNECTIONS = 256
 
 
 def serve(read_settings: Callable[[], Settings]) -> None:
@@ -68,7 +68,9 @@ def serve(read_settings: Callable[[], Settings]) -> None:
         log.info("beltsort %s, store %s", __version__, store.name)
         if not COMPILED:
             log.warning("the planner is interpreted and slow; reinstall with a C compiler present")
-        _tune_this_process()
+        memory.tune()
+        # A stop or a commit needs the GIL a dozen times, and may wait this long for it each time.
+        sys.setswitchinterval(0.0005)
         # uvloop accepts one connection a turn on each socket. With only one, a stop would queue
         # behind a flood of others.
         copies = [listener.dup() for _ in range(0 if sys.platform == "win32" else _LISTENERS - 1)]
@@ -129,6 +131,10 @@ class _Server(uvicorn.Server):
             await self._reload.carry_out()
             # Each stream then checks its token again.
             self._service.events.wake()
+        memory.collect_young()
+        quiet = len(self.server_state.connections) < _FEW_CONNECTIONS
+        if counter % _TICKS_BETWEEN_COLLECTIONS == 0 and quiet:
+            await memory.give_back()
         return await super().on_tick(counter)
 
     async def shutdown(self, sockets: list[socket.socket] | None = None) -> None:
@@ -174,13 +180,3 @@ def _raise_file_limit() -> int:
     with suppress(ValueError, OSError):
         resource.setrlimit(resource.RLIMIT_NOFILE, (max(soft, wanted), hard))
     return resource.getrlimit(resource.RLIMIT_NOFILE)[0]
-
-
-def _tune_this_process() -> None:
-    # A stop or a commit needs the GIL a dozen times, and may wait this long for it each time.
-    sys.setswitchinterval(0.0005)
-    # A full collection halts the loop to look at every open request, so it is made seldom.
-    gc.set_threshold(*gc.get_threshold()[:2], 500)
-    if sys.platform == "linux" and platform.libc_ver()[0] == "glibc":
-        # Left to itself, glibc raises this threshold, and then keeps freed blobs of up to 32 MB.
-        ctypes.CDLL(None).mallopt(_M_MMAP_THRESHOLD, 128 * 1024)

@@ -136,7 +136,8 @@ class Polling:
             if view := views.get(id):
                 wait = job_wait(view, self._arms.store_down(view.job.arm))
                 final, needs_person = view.job.state.final, wait is not None and wait.needs_person
-                polls = [poll for poll in polls if self._ends(poll, final, needs_person)]
+                ending = final or needs_person or self._closing
+                polls = [p for p in polls if self._ends(p, final, needs_person)] if ending else []
                 answer = self.render(view) if polls else None
             # The newest are the likeliest to have a client that still listens.
             for poll in reversed(polls):
