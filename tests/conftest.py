@@ -32,7 +32,9 @@ def postgres():
         yield server
 
 
-@pytest.fixture(scope="module", params=["sqlite", "postgresql"])
+@pytest.fixture(
+    scope="module", params=["sqlite", pytest.param("postgresql", marks=pytest.mark.slow)]
+)
 def new_database(request, tmp_path_factory):
     """Gives the URL of an empty database, of each kind in turn."""
     if request.param == "postgresql":

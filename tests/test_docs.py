@@ -22,6 +22,7 @@ PAGES = [ROOT / "README.md", *sorted((ROOT / "docs").glob("*.md"))]
         ("docs/recovery.md", "examples/simulated.toml"),
     ],
 )
+@pytest.mark.slow
 def test_the_curl_lines_answer_as_their_comments_say(serve, page, config):
     require("curl")
     server = serve((ROOT / config).read_text() if config else "")

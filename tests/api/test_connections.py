@@ -222,6 +222,7 @@ def test_a_flood_of_headers_or_requests_is_cut_off(server, connect, flood):
     assert b"HTTP/1.1 200" not in rest(peer)
 
 
+@pytest.mark.slow
 def test_a_long_poll_outlasts_the_time_limits(server, connect, endless):
     assert answer(connect(server, request(f"GET /v1/jobs/{endless}?wait=2.5")))[0] == 200
 
@@ -237,6 +238,7 @@ def test_readers_that_stall_are_dropped(server, connect, endless, headers):
     assert not rest(whole).endswith(b"}")
 
 
+@pytest.mark.slow
 def test_a_reader_that_only_trickles_is_dropped(serve, connect):
     limits = "connections.CHECK_SECONDS = 0.1\nconnections.DOWNLOAD_SECONDS = 0.5"
     server = serve(ARMS, command=launcher(PATIENT + limits))
@@ -246,6 +248,7 @@ def test_a_reader_that_only_trickles_is_dropped(serve, connect):
     assert not rest(peer).endswith(b"}")
 
 
+@pytest.mark.slow
 def test_a_slow_reader_gets_everything(server, connect):
     peer = connect(server, request("POST /v1/plans", batch(50_000), "Connection: close\r\n"))
     data = b""
@@ -276,6 +279,7 @@ def test_planning_ends_when_its_client_leaves(server, connect, route):
     assert server.get("/v1/jobs", label="left")["items"] == []
 
 
+@pytest.mark.slow
 def test_planning_for_a_resolve_ends_when_its_client_leaves(serve, connect):
     server = serve(ARMS, command=launcher("connections.READING_SECONDS = 0.05"))
     job = server.submit([2, 1, *range(3, 1501)], arm="slow", strategy="fewest_moves")
@@ -332,6 +336,7 @@ def test_a_stop_gets_past_more_silent_peers_than_there_are_files(serve, connect)
     assert server.log.read_text().count("at the limit of 768 connections") == 1
 
 
+@pytest.mark.slow
 def test_connections_give_way_in_order_of_their_use(serve, connect):
     limits = (
         "admission.MOST_CONNECTIONS = 6\nadmission.GRACE_SECONDS = 0\nadmission.LOG_SECONDS = 1"
@@ -373,6 +378,7 @@ def test_connections_give_way_in_order_of_their_use(serve, connect):
     assert "Traceback" not in server.log.read_text()
 
 
+@pytest.mark.slow
 def test_a_stop_on_its_way_is_not_pushed_out_by_the_next_connection(serve, connect):
     limits = "admission.MOST_CONNECTIONS = 8\nadmission.GRACE_SECONDS = 600"
     server = serve(ARMS, command=launcher(PATIENT + limits))

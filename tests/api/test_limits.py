@@ -42,6 +42,7 @@ def wait_until_read(server):
     server.get("/health")
 
 
+@pytest.mark.slow
 def test_just_past_each_limit(capped):
     def post(content, route="/v1/jobs"):
         return capped.http.post(route, content=content)
@@ -76,6 +77,7 @@ def test_a_full_queue_refuses_new_jobs_but_not_a_stop(capped):
     assert capped.post("/v1/arms/sim/stop")["confirmed"]
 
 
+@pytest.mark.slow
 def test_stalled_uploads_and_a_thousand_polls_do_not_block_stop(capped):
     soft, hard = resource.getrlimit(resource.RLIMIT_NOFILE)
     resource.setrlimit(resource.RLIMIT_NOFILE, (max(soft, min(hard, 4096)), hard))

@@ -53,6 +53,7 @@ def test_a_generated_client_runs_a_job(serve, tmp_path):
     assert_sorted_once(server, job, EXAMPLE)
 
 
+@pytest.mark.slow
 def test_no_answer_lies_outside_the_schema(serve, new_database, tmp_path):
     server = serve(simulator(jam_at_move=3), database=new_database())
     server.until(server.submit(EXAMPLE), "needs_attention")

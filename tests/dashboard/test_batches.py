@@ -84,6 +84,7 @@ def test_an_ambiguous_workbook_asks_for_the_option_that_settles_it(lab, visit):
     assert arms_belt(lab, "chosen") == [2, 3, 1]
 
 
+@pytest.mark.slow
 def test_a_column_is_chosen_by_name_for_one_paste_only(lab, visit):
     screen = visit(lab.url, viewport={"width": 768, "height": 1024})
     dialog = screen.dialog

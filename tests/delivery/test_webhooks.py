@@ -45,6 +45,7 @@ def has_metric(server, line):
     return f"\nbeltsort_{line}\n" in server.http.get("/metrics").text
 
 
+@pytest.mark.slow
 def test_events_arrive_in_order_through_an_outage_and_a_kill(serve, new_database, receiver):
     server = serve(simulator() + receiver.webhook("lims"), database=new_database())
     last = run_a_job(server, metadata={"order": "Ü-17"})
@@ -72,6 +73,7 @@ def test_events_arrive_in_order_through_an_outage_and_a_kill(serve, new_database
     assert len(ids) > len(without_repeats(ids)) == len(set(ids)) == len(feed(server))
 
 
+@pytest.mark.slow
 def test_bad_receivers_cost_the_others_nothing_and_show(serve, receiver):
     receiver.answers = {
         "silent": "silence",

@@ -97,6 +97,7 @@ def all_but_the_refused(peers):
     return [peer for peer in peers if peer is not turned_away]
 
 
+@pytest.mark.slow
 def test_recovery_and_small_jobs_go_on_while_the_bulk_lane_is_frozen(serve, ask):
     server = serve(ARMS)
     # So long a belt is planned anew in a process.

@@ -5,6 +5,7 @@ import time
 from concurrent.futures import ThreadPoolExecutor
 
 import httpx
+import pytest
 
 from tests.support.belts import (
     EXAMPLE,
@@ -19,6 +20,7 @@ from tests.support.belts import (
 from tests.support.tools import eventually
 
 
+@pytest.mark.slow
 def test_kills_lose_no_acknowledged_job_and_no_finished_move(serve):
     server = serve(simulator(move_seconds=0.001))
     chance, numbers, acknowledged = random.Random(0), itertools.count(), set()

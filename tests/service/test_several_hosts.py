@@ -128,6 +128,7 @@ def test_commands_arrive_with_no_notification(postgres, hosts):
     assert_sorted_once(near, job, EXAMPLE)
 
 
+@pytest.mark.slow
 def test_with_the_database_down_arms_wait_and_all_recovers(hosts, bench):
     with Postgres() as own:
         config = bench.config(auto_resume=True) + simulator()

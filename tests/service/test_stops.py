@@ -81,6 +81,7 @@ def test_a_reset_that_is_overtaken_on_its_way_to_the_store_releases_nothing(post
 
 
 @pytest.mark.parametrize("reset_through", ["the same host", "another host"])
+@pytest.mark.slow
 def test_a_reset_that_is_stored_first_yields_to_a_later_stop(postgres, hosts, bench, reset_through):
     ears, database = Ears(bench), postgres.new_database()
     near, *far = hosts(database, bench.config(), *[NO_ARMS] * (reset_through == "another host"))

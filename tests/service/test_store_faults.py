@@ -38,6 +38,7 @@ def stored_moves(server):
 
 
 @pytest.mark.parametrize("fault", [full, locked])
+@pytest.mark.slow
 def test_the_arm_waits_for_the_store_and_then_goes_on(serve, fault):
     server = serve(simulator(move_seconds=0.02))
     job = server.submit(HEIGHTS)

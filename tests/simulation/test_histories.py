@@ -63,6 +63,7 @@ def test_the_rules_hold_whatever_happens(seeds):
     assert reached["a move begins"] > 3 * len(seeds)
 
 
+@pytest.mark.slow
 def test_a_seed_replays_exactly_in_any_process():
     seeds = range(12)
     here = "".join(f"{live(seed).text()}\n" for seed in seeds)
