@@ -30,5 +30,8 @@ def test_the_wheel_built_from_the_sdist_runs_a_job_compiled(serve, tmp_path):
     # Without its .pxd a module still compiles, into slow untyped code.
     (installed,) = tmp_path.glob("empty/lib/*/site-packages/beltsort")
     source = ROOT / "app/beltsort"
-    for file in [*source.rglob("*.pxd"), *source.glob("dashboard/**/*.*")]:
+    declarations, dashboard = [*source.rglob("*.pxd")], [*source.glob("dashboard/**/*.*")]
+    assert declarations
+    assert dashboard
+    for file in declarations + dashboard:
         assert (installed / file.relative_to(source)).exists(), file

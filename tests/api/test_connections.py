@@ -34,6 +34,13 @@ def census(*_):
     print(f"census {peers} {handlers}", flush=True)
 
 signal.signal(signal.SIGUSR1, census)
+known = {*vars(admission)}, {*vars(connections)}
+"""
+# Setting a limit that has been renamed would leave the real one in force, unnoticed.
+SERVE = """
+unknown = (vars(admission).keys() - known[0]) | (vars(connections).keys() - known[1])
+assert not unknown, f"no such limits: {unknown}"
+main()
 """
 IMPATIENT = """
 connections.CHECK_SECONDS = 0.1
@@ -44,7 +51,7 @@ PATIENT = "connections.HEAD_SECONDS = connections.STALL_SECONDS = 600\n"
 
 
 def launcher(limits):
-    return [sys.executable, "-c", f"{LAUNCHER}{limits}\nmain()"]
+    return [sys.executable, "-c", LAUNCHER + limits + SERVE]
 
 
 @pytest.fixture(scope="module")

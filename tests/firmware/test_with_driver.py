@@ -84,6 +84,7 @@ async def test_a_belt_is_sorted_across_a_reboot(rig, uno):
     info = await start(driver)
     assert (info.slots, info.reach) == (uno.slots, uno.reach)
     moves = list(plan(heights).moves)
+    assert len(moves) > 3, "the reboot comes after the third move"
     for number, (a, b) in enumerate(moves, start=1):
         await driver.reverse(Move(run=RUN, number=number, a=a, b=b))
         if number == 3:
