@@ -18,9 +18,11 @@ def full(server):
     """No file of the server's may grow past the present size of its write-ahead log."""
     if sys.platform != "linux":
         pytest.skip("it caps file sizes with prlimit")
-    size = server.store.with_name("beltsort.db-wal").stat().st_size
     before = resource.prlimit(server.process.pid, resource.RLIMIT_FSIZE)
-    resource.prlimit(server.process.pid, resource.RLIMIT_FSIZE, (size, before[1]))
+    # In the middle of a commit, the size would leave room for a smaller one.
+    with locked(server):
+        size = server.store.with_name("beltsort.db-wal").stat().st_size
+        resource.prlimit(server.process.pid, resource.RLIMIT_FSIZE, (size, before[1]))
     yield
     resource.prlimit(server.process.pid, resource.RLIMIT_FSIZE, before)
 
@@ -57,7 +59,7 @@ def test_the_arm_waits_for_the_store_and_then_goes_on(serve, fault):
 @pytest.mark.parametrize("fault", [full, locked])
 def test_a_stop_gets_through_and_is_stored_later(serve, fault):
     server = serve(simulator(move_seconds=0.02))
-    job = server.submit(HEIGHTS)
+    job = server.submit(shuffled(3000))
     server.until(job, moves=3)
     with fault(server):
         server.until(job, reason="store_unavailable")
