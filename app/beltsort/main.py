@@ -134,7 +134,7 @@ class _Server(uvicorn.Server):
         memory.collect_young()
         quiet = len(self.server_state.connections) < _FEW_CONNECTIONS
         if counter % _TICKS_BETWEEN_COLLECTIONS == 0 and quiet:
-            await memory.give_back()
+            memory.give_back()
         return await super().on_tick(counter)
 
     async def shutdown(self, sockets: list[socket.socket] | None = None) -> None:

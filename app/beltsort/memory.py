@@ -1,6 +1,5 @@
 """Keep the collector from pausing a busy service, and give memory back once it is quiet."""
 
-import asyncio
 import ctypes
 import gc
 import platform
@@ -23,11 +22,11 @@ def collect_young() -> None:
     gc.collect(0)
 
 
-async def give_back() -> None:
+def give_back() -> None:
     """It halts the loop for some milliseconds, or for far longer if many requests are open."""
     gc.collect()
     if glibc := _glibc():
-        await asyncio.to_thread(glibc.malloc_trim, 0)
+        glibc.malloc_trim(0)
 
 
 def _glibc() -> ctypes.CDLL | None:

@@ -8,6 +8,7 @@ import re
 import resource
 import signal
 import socket
+import struct
 import subprocess
 import sys
 import time
@@ -329,6 +330,17 @@ def test_actions_outlive_their_clients(serve, connect):
     assert ended(server, "/v1/jobs/{id}/pause") == (1, 1)
     assert server.get("/v1/arms/slow")["state"] == "stopped"
     assert "Traceback" not in server.log.read_text()
+
+
+def test_a_stop_outlives_a_connection_that_was_reset_before_it_was_accepted(serve, connect):
+    server = serve(ARMS, command=launcher(""))
+    server.process.send_signal(signal.SIGSTOP)
+    os.waitpid(server.process.pid, os.WUNTRACED)
+    peer = connect(server, request("POST /v1/arms/slow/stop"))
+    peer.setsockopt(socket.SOL_SOCKET, socket.SO_LINGER, struct.pack("ii", 1, 0))
+    peer.close()
+    server.process.send_signal(signal.SIGCONT)
+    server.until_arm("slow", "stopped", seconds=10)
 
 
 def test_a_stop_gets_past_more_silent_peers_than_there_are_files(serve, connect):

@@ -322,7 +322,10 @@ def test_a_job_that_moved_on_a_simulator_is_not_continued_on_hardware(serve):
     server.act(job, "cancel")
     carried = server.http.post("/v1/jobs", json={"from_job": job, "arm": "real"})
     refused(carried, 409, "wrong_state", "simulated", "serial")
-    server.post("/v1/jobs", 202, from_job=job)
+    # The arm is still stopped, so this one makes no move of its own.
+    server.act(second := server.post("/v1/jobs", 202, from_job=job)["id"], "cancel")
+    carried = server.http.post("/v1/jobs", json={"from_job": second, "arm": "real"})
+    refused(carried, 409, "wrong_state", "simulated", "serial")
 
 
 def test_an_outcome_neither_clears_a_failed_check_nor_contradicts_a_passed_one(server, bench):
@@ -335,6 +338,31 @@ def test_an_outcome_neither_clears_a_failed_check_nor_contradicts_a_passed_one(s
     assert not server.act(job, "check", ids=scan(bench))["matches"]
     assert server.act(job, "resolve", move=1, outcome="not_done")["failed_positions"] == [[11, 12]]
     refused(send(server, job, "resume"), 409, "wrong_state", "11 to 12")
+
+
+def test_scans_of_single_positions_do_not_pass_a_half_made_move(server, bench):
+    job = jammed(server, bench, heights=[4, 3, 2, 1, *range(5, 13)])
+    server.post("/v1/arms/bench/reset")
+    assert server.status(job)["progress"]["current_move"] == [1, 4]
+    lay(bench, [4, 2, 3, 1, *range(5, 13)])
+
+    def check(position):
+        return server.act(job, "check", ids=[scan(bench)[position - 1]], **{"from": position})
+
+    assert check(1)["matches"]
+    refused(send(server, job, "resolve", move=1, outcome="not_done"), 409, "wrong_state", "done")
+    # This one agrees only with the other outcome.
+    assert check(2)["matches"]
+    assert check(4)["matches"]
+    assert server.status(job)["failed_positions"] == [[1, 4]]
+
+
+def test_ids_that_are_all_alike_do_not_clear_wrong_heights(server):
+    job = submit(server, ids=["lot 7"] * 12)
+    refused(send(server, job, "start", heights=HEIGHTS[::-1]), 409, "belt_mismatch")
+    refused(send(server, job, "start", ids=["lot 7"] * 12), 409, "wrong_state", "failed a check")
+    assert server.act(job, "check", heights=HEIGHTS)["matches"]
+    assert server.status(job)["certain"]
 
 
 def test_a_scan_that_is_refused_still_counts_against_the_belt(server, bench):

@@ -80,7 +80,8 @@ class Access:
         return True
 
     def _require_local(self, scope: Scope, headers: dict[bytes, bytes]) -> None:
-        peer = scope.get("client")
+        # A connection that was reset has no peer any more. Only a local one can reach loopback.
+        peer = scope.get("client") or scope.get("server")
         if not (self._settings.assume_local_peers or (peer and _is_loopback(peer[0]))):
             fault = "comes from another machine"
         elif not _is_loopback_host(headers.get(b"host", b"")):

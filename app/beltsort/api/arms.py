@@ -21,7 +21,7 @@ from beltsort.schemas import ArmAnswer, ArmStatus, Page, ResetRequest, StopReque
 
 router = router_for("arms")
 
-_BODY_SECONDS = 10
+_BODY_SECONDS = 3
 _STOP_BODY = json_content(StopRequest, lock_out={"note": "Hands in the gripper", "lock": True})
 _RESET_BODY = json_content(ResetRequest, note={"note": "Checked the gripper"})
 

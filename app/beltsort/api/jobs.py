@@ -205,7 +205,7 @@ async def check_job(request: Request, id: str, if_match: IfMatch) -> CheckResult
     """
     async with body_of(request) as body:
         found = await service_of(request).readings.check(id, body, actor_of(request), if_match)
-    return CheckResult.model_validate(vars(found) | {"matches": found.matches})
+    return CheckResult.model_validate(vars(found) | {"matches": found.matches, "fits": found.fits})
 
 
 @router.post(

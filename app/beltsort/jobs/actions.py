@@ -5,7 +5,7 @@ from dataclasses import replace
 from beltsort.errors import Refusal
 from beltsort.jobs.lifecycle import Trigger, come_to_rest, follow
 from beltsort.jobs.model import Actor, Arm, Job, JobView, Phase, ReasonCode, Request, State
-from beltsort.jobs.reasons import failed_check
+from beltsort.jobs.reasons import failed_check, how_to_release
 
 ACTIONS = (Trigger.START, Trigger.PAUSE, Trigger.RESUME, Trigger.RESOLVE, Trigger.CANCEL)
 
@@ -141,7 +141,7 @@ def require_answerable(view: JobView, move: int, outcome: str | None) -> None:
     """
     require(view, Trigger.RESOLVE)
     job, whole_belt = view.job, outcome is None
-    shown = job.checked and job.checked.fits
+    shown = job.checked and job.checked.outcome
     if move != job.moves_done + 1:
         fault = f"The current move is {job.moves_done + 1}, not {move}. Read the job again."
     elif not whole_belt and job.phase is Phase.BELT_UNKNOWN:
@@ -160,7 +160,7 @@ def require_answerable(view: JobView, move: int, outcome: str | None) -> None:
 
 def resolved(job: Job) -> Job:
     """Return the job once a person has said how the belt lies. Its next move begins a new run."""
-    checked = job.checked and replace(job.checked, fits=None)
+    checked = job.checked and replace(job.checked, outcome=None)
     paused = follow(replace(job, run=None, checked=checked), Trigger.RESOLVE, ReasonCode.RESOLVED)
     if job.requested is Request.CANCEL:
         return come_to_rest(replace(paused, requested=job.requested), ReasonCode.BY_REQUEST)
@@ -171,7 +171,7 @@ def require_not_continued(job: Job) -> None:
     if job.continued_by:
         raise Refusal(
             "wrong_state",
-            f"Job {job.continued_by} has taken this job's samples over. Go on with that one.",
+            f"Job {job.continued_by} has taken this job's samples over. Use that job.",
         )
 
 
@@ -190,7 +190,7 @@ def require_continuable(job: Job) -> None:
 def require_same_samples(job: Job, old: Arm, new: Arm) -> None:
     """Refuse `from_job` unless the job's moves were made on samples that the arm `new` can take."""
     real_tray = job.driver == old.setup.driver and old.setup.hardware and new.setup.hardware
-    if job.moves_done and job.driver != new.setup.driver and not real_tray:
+    if (job.moves_done or job.from_job) and job.driver != new.setup.driver and not real_tray:
         raise Refusal(
             "wrong_state",
             f"This job's moves were made with the driver {job.driver}, and arm {new.name} has "
@@ -227,7 +227,7 @@ def _obstacle(view: JobView, action: Trigger) -> str | None:
         return "It is being cancelled." if job.requested is Request.CANCEL else None
     moves = action is not Trigger.RESOLVE
     if moves and arm.stopped:
-        return f"Arm {arm.name} is stopped. Clear the gripper and reset the arm."
+        return f"Arm {arm.name} is stopped. {how_to_release(arm)}"
     if not arm.online:
         return f"Arm {arm.name} is offline. Bring it back first."
     if action is Trigger.START and view.holder:

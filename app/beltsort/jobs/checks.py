@@ -26,13 +26,21 @@ class Comparison:
     mismatch_count: int
     # The first of them, in the shape of `schemas.Mismatch`.
     mismatches: list[dict[str, Any]]
-    fits: Literal["done", "not_done"] | None = None
+    # Samples of different heights could have changed places unnoticed.
+    blind: bool
+    # For a move in doubt: the only outcome that it agrees with, and whether it covers the move.
+    outcome: Literal["done", "not_done"] | None
+    covers_move: bool
     # The same for people.
     summary: str
 
     @property
     def matches(self) -> bool:
         return not self.differing
+
+    @property
+    def fits(self) -> Literal["done", "not_done"] | None:
+        return self.outcome if self.covers_move else None
 
 
 def require_checkable(job: Job) -> None:
@@ -45,10 +53,8 @@ def require_checkable(job: Job) -> None:
 
 def checked(job: Job, seen: Comparison, actor: Actor, now: str) -> tuple[Job, Entry]:
     """Return the job after a check, and the event that tells of it."""
-    before = job.checked
+    before, still_suspect = job.checked, _still_suspect(job, seen)
     had_wrong_id = bool(job.suspect and before and before.failed_by_id)
-    cleared = seen.by_id or not had_wrong_id
-    still_suspect = _outside(job.suspect, seen.read) if cleared else job.suspect
     job = replace(
         job,
         suspect=stretches_of(sorted([*still_suspect, *seen.differing])),
@@ -58,7 +64,7 @@ def checked(job: Job, seen: Comparison, actor: Actor, now: str) -> tuple[Job, En
             moves_done=job.moves_done,
             matches=seen.matches,
             complete=seen.complete,
-            fits=seen.fits or (before.fits if before else None),
+            outcome=seen.outcome or (before.outcome if before else None),
             failed_by_id=bool((had_wrong_id and still_suspect) or (seen.by_id and seen.differing)),
         ),
     )
@@ -89,6 +95,24 @@ def stretches_of(pieces: Iterable[Stretch]) -> tuple[Stretch, ...]:
         else:
             joined.append((first, last))
     return tuple(joined)
+
+
+def _still_suspect(job: Job, seen: Comparison) -> list[Stretch]:
+    """Return the positions that earlier checks have put in question, and this one can't clear."""
+    before = job.checked
+    if before is None:
+        return []
+    # A reading of the other kind clears a fault only if it is sure to have seen it.
+    if seen.by_id != before.failed_by_id and (before.failed_by_id or seen.blind):
+        suspect = list(job.suspect)
+    else:
+        suspect = _outside(job.suspect, seen.read)
+    if job.phase is Phase.IN_DOUBT and (move := job.next_move) and not seen.covers_move:
+        # Each part of a move that was half made may agree with one outcome or the other.
+        failed = _outside(job.suspect, move) != list(job.suspect)
+        if failed or {before.outcome, seen.outcome} == {"done", "not_done"}:
+            suspect.append(move)
+    return suspect
 
 
 def _outside(stretches: Iterable[Stretch], read: Stretch) -> list[Stretch]:

@@ -108,7 +108,7 @@ class Checked:
     matches: bool
     complete: bool
     # The outcome that the checks have shown for the move that is in doubt now.
-    fits: Literal["done", "not_done"] | None = None
+    outcome: Literal["done", "not_done"] | None = None
     # The failed positions had a wrong id. Heights that agree can't disprove that.
     failed_by_id: bool = False
 

@@ -88,13 +88,15 @@ def compare(
         ]
 
     wrong = differing(belt)
-    fits: Literal["done", "not_done"] | None = None
+    outcome: Literal["done", "not_done"] | None = None
+    covers_move = False
     if in_doubt:
         a, b = in_doubt
         turned = [*belt[: a - 1], *reversed(belt[a - 1 : b]), *belt[b:]]
         wrong_if_done = differing(turned)
-        if first <= a and b <= last and bool(wrong) != bool(wrong_if_done):
-            fits = "done" if wrong else "not_done"
+        covers_move = first <= a and b <= last
+        if bool(wrong) != bool(wrong_if_done):
+            outcome = "done" if wrong else "not_done"
         wrong = wrong if wrong_if_done else []
 
     mismatches = [
@@ -105,6 +107,8 @@ def compare(
         )
         for position in wrong[:_MOST_MISMATCHES]
     ]
+    blind_spot = _blind_spot(reading, samples, belt[first - 1 : last])
+    summary = _summary(first, last, len(wrong), mismatches, outcome if covers_move else None)
     return Comparison(
         read=(first, last),
         by_id=reading.kind == "ids",
@@ -113,9 +117,10 @@ def compare(
         complete=first == 1 and last >= len(belt),
         mismatch_count=len(wrong),
         mismatches=mismatches,
-        fits=fits,
-        summary=_summary(first, last, len(wrong), mismatches, fits)
-        + ("" if wrong else _blind_spot(reading, samples, belt[first - 1 : last])),
+        blind=bool(blind_spot),
+        outcome=outcome,
+        covers_move=covers_move,
+        summary=summary if wrong else summary + blind_spot,
     )
 
 
@@ -163,7 +168,7 @@ def identify(
     if doubts:
         said = "; ".join(_doubt(*doubt) for doubt in doubts[:_NAMED])
         remedy = (
-            "Lay the samples out as the job shows them, and start it without replan."
+            "Lay the samples out as the job shows them, and start it with a scan and no replan."
             if removed_ids is None
             else "Resolve the job with belt, which names each sample by its origin."
         )

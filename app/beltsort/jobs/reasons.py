@@ -75,6 +75,12 @@ def positions_in_words(stretches: Sequence[Stretch]) -> str:
     return f"{'position' if single else 'positions'} {', '.join(words)}{rest}"
 
 
+def how_to_release(arm: Arm) -> str:
+    if arm.stop and arm.stop.locks:
+        return _LEAVE_THE_RESET
+    return f"Clear the gripper, then reset arm {arm.name}."
+
+
 def locks_in_words(locks: Sequence[Lock]) -> str:
     return " and ".join(
         f'{lock.actor} ("{lock.note}")' if lock.note else lock.actor for lock in locks
@@ -91,8 +97,7 @@ def _arm_wait(arm: Arm) -> Wait | None:
     if arm.stop is None:
         return None if arm.online else _offline(arm)
     offline = f" It is also offline. {arm.offline_cause}" if arm.offline_cause else ""
-    then = _LEAVE_THE_RESET if arm.stop.locks else f"Clear the gripper, then reset arm {arm.name}."
-    message = f"{_stop_in_words(arm.stop)}{offline} {then}"
+    message = f"{_stop_in_words(arm.stop)}{offline} {how_to_release(arm)}"
     return Wait(ReasonCode.ARM_STOPPED, message, needs_person=True)
 
 

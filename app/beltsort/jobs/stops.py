@@ -50,8 +50,8 @@ class Overtaken(Refusal):
     def __init__(self, arm: str, action: str) -> None:
         super().__init__(
             "wrong_state",
-            f"Arm {arm} was stopped after this {action} was sent, so nothing was done. "
-            f"Find out why, then send the {action} again.",
+            f"Arm {arm} was stopped after this {action} was sent, or at about the same time, so "
+            f"nothing was done. Find out why, then send the {action} again.",
         )
 
 

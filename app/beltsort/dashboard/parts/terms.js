@@ -44,7 +44,7 @@ const PHRASES = {
   "start with a scan and replan": "start it with a scan “in any order”",
   "start that job with a scan and replan": "start that job with a scan “in any order”",
   "Resolve the job with belt, which names each sample by its origin": "Give the order by hand",
-  "start it without replan": "start it without “in any order”",
+  "start it with a scan and no replan": "scan them without “in any order”",
   "Give belt and removed, or ids and removed_ids.": "Give the order of the whole belt.",
   "Name each sample once, in ids or removed_ids.": "Scan each sample once.",
   "The job has changed since that ETag. Read it again, then decide.":
