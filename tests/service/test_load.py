@@ -36,13 +36,16 @@ ARMS = "".join(
     ]
 )
 LOW_BOUNDS = """
+from unittest.mock import patch
+
 from beltsort.api import admission, connections
 from beltsort.cli import main
 from beltsort.service import polling
 
-polling.MOST_JOB_POLLS = polling.MOST_EVENT_POLLS = 5
-admission.MOST_UNSENT_BYTES = 1
-connections.STALL_SECONDS = 600
+# These fail if a limit was renamed.
+patch.multiple(polling, MOST_JOB_POLLS=5, MOST_EVENT_POLLS=5).start()
+patch.multiple(admission, MOST_UNSENT_BYTES=1).start()
+patch.multiple(connections, STALL_SECONDS=600).start()
 main()
 """
 COUNT = 6000
