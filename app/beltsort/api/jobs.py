@@ -3,9 +3,11 @@
 import math
 import re
 from collections.abc import Awaitable, Callable
-from typing import Annotated
+from typing import Annotated, cast
 
 from fastapi import Header, Query, Request, Response
+from fastapi.routing import APIRoute
+from starlette.routing import request_response
 
 from beltsort.api.documenting import (
     header,
@@ -59,7 +61,7 @@ _ACTIONS = {
 }
 
 
-# The hot route. It stands first and reads its own parameters, which FastAPI does slowly.
+# The hot route. It stands first, and reads its own parameters.
 @router.get(
     "/v1/jobs/{id}",
     response_model=JobStatus,
@@ -80,6 +82,10 @@ async def get_job(request: Request) -> Response:
     if known and names_etag(", ".join(known), status.etag):
         return Response(status_code=304, headers=_headers(status))
     return _response(status)
+
+
+# FastAPI describes that route, but its way of calling one takes a fifth of a poll's time.
+cast(APIRoute, router.routes[0]).app = request_response(get_job)
 
 
 @router.post(
