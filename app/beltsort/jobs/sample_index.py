@@ -1,7 +1,7 @@
 """Sort a batch's ids into buckets, by which the store finds the jobs that had a sample.
 
 A row for each id would make a large submit several times slower. With buckets, no job needs more
-than 4,096 rows, and a search reads one bucket. The buckets are part of the store's format.
+than 512 rows, and a search reads one bucket. The buckets are part of the store's format.
 """
 
 import json
@@ -9,7 +9,7 @@ from collections import defaultdict
 from collections.abc import Iterable
 from zlib import crc32
 
-_BUCKETS = 4096
+_BUCKETS = 512
 
 
 def buckets_of(ids: Iterable[str | None]) -> dict[int, str]:

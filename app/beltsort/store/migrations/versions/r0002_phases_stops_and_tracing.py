@@ -209,7 +209,7 @@ def index_samples() -> None:
         buckets: defaultdict[int, list[str]] = defaultdict(list)
         for start, end in pairwise((0, *struct.unpack_from(f"<{count}i", blob, 4))):
             if (id := json.loads(texts[start:end])) is not None:
-                buckets[crc32(id.encode()) % 4096].append(texts[start:end])
+                buckets[crc32(id.encode()) % 512].append(texts[start:end])
         rows = [
             {"bucket": bucket, "job_seq": seq, "ids": "\n".join(["", *ids, ""])}
             for bucket, ids in buckets.items()
