@@ -113,7 +113,8 @@ def _signature(call):
 
 
 def _plain(value):
-    return json.loads(json.dumps(value, default=str))
+    # A function's own text holds its address, which differs from run to run.
+    return "a function" if inspect.isfunction(value) else json.loads(json.dumps(value, default=str))
 
 
 def commands(command=None, name="beltsort"):
