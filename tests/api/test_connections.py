@@ -332,6 +332,7 @@ def test_actions_outlive_their_clients(serve, connect):
     assert "Traceback" not in server.log.read_text()
 
 
+@pytest.mark.slow
 def test_a_stop_outlives_a_connection_that_was_reset_before_it_was_accepted(serve, connect):
     server = serve(ARMS, command=launcher(""))
     server.process.send_signal(signal.SIGSTOP)
@@ -343,6 +344,7 @@ def test_a_stop_outlives_a_connection_that_was_reset_before_it_was_accepted(serv
     server.until_arm("slow", "stopped", seconds=10)
 
 
+@pytest.mark.slow
 def test_a_stop_gets_past_more_silent_peers_than_there_are_files(serve, connect):
     limits = PATIENT + "resource.setrlimit(resource.RLIMIT_NOFILE, (1024, 1024))"
     server = serve(ARMS, command=launcher(limits + "\nadmission.LOG_SECONDS = 600"))
@@ -414,6 +416,7 @@ def test_a_stop_on_its_way_is_not_pushed_out_by_the_next_connection(serve, conne
     assert answer(stop)[0] == 200
 
 
+@pytest.mark.slow
 def test_a_stop_overtakes_a_crowd_of_reads_that_came_before_it(serve, connect):
     server = serve(ARMS, command=launcher(PATIENT))
     until_nothing_is_left(server)

@@ -216,6 +216,7 @@ def pair(tmp_path_factory, postgres):
         yield near, far
 
 
+@pytest.mark.slow
 def test_a_reader_of_two_hosts_misses_and_repeats_nothing(pair):
     tail_while_writing(pair, ["sim", "far"])
 

@@ -29,7 +29,8 @@ CUT_COUNT = """count => {
 AS_VIEWER = {"name": "wall", "role": "viewer", "may_stop": False}
 
 
-@pytest.mark.parametrize("count", [8, *(pytest.param(n, marks=pytest.mark.slow) for n in (1, 12))])
+@pytest.mark.parametrize("count", [1, 8, 12])
+@pytest.mark.slow
 def test_every_stop_shows_its_whole_name_and_a_wall_fits(serve, visit, count):
     names = [f"haematology-bench-{number}" for number in range(1, count + 1)]
     server = serve("".join(simulator(name, **STUCK) for name in names))

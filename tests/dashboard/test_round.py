@@ -159,6 +159,7 @@ def test_a_tray_in_any_order_is_planned_from_its_scan(tray, visit):
     assert tray.ids() == SORTED
 
 
+@pytest.mark.slow
 def test_a_scan_that_is_undone_or_out_of_turn_does_not_start_the_arm(tray, visit):
     job = tray.submit()
     tray.lay("FBDACE")

@@ -71,6 +71,7 @@ def test_stop_gets_through_while_every_other_request_hangs(lab, visit, proxy, ar
     lab.until(job, "needs_attention")
 
 
+@pytest.mark.slow
 def test_a_stop_that_may_not_have_worked_says_so(lab, visit):
     screen = visit(lab.url)
     outcome = screen.outcome("doubted")

@@ -128,6 +128,7 @@ def test_kill_in_mid_move(server, gantry):
     recover(server, gantry, job, 2, "not_done")
 
 
+@pytest.mark.slow
 def test_after_a_lost_link_the_reason_promises_no_record(server, gantry):
     job = gantry.start_into_turn(server, 2)
     gantry.do(gantry.endpoint.unplug)

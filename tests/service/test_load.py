@@ -122,6 +122,7 @@ def test_recovery_and_small_jobs_go_on_while_the_bulk_lane_is_frozen(serve, ask)
     assert server.post("/v1/plans", heights=shuffled(20_000))["sample_count"] == 20_000
 
 
+@pytest.mark.slow
 def test_only_large_downloads_are_refused_while_others_stall(server, large, ask):
     small = server.submit(EXAMPLE, arm="quick")
     stalled = [ask(f"GET /v1/jobs/{large}/belt") for _ in range(MOST_DOWNLOADS)]

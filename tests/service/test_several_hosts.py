@@ -34,6 +34,7 @@ def assert_bench_sorted(server, job, bench):
     assert (bench.moves(), bench.samples()) == expected(HEIGHTS)
 
 
+@pytest.mark.slow
 def test_hosts_migrate_once_and_each_answers_for_every_arm(postgres, hosts):
     left, right = hosts(postgres.new_database(), simulator(move_seconds=0.02), simulator("far"))
     for server in (left, right):

@@ -145,6 +145,7 @@ def test_a_reset_that_was_answered_as_unconfirmed_is_never_sent(postgres, hosts,
     far.until_arm("bench", "stopped")
 
 
+@pytest.mark.slow
 def test_with_the_store_down_the_link_comes_back_and_a_stop_gets_through(hosts, bench):
     with Postgres() as own:
         (server,) = hosts(own.new_database(), bench.config())

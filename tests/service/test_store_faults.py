@@ -57,6 +57,7 @@ def test_the_arm_waits_for_the_store_and_then_goes_on(serve, fault):
 
 
 @pytest.mark.parametrize("fault", [full, locked])
+@pytest.mark.slow
 def test_a_stop_gets_through_and_is_stored_later(serve, fault):
     server = serve(simulator(move_seconds=0.02))
     job = server.submit(shuffled(3000))

@@ -49,6 +49,7 @@ def test_a_restored_job_that_is_behind_its_arm_waits_for_a_person(serve, tmp_pat
         assert (bench.moves(), bench.samples()) == expected(HEIGHTS)
 
 
+@pytest.mark.slow
 def test_a_backup_overwrites_nothing_and_invents_no_store(serve, tmp_path):
     (taken := tmp_path / "taken.db").write_text("precious")
     for database, file, cause in [
