@@ -14,8 +14,9 @@ from tests.support.tools import eventually
 JOBS = 10_000
 # By then the status cache and SQLite's page caches are full.
 WARM = 4_000
-# The allocator's slack. A leak of 500 bytes a job exceeds it.
-SLACK = {"MB": 3, "tasks": 0, "threads": 0, "open files": 0}
+# A leak of 500 bytes a job exceeds the allocator's slack. A pool starts a further thread only when
+# two calls first meet, which may be at any time.
+SLACK = {"MB": 3, "tasks": 0, "threads": 2, "open files": 0}
 
 TELLING_ITS_TASKS = """
 import asyncio, signal, sys
