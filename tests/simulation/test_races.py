@@ -212,3 +212,26 @@ def test_a_host_that_loses_the_store_as_it_starts_still_knows_its_arm():
         bench.until(lambda: host.serving)
         stop = answered(bench, bench.people.stop(host))
         assert (stop.refusal, stop.answer.confirmed) == (None, True)
+
+
+def test_a_stop_is_not_confirmed_by_an_answer_from_before_a_freeze():
+    with Bench().running() as bench:
+        [host] = bench.hosts
+        bench.until(lambda: bench.arm.online)
+        bench.people.stop(host)
+        bench.until(lambda: bench.cable.arm.mode is Mode.HALTED)
+        host.process.freeze(5)
+        bench.run(1)
+        bench.cable.befall("reboot")
+        later = answered(bench, bench.people.stop(host, lock=True))
+        assert (later.answer.confirmed, bench.cable.arm.mode) == (True, Mode.HALTED)
+
+
+def test_a_stop_that_is_owed_goes_out_soon_after_the_cable_is_back():
+    with Bench().running() as bench:
+        [host] = bench.hosts
+        bench.cable.unplug()
+        bench.run(30)
+        assert not answered(bench, bench.people.stop(host)).answer.confirmed
+        bench.cable.plug_in()
+        assert bench.run(1, lambda: bench.cable.arm.mode is Mode.HALTED)

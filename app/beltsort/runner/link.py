@@ -21,6 +21,9 @@ T = TypeVar("T")
 _ANSWER_SECONDS = 30
 _POLL_SECONDS = 1.0
 _BACK_OFF = (0.1, 0.25, 0.5, 1.0, 2.0, 3.0)
+_BACK_OFF_FOR_A_STOP = (0.1, 0.25, 0.5)
+# For this long, the answer to a halt also confirms the stops that came while it was awaited.
+_FRESH_SECONDS = 1
 # How long a try at connecting may go on once a reset waits for the link.
 _GRACE_SECONDS = 1
 
@@ -58,7 +61,9 @@ class Link:
                     await self._watch()
                     async with self.turn:
                         await self._close()
-                await self._rest(_BACK_OFF[min(failures, len(_BACK_OFF) - 1)])
+                owes_stop = self.latch.holds and not self.latch.confirmed
+                back_off = _BACK_OFF_FOR_A_STOP if owes_stop else _BACK_OFF
+                await self._rest(back_off[min(failures, len(back_off) - 1)])
                 failures += 1
         finally:
             self.state = LinkState()
@@ -209,7 +214,12 @@ class Link:
 
     async def _halt(self) -> None:
         try:
-            await self._ask(self.driver.halt())
+            while True:
+                stops_heard, sent_at = self.latch.stops_heard, clock.uptime()
+                await self._ask(self.driver.halt())
+                fresh = clock.uptime() - sent_at < _FRESH_SECONDS
+                if fresh or self.latch.stops_heard == stops_heard:
+                    break
         except ArmOffline as error:
             self.log.warning("the stop is unconfirmed: %s", error)
         else:
