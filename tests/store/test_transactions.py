@@ -1,4 +1,5 @@
 import asyncio
+import threading
 from contextlib import closing
 from dataclasses import replace
 from functools import partial
@@ -12,6 +13,7 @@ from beltsort.jobs.progress import after_move
 from beltsort.planning import plan
 from beltsort.store import EventFilter, StoreUnavailable, Writer, open_store
 from tests.support.belts import EXAMPLE
+from tests.support.tools import eventually
 
 pytestmark = pytest.mark.anyio
 
@@ -82,3 +84,18 @@ async def test_an_arm_has_one_claim_and_a_lost_claim_writes_nothing(postgres):
         assert (await heir.write(add_running)).id == "one"
         claim.release()
         heir.release()
+
+
+async def test_a_connection_that_is_in_use_is_closed_with_the_store(postgres):
+    store, begun, used = open_store(postgres.new_database()), threading.Event(), []
+
+    def slow_read(reader):
+        used.append(reader.connection.connection.driver_connection)
+        begun.set()
+        reader.connection.exec_driver_sql("SELECT pg_sleep(0.3)")
+
+    reading = asyncio.ensure_future(store.read(slow_read))
+    await asyncio.to_thread(begun.wait)
+    store.close()
+    await reading
+    eventually(lambda: used[0].closed, 5)

@@ -159,10 +159,17 @@ class PostgresStore(Store):
             connection.execute(text(f"SELECT pg_notify('{_CHANNEL}', :arm)"), {"arm": arm})
 
     def close(self) -> None:
-        urgent = self._urgent_writing.values()
-        for queue in (self._reading, self._long_reading, self._writing, *urgent):
-            queue.threads.close(wait=False)
-        self._pool.dispose()
+        queues = [self._reading, self._long_reading, self._writing, *self._urgent_writing.values()]
+
+        def close_once_idle() -> None:
+            # A connection that is in use when the pool is closed would stay open.
+            for queue in queues:
+                queue.threads.close()
+            self._pool.dispose()
+
+        # A database that hangs must not hold the caller up.
+        (closing := threading.Thread(target=close_once_idle, daemon=True)).start()
+        closing.join(1)
 
 
 class _SessionClaim(Claim):
