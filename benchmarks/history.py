@@ -5,8 +5,9 @@ import random
 import secrets
 import sqlite3
 import sys
+import tempfile
 import time
-from contextlib import closing
+from contextlib import ExitStack, closing
 from statistics import median
 
 from beltsort.jobs.sample_index import buckets_of
@@ -26,16 +27,14 @@ PATHS = (
 )
 SEARCHES = ("/v1/jobs?sample={id}-3", "/v1/jobs?q={id}")
 SAMPLES_A_JOB = 6
-# The index is made in the worker, so that is where it is left out.
+# The index is made in the worker, which imports the service's main script when it starts.
 WITHOUT_THE_INDEX = """
 from beltsort.cli import main
-from beltsort.work import workers
+from beltsort.work import batches
 
-workers._START_WORKER = (
-    "from beltsort.work import batches; batches.buckets_of = lambda ids: {};"
-    + workers._START_WORKER
-)
-main()
+batches.buckets_of = lambda ids: {}
+if __name__ == "__main__":
+    main()
 """
 
 
@@ -104,7 +103,13 @@ def compare_submits() -> None:
     heights = random.Random(0).choices(range(1, 10**9), k=100_000)
     samples = [{"id": f"S-{n:07}", "height": height} for n, height in enumerate(heights)]
     body = json.dumps({"samples": samples}).encode()
-    with service() as ours, service(command=[sys.executable, "-c", WITHOUT_THE_INDEX]) as bare:
+    with (
+        tempfile.NamedTemporaryFile("w", suffix=".py") as script,
+        ExitStack() as services,
+    ):
+        print(WITHOUT_THE_INDEX, file=script, flush=True)
+        ours = services.enter_context(service())
+        bare = services.enter_context(service(command=[sys.executable, script.name]))
         rounds = [
             (
                 seconds_to_submit(ours, body, indexed=True),

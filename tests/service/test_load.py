@@ -101,19 +101,18 @@ def all_but_the_refused(peers):
 
 
 @pytest.mark.slow
-def test_recovery_and_small_jobs_go_on_while_the_bulk_lane_is_frozen(serve, ask):
+def test_recovery_goes_on_while_the_process_for_previews_is_frozen(serve, ask):
     server = serve(ARMS)
     # So long a belt is planned anew in a process.
     jammed = server.submit(shuffled(3000), arm="jams")
     server.until(jammed, "needs_attention")
     preview = {"heights": shuffled(1536), "strategy": "fewest_moves"}
-    previews = [ask("POST /v1/plans", preview, server) for _ in range(17)]
+    previews = [ask("POST /v1/plans", preview, server) for _ in range(3)]
     worker = frozen_worker(server)
-    previews = all_but_the_refused(previews)
 
     assert len(server.get(f"/v1/jobs/{jammed}/belt")["samples"]) == 3000
     assert server.act(jammed, "resolve", move=1, belt=list(range(3000, 0, -1)))["state"] == "paused"
-    server.until(server.submit(shuffled(40), arm="quick", strategy="fewest_moves"), "succeeded")
+    server.until(server.submit(shuffled(40), arm="quick"), "succeeded")
 
     assert not is_dead(worker)
     for peer in previews:

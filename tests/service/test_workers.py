@@ -1,11 +1,12 @@
 import asyncio
 import json
+import multiprocessing
 import os
 import signal
 import sys
 import time
 from concurrent.futures import ThreadPoolExecutor
-from contextlib import closing, suppress
+from contextlib import suppress
 from pathlib import Path
 
 import httpx
@@ -13,7 +14,7 @@ import pytest
 
 from beltsort.errors import Refusal
 from beltsort.work import workers
-from beltsort.work.workers import Lane
+from beltsort.work.workers import Pool
 from tests.support.belts import EXAMPLE, refused, shuffled
 from tests.support.tools import eventually
 
@@ -71,13 +72,13 @@ def test_a_worker_does_not_outlive_the_service(serve):
         server.kill()
         assert isinstance(request.exception(), httpx.TransportError)
     eventually(lambda: is_dead(worker))
-    assert "serving on" in server.log.read_text().splitlines()[-1]
+    assert "Traceback" not in server.log.read_text()
 
 
 @pytest.fixture
-async def lane():
-    with closing(Lane("test")) as lane:
-        yield lane
+async def pool():
+    yield (pool := Pool("test"))
+    await pool.close()
 
 
 async def until(probe):
@@ -86,50 +87,48 @@ async def until(probe):
 
 @pytest.mark.anyio
 @pytest.mark.parametrize("warm", [False, True], ids=["starting", "running"])
-async def test_a_cancelled_task_takes_its_process_with_it(lane, warm):
-    others = children(os.getpid())
+async def test_a_cancelled_task_takes_its_process_with_it(pool, warm):
+    others = set(multiprocessing.active_children())
     if warm:
-        await lane.run(os.getpid, quick=False)
-    task = asyncio.create_task(lane.run(time.sleep, 600, quick=False))
-    await asyncio.sleep(0)
-    [worker] = eventually(lambda: children(os.getpid()) - others)
+        await pool.run(os.getpid, quick=False)
+    task = asyncio.create_task(pool.run(time.sleep, 600, quick=False))
+    await asyncio.sleep(0.2)
+    [worker] = set(multiprocessing.active_children()) - others
     task.cancel()
-    await until(lambda: not Path(f"/proc/{worker}").exists())
-    assert await lane.run(os.getpid, quick=False) != worker
+    await until(lambda: is_dead(worker.pid))
+    assert await pool.run(os.getpid, quick=False) != worker.pid
 
 
 @pytest.mark.anyio
-async def test_a_process_serves_many_tasks_and_its_death_while_idle_fails_none(lane):
-    first = await lane.run(os.getpid, quick=False)
-    with pytest.raises(RuntimeError, match="ZeroDivisionError"):
-        await lane.run(divmod, 1, 0, quick=False)
-    assert await lane.run(print, "not a result", quick=False) is None
-    assert await lane.run(os.getpid, quick=False) == first
+async def test_a_process_serves_many_tasks_and_its_death_while_idle_fails_none(pool):
+    first = await pool.run(os.getpid, quick=False)
+    with pytest.raises(ZeroDivisionError):
+        await pool.run(divmod, 1, 0, quick=False)
+    assert await pool.run(os.getpid, quick=False) == first
     os.kill(first, signal.SIGKILL)
-    assert await lane.run(os.getpid, quick=False, workbook=True) != first
+    await until(lambda: not pool._process.active)
+    assert await pool.run(os.getpid, quick=False, workbook=True) != first
 
 
 @pytest.mark.anyio
-@pytest.mark.parametrize("keeps_warm", [False, True])
-async def test_an_idle_process_ends_and_only_a_warm_lane_replaces_it(monkeypatch, keeps_warm):
-    monkeypatch.setattr(workers, "IDLE_SECONDS", 0)
-    others = children(os.getpid())
-    with closing(Lane("test", bulk=keeps_warm)) as lane:
-        used = await lane.run(os.getpid, quick=False)
-        await until(lambda: not Path(f"/proc/{used}").exists())
-        if keeps_warm:
-            kept = await until(lambda: children(os.getpid()) - others)
-            assert kept == {await lane.run(os.getpid, quick=False)}
-        else:
-            assert children(os.getpid()) <= others
+async def test_a_full_queue_refuses_until_a_task_leaves_it(pool, monkeypatch):
+    monkeypatch.setattr(workers, "MOST_TASKS", 2)
+    tasks = [asyncio.create_task(pool.run(time.sleep, 600, quick=False)) for _ in range(2)]
+    await asyncio.sleep(0)
+    with pytest.raises(Refusal, match="Too many batches"):
+        await pool.run(abs, -1, quick=True)
+    for task in tasks:
+        task.cancel()
+    await asyncio.wait(tasks)
+    assert await pool.run(abs, -1, quick=True) == 1
 
 
 @pytest.mark.anyio
-async def test_a_workbook_is_refused_if_it_crashes_hangs_or_needs_too_much(lane, monkeypatch):
+async def test_a_workbook_is_refused_if_it_crashes_hangs_or_needs_too_much(pool, monkeypatch):
     with pytest.raises(Refusal, match="workbook could not be read"):
-        await lane.run(os.abort, quick=False, workbook=True)
+        await pool.run(os.abort, quick=False, workbook=True)
     with pytest.raises(Refusal, match="too much memory"):
-        await lane.run(bytearray, 3 * 1024**3, quick=False, workbook=True)
+        await pool.run(bytearray, 3 * 1024**3, quick=False, workbook=True)
     monkeypatch.setattr(workers, "TASK_SECONDS", 1)
     with pytest.raises(Refusal, match="workbook could not be read"):
-        await lane.run(time.sleep, 600, quick=False, workbook=True)
+        await pool.run(time.sleep, 600, quick=False, workbook=True)

@@ -12,7 +12,7 @@ import pytest
 import serialx
 
 from beltsort import clock
-from beltsort.work.workers import Lane
+from beltsort.work.workers import Pool
 from tests.simulation.cable import Cable
 from tests.simulation.database import Database
 from tests.simulation.hosts import ARM, Configuration, Host
@@ -112,7 +112,7 @@ class Bench:
             patch.setattr(secrets, "token_hex", lambda size: chance.randbytes(size).hex())
             patch.setattr(secrets, "randbelow", chance.randrange)
             patch.setattr(asyncio, "to_thread", in_thread)
-            patch.setattr(Lane, "run", lambda lane, *call, **_: in_thread(*call))
+            patch.setattr(Pool, "run", lambda pool, *call, **_: in_thread(*call))
             patch.setattr(serialx, "create_serial_connection", self.cable.open)
             patch.setattr(log, "handlers", [_Log(timeline)])
             patch.setattr(log, "propagate", False)

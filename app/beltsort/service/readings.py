@@ -28,13 +28,11 @@ from beltsort.views.status import require_match
 from beltsort.work import belts
 from beltsort.work.belts import RefusedScan, StoredBelt
 from beltsort.work.pacing import RequestLimit
-from beltsort.work.workers import QUICK_BYTES, Lane, Workers
+from beltsort.work.workers import QUICK_BYTES, Workers
 
 T = TypeVar("T")
 
 _QUICK_SAMPLES = 2000
-# A belt of up to this many samples is planned in about a second, and never waits for a longer one.
-_SHORT_BELT = 128
 _MOST_LONG_BELTS = 8
 
 
@@ -44,7 +42,7 @@ class Readings:
     def __init__(self, store: Store, control: Control, workers: Workers) -> None:
         self._store = store
         self._control = control
-        self._workers = workers
+        self._pool = workers.recovery
         self._long_belts = RequestLimit(_MOST_LONG_BELTS, "readings of long belts")
 
     async def check(
@@ -79,7 +77,7 @@ class Readings:
         if seen.replan:
             goal = goal_for_the_rest(before.job, before.arm)
             quick = _plans_quickly(belt, goal) and len(body) <= QUICK_BYTES
-            planned = await self._lane(belt).run(
+            planned = await self._pool.run(
                 belts.plan_as_scanned, seen.reading, belt, goal, quick=quick
             )
             found, plan = await self._unless_refused(planned, before.job, actor, require)
@@ -126,7 +124,7 @@ class Readings:
         if seen.outcome is None:
             goal = goal_for_the_rest(before.job, before.arm)
             quick = _plans_quickly(belt, goal) and len(body) <= QUICK_BYTES
-            planned = await self._lane(belt).run(belts.resolve, seen, belt, goal, quick=quick)
+            planned = await self._pool.run(belts.resolve, seen, belt, goal, quick=quick)
             found = await self._unless_refused(planned, before.job, actor, require)
 
         def change(writer: Writer) -> JobView:
@@ -152,7 +150,7 @@ class Readings:
     ) -> NewPlan:
         """For a runner whose arm turns out to have a shorter reach than the plan."""
         belt = StoredBelt(batch, plan, moves_done)
-        return await self._lane(belt).run(
+        return await self._pool.run(
             belts.plan_rest, belt, goal, None, quick=_plans_quickly(belt, goal)
         )
 
@@ -177,13 +175,7 @@ class Readings:
         raise found.refusal
 
     async def _read(self, read: Callable[[bytes], T], body: bytes) -> T:
-        quick = len(body) <= QUICK_BYTES
-        lane = self._workers.recovery if quick else self._workers.long_recovery
-        return await lane.run(read, body, quick=quick)
-
-    def _lane(self, belt: StoredBelt) -> Lane:
-        short = belt.batch.sample_count <= _SHORT_BELT
-        return self._workers.recovery if short else self._workers.long_recovery
+        return await self._pool.run(read, body, quick=len(body) <= QUICK_BYTES)
 
     async def _look(
         self, job_id: str, require: Callable[[JobView], None]
@@ -192,14 +184,15 @@ class Readings:
             require(view := reader.view_of(job := reader.job(job_id)))
             return view, StoredBelt(reader.batch(job), reader.plan(job), job.moves_done)
 
-        if (await self._store.read(lambda reader: reader.job(job_id))).sample_count > _SHORT_BELT:
+        job = await self._store.read(lambda reader: reader.job(job_id))
+        if job.sample_count > _QUICK_SAMPLES:
             await self._long_belts.take()
         return await self._store.read(look)
 
     async def _compare(self, reading: Reading, belt: StoredBelt, job: Job) -> Comparison:
         quick = belt.batch.sample_count <= _QUICK_SAMPLES and len(reading.values) <= 4 * QUICK_BYTES
         in_doubt = job.next_move if job.phase is Phase.IN_DOUBT else None
-        return await self._lane(belt).run(belts.check, reading, belt, in_doubt, quick=quick)
+        return await self._pool.run(belts.check, reading, belt, in_doubt, quick=quick)
 
     async def _repeated_start(self, reading: Reading, belt: StoredBelt, view: JobView) -> JobView:
         """A retry does no harm, but a reading of another tray must not be answered with success."""

@@ -104,7 +104,7 @@ class Service:
     async def close(self) -> None:
         await asyncio.gather(*(courier.close() for courier in self._couriers))
         await end(*self._running, *self._background)
-        self._workers.close()
+        await self._workers.close()
 
     async def check_store(self) -> None:
         try:

@@ -2,12 +2,12 @@
 
 import secrets
 from dataclasses import replace
+from functools import partial
 
 from beltsort import clock
 from beltsort.errors import Refusal
 from beltsort.formats.batch_options import BatchOptions
-from beltsort.formats.sheets import is_workbook
-from beltsort.formats.upload import Continuation, Upload, read_job_upload
+from beltsort.formats.upload import Continuation, Upload
 from beltsort.jobs.actions import require_continuable, require_same_samples
 from beltsort.jobs.changes import Change, entry
 from beltsort.jobs.model import Actor, Job, JobView
@@ -17,12 +17,10 @@ from beltsort.service.arms import Arms
 from beltsort.store import Reader, Store, Writer
 from beltsort.work import batches
 from beltsort.work.batches import NewJob, Submitted
-from beltsort.work.uploads import SMALL_BYTES, read_if_small
-from beltsort.work.workers import Lane, Workers
+from beltsort.work.uploads import plan_upload
+from beltsort.work.workers import Workers
 
 MAX_UNFINISHED = 10_000
-# The largest batch that is planned in the lane for small jobs.
-_SMALL_SAMPLES = 384
 
 
 class Submissions:
@@ -31,23 +29,11 @@ class Submissions:
     def __init__(self, store: Store, arms: Arms, workers: Workers) -> None:
         self._store = store
         self._arms = arms
-        self._workers = workers
+        self._pool = workers.general
 
     async def submit(self, upload: Upload, key: str | None, actor: Actor) -> JobView:
-        arms, workers, keyed = await self._arms.known(), self._workers, key is not None
-        lane = workers.small_jobs if len(upload.data) <= SMALL_BYTES else workers.bulk
-        given = await read_if_small(lane, upload, read_job_upload)
-        planned: Submitted | Continuation
-        if isinstance(given, Continuation):
-            planned = given
-        elif isinstance(given, Upload):
-            planned = await workers.bulk.run(
-                batches.plan_job, given, arms, keyed, quick=False, workbook=is_workbook(given.data)
-            )
-        else:
-            count = len(given.batch.heights)
-            quick = batches.is_quick(count, given.options, arms)
-            planned = await self._lane(count).run(batches.plan_job, given, arms, keyed, quick=quick)
+        arms, plan = await self._arms.known(), partial(batches.plan_job, keyed=key is not None)
+        planned = await plan_upload(self._pool, plan, upload, arms)
         if isinstance(planned, Continuation):
             return await self._continue(planned, arms, key, actor)
         return await self._store.write(lambda writer: _add(writer, planned, key, actor))
@@ -69,15 +55,12 @@ class Submissions:
             return found
         old, batch, plan = found
         options = _inherited(asked.options, old)
-        job = await self._lane(old.sample_count).run(
+        job = await self._pool.run(
             batches.plan_continuation, options, arms, batch, plan, old.moves_done,
             quick=batches.is_quick(batch.sample_count, options, arms),
         )  # fmt: skip
         planned = Submitted(options, fingerprint, job)
         return await self._store.write(lambda writer: _add(writer, planned, key, actor, old))
-
-    def _lane(self, sample_count: int) -> Lane:
-        return self._workers.small_jobs if sample_count <= _SMALL_SAMPLES else self._workers.bulk
 
 
 def _inherited(options: BatchOptions, old: Job) -> BatchOptions:

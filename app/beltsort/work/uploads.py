@@ -1,25 +1,26 @@
-"""Decide, from its size and kind alone, where an upload is read."""
+"""Decide where an upload is read and planned."""
 
 from collections.abc import Callable
 from typing import TypeVar
 
 from beltsort.formats.sheets import is_workbook
-from beltsort.formats.upload import Upload, unwrapped
-from beltsort.work.workers import QUICK_BYTES, Lane
+from beltsort.formats.upload import Submission, Upload, read_job_upload
+from beltsort.work.batches import Arms, is_quick
+from beltsort.work.workers import QUICK_BYTES, Pool
 
 T = TypeVar("T")
 
-# Larger uploads are read and planned in one task, since passing their samples back is dear.
-SMALL_BYTES = 64 * 1024
 
-
-async def read_if_small(lane: Lane, upload: Upload, read: Callable[[Upload], T]) -> T | Upload:
-    """Return what `read` makes of a small upload, or else a large one without its form."""
-    if upload.is_form:
-        upload = await lane.run(unwrapped, upload, quick=len(upload.data) <= SMALL_BYTES)
-    if len(upload.data) > SMALL_BYTES:
-        return upload
-    # However small, a workbook may unpack to anything, and can crash its reader.
-    workbook = is_workbook(upload.data)
-    quick = len(upload.data) <= QUICK_BYTES and not workbook
-    return await lane.run(read, upload, quick=quick, workbook=workbook)
+async def plan_upload(
+    pool: Pool, plan: Callable[[Upload | Submission, Arms], T], upload: Upload, arms: Arms
+) -> T:
+    """Run `plan`. A small upload is read first, which tells whether planning it is quick."""
+    # However small, a workbook may unpack to anything and crash its reader. A form may hold one.
+    workbook = upload.is_form or is_workbook(upload.data)
+    if workbook or len(upload.data) > QUICK_BYTES:
+        return await pool.run(plan, upload, arms, quick=False, workbook=workbook)
+    given = await pool.run(read_job_upload, upload, quick=True)
+    if not isinstance(given, Submission):
+        return await pool.run(plan, upload, arms, quick=True)
+    quick = is_quick(len(given.batch.heights), given.options, arms)
+    return await pool.run(plan, given, arms, quick=quick)

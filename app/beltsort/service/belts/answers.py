@@ -55,7 +55,7 @@ class Belts:
     def __init__(self, store: Store, workers: Workers) -> None:
         self._store = store
         self._small = BeltCache(store, workers.recovery, most_bytes=16 * _MIB, long_reads=False)
-        self._large = BeltCache(store, workers.bulk, most_bytes=128 * _MIB, long_reads=True)
+        self._large = BeltCache(store, workers.general, most_bytes=128 * _MIB, long_reads=True)
         self._small_pacer, self._large_pacer = Pacer(), Pacer(bulk=True)
         self._downloads = RequestLimit(MOST_DOWNLOADS, "large downloads")
         self._pages = RequestLimit(MOST_PAGES, "pages of large jobs")

@@ -12,7 +12,7 @@ from beltsort.planning import COMPILED
 from beltsort.store import Reader, Store
 from beltsort.views.belts import Layout
 from beltsort.work import layouts
-from beltsort.work.workers import Lane
+from beltsort.work.workers import Pool
 
 KEEP_SECONDS = 5.0
 # A page is traced through up to this many moves. Past that, the belt is laid out again.
@@ -50,9 +50,9 @@ class BeltCache:
     One request at a time reads or lays out, so those behind it find the work done.
     """
 
-    def __init__(self, store: Store, lane: Lane, *, most_bytes: int, long_reads: bool) -> None:
+    def __init__(self, store: Store, pool: Pool, *, most_bytes: int, long_reads: bool) -> None:
         self._store = store
-        self._lane = lane
+        self._pool = pool
         self._most_bytes = most_bytes
         self._long_reads = long_reads
         self._oldest_first: dict[tuple[str, int], Contents] = {}
@@ -104,7 +104,7 @@ class BeltCache:
         start, origins = contents.moves_done, contents.origins
         few = abs(moves_done - start) <= _QUICK_MOVES and len(origins) <= _QUICK_SAMPLES
         # Compiled, the moves are made without the GIL.
-        contents.origins = await self._lane.run(
+        contents.origins = await self._pool.run(
             layouts.after_moves, origins, contents.plan, start, moves_done, quick=COMPILED or few
         )
         contents.moves_done = moves_done
@@ -114,7 +114,7 @@ class BeltCache:
         if count == len(contents.origins):
             return array("i")
         if contents.removed is None:
-            contents.removed = await self._lane.run(
+            contents.removed = await self._pool.run(
                 layouts.removed_origins, count, contents.plan.belt, quick=count <= _QUICK_SAMPLES
             )
         return contents.removed
