@@ -8,6 +8,7 @@ from beltsort.schemas.arms import (
     Stopped,
     StopRequest,
 )
+from beltsort.schemas.batches import BatchRequest, Sample
 from beltsort.schemas.common import Caller, Choice, Health, Model, Note, Page, Problem, Ready
 from beltsort.schemas.jobs import (
     BeltPage,
@@ -20,15 +21,7 @@ from beltsort.schemas.jobs import (
     RemovedSample,
     Resolution,
 )
-from beltsort.schemas.plans import (
-    Arrivals,
-    BatchRequest,
-    Inversions,
-    Plan,
-    Sample,
-    SkippedRow,
-    Source,
-)
+from beltsort.schemas.plans import Arrivals, Inversions, Plan, SkippedRow, Source
 from beltsort.schemas.readings import Checked, CheckResult, Mismatch, Reading, StartRequest
 
 __all__ = [

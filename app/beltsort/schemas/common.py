@@ -1,10 +1,20 @@
 """Models that several resources share."""
 
+import re
 from typing import Annotated, Generic, Literal, TypeVar
 
-from pydantic import BaseModel, ConfigDict, Field
+from pydantic import AfterValidator, BaseModel, BeforeValidator, ConfigDict, Field
 
-Text = Annotated[str, Field(max_length=200)]
+
+def _storable(text: str) -> str:
+    if re.search("[\0\ud800-\udfff]", text):
+        raise ValueError("holds a NUL or half a surrogate pair. Remove it.")
+    return text
+
+
+Text = Annotated[str, Field(max_length=200), AfterValidator(_storable)]
+# For an int. JSON does not tell 2.0 from 2.
+Whole = BeforeValidator(lambda n: int(n) if type(n) is float and n.is_integer() else n)
 ItemT = TypeVar("ItemT")
 
 

@@ -7,8 +7,9 @@ from pydantic import ConfigDict, Field
 
 from beltsort.jobs.model import ReasonCode, State
 from beltsort.planning import Strategy
+from beltsort.schemas.batches import Height, JobOptions
 from beltsort.schemas.common import Model, Note
-from beltsort.schemas.plans import Height, Source
+from beltsort.schemas.plans import Source
 from beltsort.schemas.readings import Checked, Scans
 
 Origin = Annotated[int, Field(ge=1)]
@@ -31,7 +32,15 @@ class Progress(Model):
     """The arm's time for the moves that are left."""
 
 
-class JobStatus(Model):
+class _Identified(Model):
+    """A base class of its own, so that `id` comes before the options."""
+
+    id: str
+
+
+class JobStatus(JobOptions, _Identified):
+    """`strategy`, `reach` and `minimize` say how it was planned, which may not be as asked."""
+
     model_config = ConfigDict(
         json_schema_extra={
             "examples": [
@@ -66,7 +75,6 @@ class JobStatus(Model):
         }
     )
 
-    id: str
     label: str | None
     arm: str
     strategy: Strategy
@@ -91,10 +99,6 @@ class JobStatus(Model):
     created_at: datetime
     started_at: datetime | None
     finished_at: datetime | None
-    reach: int | None = None
-    """The reach that it was planned for."""
-    minimize: str | None = None
-    """What the search kept small: `moves` or `seconds`. Null for `selection`."""
     more_actions: list[str] = Field(default=[])
     """What else would be accepted now: `check`, `start_with_reading`, `promote` or `continue`."""
     certain: bool | None = None
@@ -102,9 +106,6 @@ class JobStatus(Model):
     checked: Checked | None = None
     failed_positions: list[tuple[int, int]] = Field(default=[])
     """The stretches that failed a check. They hold up `start` and `resume` until they pass one."""
-    metadata: dict[str, Any] | None = None
-    from_job: str | None = None
-    """The job that this one continues."""
     moving_seconds: float | None = None
     """The measured time of its finished moves. Null for a job of release 1.0."""
 
@@ -167,7 +168,7 @@ class Event(Model):
     note: str | None
     detail: str | None
     id: int | None = None
-    """Grows in the order in which events become visible. Only a 1.0 service gives none."""
+    """Grows in the order in which events become visible."""
     label: str | None = None
     """The job's."""
     data: dict[str, Any] = Field(default={})

@@ -1,39 +1,12 @@
-"""Batches, plans and arrival orders."""
+"""Plans and arrival orders."""
 
-from typing import Annotated, Any
+from typing import Annotated
 
-from pydantic import ConfigDict, Field, WithJsonSchema
+from pydantic import ConfigDict, Field
 
-from beltsort.planning import Minimize, Strategy
-from beltsort.schemas.common import Body, Model, Text
-
-Height = Annotated[int | float, WithJsonSchema({"type": "number", "exclusiveMinimum": 0})]
-
-
-class Sample(Body):
-    id: Text | None = None
-    """May repeat: a sample's identity is its origin."""
-    height: Height
-
-
-class BatchRequest(Body):
-    """Exactly one of `heights` and `samples`, in belt order, or `from_job`."""
-
-    heights: Annotated[list[Height], Field(min_length=1, max_length=1_000_000)] | None = None
-    samples: Annotated[list[Sample], Field(min_length=1, max_length=1_000_000)] | None = None
-    from_job: Text | None = None
-    """For a job: continue this cancelled or failed job's belt as it lies."""
-    strategy: Strategy | None = None
-    """Unless given, `selection` where that fits the reach, and a searched plan where it doesn't."""
-    reach: int | None = Field(default=None, ge=2, lt=2**31)
-    """No move turns more samples. With an arm, the smaller of this and the arm's reach holds."""
-    minimize: Minimize | None = None
-    """`seconds` needs an arm with a `timing`, and is otherwise planned as `moves`."""
-    metadata: dict[str, Any] | None = None
-    """Up to 4 KiB of your own, given back in the job's status and events."""
-    label: Text | None = None
-    arm: Text | None = None
-    """A job needs it only where there are several."""
+from beltsort.planning import Strategy
+from beltsort.schemas.batches import Height, PlanOptions
+from beltsort.schemas.common import Body, Model
 
 
 class SkippedRow(Model):
@@ -61,7 +34,9 @@ class Source(Model):
     """Sentences on what was assumed. Show them to whoever starts the job."""
 
 
-class Plan(Model):
+class Plan(PlanOptions):
+    """`strategy`, `reach` and `minimize` say how it was planned, which may not be as asked."""
+
     model_config = ConfigDict(
         json_schema_extra={
             "examples": [
@@ -81,7 +56,6 @@ class Plan(Model):
     )
 
     strategy: Strategy
-    """The one that was used."""
     sample_count: int
     positions: list[int] | None
     """P1..PN of the selection strategy."""
@@ -98,10 +72,6 @@ class Plan(Model):
     source: Source | None
     heights: list[Height] | None = None
     """As they were read, by origin. Comes with `with_heights`."""
-    reach: int | None = None
-    """The reach that it was planned for."""
-    minimize: str | None = None
-    """What the search kept small: `moves` or `seconds`. Null for `selection`."""
 
 
 class Inversions(Body):

@@ -5,8 +5,8 @@ from typing import Annotated, Literal
 
 from pydantic import ConfigDict, Field
 
+from beltsort.schemas.batches import Height
 from beltsort.schemas.common import Model, Note, Text
-from beltsort.schemas.plans import Height
 
 Scans = Annotated[list[Text | None], Field(max_length=1_000_000)]
 
