@@ -20,7 +20,7 @@ from pydantic_settings import (
 )
 
 from beltsort.errors import SetupError
-from beltsort.jobs.model import Role
+from beltsort.jobs.roles import Role
 
 NAME = re.compile(r"[A-Za-z0-9][A-Za-z0-9_.-]{0,63}")
 NAME_RULE = "up to 64 letters, digits, '_', '.' and '-', starting with a letter or digit"

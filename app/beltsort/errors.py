@@ -1,5 +1,6 @@
 """Errors meant for people, sorted by whose fault they are."""
 
+from collections.abc import Mapping
 from typing import NamedTuple
 
 # The stable codes of the API, each with its HTTP status.
@@ -38,13 +39,26 @@ class Choice(NamedTuple):
 
 
 class Refusal(Exception):
-    """A request that is turned down. `detail` names the place and the remedy."""
+    """A request that is turned down. `detail` names the place and the remedy.
 
-    def __init__(self, code: str, detail: str, choices: tuple[Choice, ...] = ()) -> None:
+    `params` has its facts for programs, and `remedies` the actions that lead on.
+    """
+
+    def __init__(
+        self,
+        code: str,
+        detail: str,
+        choices: tuple[Choice, ...] = (),
+        *,
+        params: Mapping[str, object] | None = None,
+        remedies: tuple[str, ...] = (),
+    ) -> None:
         super().__init__(code, detail)
         self.code = code
         self.detail = detail
         self.choices = choices
+        self.params = dict(params or {})
+        self.remedies = remedies
 
     def __str__(self) -> str:
         return self.detail
@@ -54,8 +68,8 @@ class SetupError(Exception):
     """The configuration or the machine keeps a command from starting."""
 
 
-def invalid(detail: str) -> Refusal:
-    return Refusal("invalid_input", detail)
+def invalid(detail: str, **params: object) -> Refusal:
+    return Refusal("invalid_input", detail, params=params)
 
 
 def quoted(text: str, limit: int = 40) -> str:

@@ -1,8 +1,7 @@
-"""Who may ask what. It stands in front of all routes, so a new one is closed until listed here."""
+"""Who the caller is. It stands in front of all routes, so a new one needs a known caller."""
 
 import hashlib
 import hmac
-import re
 from functools import lru_cache, partial
 from ipaddress import IPv6Address, ip_address
 from urllib.parse import urlsplit
@@ -15,28 +14,20 @@ from starlette.types import ASGIApp, Receive, Scope, Send
 from beltsort.api.problems import problem_response
 from beltsort.config import Settings
 from beltsort.errors import Refusal
-from beltsort.jobs.model import Actor, Role
+from beltsort.jobs.model import Actor
 
 _OPEN_PATHS = ("/", "/health", "/ready", "/docs", "/openapi.json")
 _OPEN_FOLDERS = ("/dashboard/", "/docs/")
-_PLANNING_PATHS = ("/v1/plans", "/v1/arrivals", "/v1/solve/sort", "/v1/solve/arrivals")
 _FORWARDING = frozenset(
     b"forwarded via x-forwarded-for x-forwarded-host x-forwarded-proto x-forwarded-port "
     b"x-forwarded-server x-forwarded-prefix x-real-ip x-client-ip true-client-ip "
     b"cf-connecting-ip".split()
 )
-_SUBMITTING = re.compile(r"/v1/jobs(/[^/]+/cancel)?")
-_STOPPING = re.compile(r"/v1/arms/[^/]+/stop")
-# Each role may do all that those before it may.
-_ROLES: tuple[Role, ...] = ("viewer", "submitter", "operator")
 
 
-def role_needed(method: str, path: str) -> Role | None:
-    if method in ("GET", "HEAD"):
-        return None if path in _OPEN_PATHS or path.startswith(_OPEN_FOLDERS) else "viewer"
-    if method == "POST" and path in _PLANNING_PATHS:
-        return "viewer"
-    return "submitter" if method == "POST" and _SUBMITTING.fullmatch(path) else "operator"
+def is_open(method: str, path: str) -> bool:
+    """Whether it is served to a caller who is not known."""
+    return method in ("GET", "HEAD") and (path in _OPEN_PATHS or path.startswith(_OPEN_FOLDERS))
 
 
 class Access:
@@ -112,8 +103,7 @@ class Access:
             raise Refusal("forbidden", "The request is from another site. Add it to cors_origins.")
 
     def _actor(self, scope: Scope, headers: dict[bytes, bytes]) -> Actor | None:
-        needed = role_needed(scope["method"], scope["path"])
-        if needed is None:
+        if is_open(scope["method"], scope["path"]):
             return None
         scheme, _, secret = headers.get(b"authorization", b"").partition(b" ")
         if scheme.lower() != b"bearer" or not secret.strip():
@@ -123,16 +113,8 @@ class Access:
         names = [name for name in tokens if hmac.compare_digest(digest, tokens[name].sha256)]
         if not names:
             raise Refusal("unauthorized", "The token is not known. Check it, or ask for a new one.")
-        name, token = names[0], tokens[names[0]]
-        stopping = (
-            token.may_stop and scope["method"] == "POST" and _STOPPING.fullmatch(scope["path"])
-        )
-        if _ROLES.index(token.role) < _ROLES.index(needed) and not stopping:
-            whose = "an operator's" if needed == "operator" else "a submitter's or an operator's"
-            raise Refusal("forbidden", f"{name} is a {token.role}, and this needs {whose} token.")
-        return Actor(
-            name=name, role=token.role, may_stop=token.may_stop or token.role == "operator"
-        )
+        token = tokens[names[0]]
+        return Actor(name=names[0], role=token.role, may_stop=token.may_stop)
 
 
 class Cors(CORSMiddleware):

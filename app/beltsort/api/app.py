@@ -1,13 +1,16 @@
 """Put the routes, and what stands in front of them, together."""
 
 from functools import cache
+from typing import cast
 
 from fastapi import FastAPI
+from fastapi.routing import APIRoute
 from starlette.types import ASGIApp
 
 from beltsort import __version__
 from beltsort.api import arms, jobs, openapi, operations, plans, records, stream
 from beltsort.api.access import Access, Cors
+from beltsort.api.guards import guard
 from beltsort.api.pages import add_pages
 from beltsort.api.problems import answer_errors_as_problems
 from beltsort.api.requests import BodyBudget
@@ -21,6 +24,15 @@ of it. Positions are 1-based and inclusive, and times are UTC. Every error is \
 `application/problem+json` with a stable `code`.
 """
 
+# One flat list: matching through included routers costs a fifth of a poll.
+_ROUTES = [
+    route
+    for resource in (jobs, arms, plans, records, stream, operations)
+    for route in resource.router.routes
+]
+for _route in _ROUTES:
+    guard(cast(APIRoute, _route))
+
 
 def create_routes() -> FastAPI:
     """Enough to give the schema."""
@@ -31,12 +43,7 @@ def create_routes() -> FastAPI:
         docs_url=None,
         redoc_url=None,
         redirect_slashes=False,
-        # One flat list: matching through included routers costs a fifth of a poll.
-        routes=[
-            route
-            for resource in (jobs, arms, plans, records, stream, operations)
-            for route in resource.router.routes
-        ],
+        routes=_ROUTES,
     )
     app.openapi = cache(lambda: openapi.complete(app))  # type: ignore[method-assign]
     return app

@@ -29,7 +29,7 @@ from beltsort.api.requests import (
     service_of,
 )
 from beltsort.errors import invalid
-from beltsort.jobs.lifecycle import Trigger
+from beltsort.jobs.actions import ACTIONS
 from beltsort.jobs.model import JobView
 from beltsort.schemas import CheckResult, JobStatus, Reading, Resolution, StartRequest
 from beltsort.views.status import Rendered, names_etag
@@ -54,11 +54,6 @@ _POLL_PARAMETERS = [
     },
     {"name": "If-None-Match", "in": "header", "schema": {"type": "string"}},
 ]
-_ACTIONS = {
-    Trigger.PAUSE: "Let the move in flight finish, and start no other.",
-    Trigger.RESUME: "Go on with a paused job. The arm homes if it must.",
-    Trigger.CANCEL: "Let the move in flight finish, and end the job.",
-}
 
 
 # The hot route. It stands first, and reads its own parameters.
@@ -97,6 +92,7 @@ cast(APIRoute, router.routes[0]).app = request_response(get_job)
         "not_found",
         "wrong_state",
         "deleted",
+        "stale",
         "key_reused",
         "out_of_reach",
         "queue_full",
@@ -106,6 +102,7 @@ cast(APIRoute, router.routes[0]).app = request_response(get_job)
 async def submit_job(
     request: Request,
     query: Annotated[BatchQuery, Query()],
+    if_match: IfMatch,
     idempotency_key: Annotated[
         str | None,
         Header(min_length=1, max_length=255, description="A repeat gives the first job's status."),
@@ -115,7 +112,9 @@ async def submit_job(
     async with body_of(request) as body:
         upload = query.upload(request, body)
         key = idempotency_key and _unquoted(idempotency_key)
-        view = await service_of(request).submissions.submit(upload, key, actor_of(request))
+        view = await service_of(request).submissions.submit(
+            upload, key, actor_of(request), if_match
+        )
     response = _answer(request, view, 202)
     response.headers["Location"] = f"/v1/jobs/{view.job.id}"
     return response
@@ -148,9 +147,9 @@ async def start_job(request: Request, id: str, if_match: IfMatch) -> Response:
     return _answer(request, view)
 
 
-def _action_route(action: Trigger) -> Callable[..., Awaitable[Response]]:
+def _action_route(action: str) -> Callable[..., Awaitable[Response]]:
     async def act(request: Request, id: str, if_match: IfMatch) -> Response:
-        if action is Trigger.RESUME:
+        if action == "resume":
             _refuse_reading_in_query(request)
         service, arrival = service_of(request), arrival_of(request)
         actor = await actor_with_note(request)
@@ -161,14 +160,16 @@ def _action_route(action: Trigger) -> Callable[..., Awaitable[Response]]:
     return act
 
 
-for _action, _description in _ACTIONS.items():
-    router.post(
-        f"/v1/jobs/{{id}}/{_action}",
-        name=f"{_action}_job",
-        description=f"{_description} Repeating it while it holds does no harm.",
-        response_model=JobStatus,
-        openapi_extra=takes_note(*_ACTION_REFUSALS),
-    )(_action_route(_action))
+for _name, _action in ACTIONS.items():
+    # The actions that take a reading have routes of their own.
+    if _action.follows and _name != "start":
+        router.post(
+            f"/v1/jobs/{{id}}/{_name}",
+            name=f"{_name}_job",
+            description=f"{_action.does} Repeating it while it holds does no harm.",
+            response_model=JobStatus,
+            openapi_extra=takes_note(*_ACTION_REFUSALS),
+        )(_action_route(_name))
 
 
 @router.post(

@@ -2,12 +2,15 @@
 
 from fastapi import FastAPI
 from fastapi.openapi.utils import get_openapi
+from fastapi.routing import APIRoute
 from pydantic.json_schema import models_json_schema
 
-from beltsort.api.access import role_needed
+from beltsort.api.access import is_open
 from beltsort.api.documenting import Schema, header, reference
+from beltsort.api.guards import action_of
 from beltsort.api.problems import MEDIA_TYPE, problem_of
 from beltsort.errors import STATUS_OF, Refusal
+from beltsort.jobs.actions import roles_that_may
 from beltsort.schemas import (
     BatchRequest,
     Inversions,
@@ -73,9 +76,12 @@ def complete(app: FastAPI) -> Schema:
         "token": {"type": "http", "scheme": "bearer", "description": "From `beltsort token`."}
     }
     responses: Schema = schema["components"].setdefault("responses", {})
+    actions = {route.name: action_of(route) for route in app.routes if isinstance(route, APIRoute)}
     for path, operations in schema["paths"].items():
         for method, operation in operations.items():
-            _complete_operation(operation, role_needed(method.upper(), path), responses)
+            least = roles_that_may(actions[operation["operationId"]])[0]
+            role = None if is_open(method.upper(), path) else least
+            _complete_operation(operation, role, responses)
     _drop_null_defaults(schema)
     return schema
 

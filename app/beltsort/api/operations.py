@@ -6,6 +6,8 @@ from fastapi.responses import PlainTextResponse
 from beltsort import __version__
 from beltsort.api.documenting import refusals, router_for
 from beltsort.api.requests import actor_of, service_of
+from beltsort.jobs.actions import ACTIONS
+from beltsort.jobs.roles import role_may
 from beltsort.planning import COMPILED
 from beltsort.schemas import Caller, Health, Ready
 
@@ -30,7 +32,10 @@ async def get_ready(request: Request) -> Ready:
 async def get_caller(request: Request) -> Caller:
     """Whose token this is, so that a page can show what it may do."""
     actor = actor_of(request)
-    return Caller(name=actor.name, role=actor.role, may_stop=actor.may_stop)
+    actions = [name for name in ACTIONS if role_may(actor.role, name)]
+    if actor.may_stop and "stop" not in actions:
+        actions.append("stop")
+    return Caller(name=actor.name, role=actor.role, may_stop="stop" in actions, actions=actions)
 
 
 @router.get("/metrics", response_class=PlainTextResponse)

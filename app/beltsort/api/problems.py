@@ -33,6 +33,8 @@ def problem_of(refusal: Refusal) -> Problem:
             Choice(option=option, value=_encodable(value), label=_encodable(label))
             for option, value, label in refusal.choices
         ],
+        params=refusal.params,
+        remedies=list(refusal.remedies),
     )
 
 

@@ -3,18 +3,12 @@
 import hashlib
 import secrets
 import sys
-from enum import StrEnum
 from typing import Annotated
 
 import typer
 
 from beltsort.errors import SetupError
-
-
-class Role(StrEnum):
-    VIEWER = "viewer"
-    SUBMITTER = "submitter"
-    OPERATOR = "operator"
+from beltsort.jobs.roles import Role
 
 
 def token(
@@ -23,7 +17,7 @@ def token(
         Role,
         typer.Option(
             help="A viewer reads and plans. A submitter also submits, and cancels queued jobs. "
-            "An operator also controls jobs and arms."
+            "A scheduler also runs jobs and stops arms. An operator may do everything."
         ),
     ],
     may_stop: Annotated[

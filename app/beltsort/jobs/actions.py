@@ -1,118 +1,268 @@
-"""What people may ask of a job, and what comes of it."""
+"""The table of what people may ask: in which phases, what stands in its way, and what follows.
 
-from dataclasses import replace
+`roles` says who may. The service enforces both, and a status's `actions`, the routes and their
+guards come from here. A plain action is a row with `follows`, and needs no other code to be served.
+"""
+
+from collections.abc import Callable
+from dataclasses import dataclass, replace
 
 from beltsort.errors import Refusal
+from beltsort.jobs import obstacles
 from beltsort.jobs.lifecycle import Trigger, come_to_rest, follow
-from beltsort.jobs.model import Actor, Arm, Job, JobView, Phase, ReasonCode, Request, State
-from beltsort.jobs.reasons import failed_check, how_to_release
+from beltsort.jobs.model import (
+    PHASES_OF,
+    Actor,
+    Arm,
+    Job,
+    JobView,
+    Phase,
+    ReasonCode,
+    Request,
+    State,
+)
+from beltsort.jobs.obstacles import SUBMIT_ANEW, Obstacle
+from beltsort.jobs.reasons import job_wait
+from beltsort.jobs.roles import ROLES, role_may
 
-ACTIONS = (Trigger.START, Trigger.PAUSE, Trigger.RESUME, Trigger.RESOLVE, Trigger.CANCEL)
-
-_CONTINUABLE = (Phase.CANCELLED, Phase.FAILED)
-_SUBMIT_ANEW = "Submit the samples of its tray anew, and start that job with a scan and replan."
-_OPEN_TO = {
-    State.QUEUED: (Trigger.START, Trigger.CANCEL),
-    State.RUNNING: (Trigger.PAUSE, Trigger.CANCEL),
-    State.PAUSED: (Trigger.RESUME, Trigger.RESOLVE, Trigger.CANCEL),
-    State.NEEDS_ATTENTION: (Trigger.RESOLVE, Trigger.CANCEL),
-}
 _STANDS = {
-    State.QUEUED: "is queued",
-    State.RUNNING: "is running",
-    State.PAUSED: "is paused",
     State.NEEDS_ATTENTION: "needs attention",
     State.SUCCEEDED: "has succeeded",
-    State.CANCELLED: "is cancelled",
     State.FAILED: "has failed",
 }
-_DONE = {
-    Trigger.START: "started",
-    Trigger.PAUSE: "paused",
-    Trigger.RESUME: "resumed",
-    Trigger.RESOLVE: "resolved",
-    Trigger.CANCEL: "cancelled",
+
+
+@dataclass(frozen=True, kw_only=True)
+class Action:
+    """One thing that a caller may ask for. Only those that act on a job have `phases`."""
+
+    does: str
+    # As in "This job can't be started".
+    done: str = ""
+    phases: tuple[Phase, ...] = ()
+    obstacles: tuple[Obstacle, ...] = ()
+    # It has been asked for already, so a repeat is accepted, whatever the phase.
+    holds: Callable[[JobView], bool] = lambda view: False
+    # The job after it, also after a repeat. None where that takes more than the job's own row.
+    follows: Callable[[JobView], Job] | None = None
+    # The action that is enough in its place while the job has not started.
+    before_start: str | None = None
+    # On hardware, it is refused to a caller who is only assumed to be local.
+    guards_hardware: bool = False
+    # A status shows it in `actions`.
+    listed: bool = True
+
+
+def _phases(*states: State) -> tuple[Phase, ...]:
+    return tuple(phase for state in states for phase in PHASES_OF[state])
+
+
+def _is_running(view: JobView) -> bool:
+    return view.job.state is State.RUNNING
+
+
+def _pause_holds(view: JobView) -> bool:
+    # A person's pause outranks an interruption: the job no longer goes on by itself.
+    job = view.job
+    at_rest = job.state is State.PAUSED and not view.arm.resumes(job)
+    stopping = _is_running(view) and job.requested is Request.STOP
+    return at_rest or stopping or job.requested is Request.PAUSE
+
+
+def _cancel_holds(view: JobView) -> bool:
+    job = view.job
+    return job.state is State.CANCELLED or (_is_running(view) and job.requested is Request.CANCEL)
+
+
+def _started(view: JobView) -> Job:
+    return view.job if _is_running(view) else follow(view.job, Trigger.START)
+
+
+def _resumed(view: JobView) -> Job:
+    return view.job if _is_running(view) else follow(view.job, Trigger.RESUME)
+
+
+def _paused(view: JobView) -> Job:
+    if view.job.phase is Phase.INTERRUPTED:
+        return follow(view.job, Trigger.PAUSE, ReasonCode.BY_REQUEST)
+    return view.job if _pause_holds(view) else replace(view.job, requested=Request.PAUSE)
+
+
+def _cancelled(view: JobView) -> Job:
+    job = view.job
+    if _is_running(view):
+        return replace(job, requested=Request.CANCEL)
+    return job if job.state.final else follow(job, Trigger.CANCEL, ReasonCode.BY_REQUEST)
+
+
+_ARM_READY = (obstacles.arm_stopped, obstacles.arm_offline)
+
+ACTIONS = {
+    "read": Action(does="Read everything, the metrics included."),
+    "plan": Action(does="Ask for a plan, which stores nothing."),
+    "submit": Action(does="Queue a batch."),
+    "withdraw": Action(does="Cancel a job that has not started."),
+    "start": Action(
+        does="Say that the batch is on the belt now. The arm homes if it must, and moves.",
+        done="started",
+        phases=(Phase.QUEUED,),
+        obstacles=(*_ARM_READY, obstacles.arm_taken, obstacles.check_failed),
+        holds=_is_running,
+        follows=_started,
+        guards_hardware=True,
+    ),
+    "pause": Action(
+        does="Let the move in flight finish, and start no other.",
+        done="paused",
+        phases=(*_phases(State.RUNNING), Phase.INTERRUPTED, Phase.AWAITING_RECORD),
+        obstacles=(obstacles.being_cancelled, obstacles.waits_anyway),
+        holds=_pause_holds,
+        follows=_paused,
+    ),
+    "resume": Action(
+        does="Go on with a paused job. The arm homes if it must.",
+        done="resumed",
+        phases=_phases(State.PAUSED, State.RUNNING),
+        obstacles=(
+            obstacles.being_cancelled,
+            obstacles.moving,
+            *_ARM_READY,
+            obstacles.check_failed,
+        ),
+        holds=lambda view: _is_running(view) and view.job.requested is None,
+        follows=_resumed,
+        guards_hardware=True,
+    ),
+    "resolve": Action(
+        does="Say how the belt lies. The job is then paused.",
+        done="resolved",
+        phases=_phases(State.PAUSED, State.NEEDS_ATTENTION),
+        obstacles=(obstacles.arm_offline, obstacles.moving),
+        guards_hardware=True,
+    ),
+    "cancel": Action(
+        does="Let the move in flight finish, and end the job.",
+        done="cancelled",
+        phases=_phases(State.QUEUED, State.RUNNING, State.PAUSED, State.NEEDS_ATTENTION),
+        holds=_cancel_holds,
+        follows=_cancelled,
+        before_start="withdraw",
+        guards_hardware=True,
+    ),
+    "check": Action(
+        does="Compare a reading with the belt as it should lie.",
+        done="checked",
+        phases=tuple(Phase),
+        obstacles=(obstacles.continued, obstacles.moving),
+        guards_hardware=True,
+    ),
+    "start_with_reading": Action(
+        does="Start with a reading, which may be what puts a failed check right.",
+        done="started",
+        phases=(Phase.QUEUED,),
+        obstacles=(*_ARM_READY, obstacles.arm_taken),
+        guards_hardware=True,
+    ),
+    "promote": Action(
+        does="Move a queued job to the front of its arm's queue.",
+        done="promoted",
+        phases=(Phase.QUEUED,),
+        holds=lambda view: view.queue_position == 1,
+    ),
+    "continue": Action(
+        does="Queue a new job for the belt that this one left.",
+        done="continued",
+        phases=_phases(State.CANCELLED, State.FAILED),
+        obstacles=(obstacles.continued, obstacles.not_certain),
+    ),
+    "delete": Action(
+        does="Remove a final job. Its events stay.",
+        done="deleted",
+        phases=_phases(State.SUCCEEDED, State.CANCELLED, State.FAILED),
+        listed=False,
+    ),
+    "stop": Action(does="Halt an arm at once."),
+    "lock": Action(does="Lock an arm out."),
+    "reset": Action(does="Release a stopped arm.", guards_hardware=True),
 }
 
 
-def possible_actions(view: JobView) -> list[Trigger]:
-    """Return the actions that would be accepted now and change something."""
-    return [
-        action
-        for action in ACTIONS
-        if _heads_off_resume(view, action)
-        or (
-            action in _OPEN_TO.get(view.job.state, ())
-            and not _holds(view.job, action)
-            and _obstacle(view, action) is None
-        )
-    ]
+def may(actor: Actor, name: str, job: Job | None = None) -> bool:
+    """With no `job`, say whether there is any job on which the actor may."""
+    lesser = ACTIONS[name].before_start if job is None or job.started_at is None else None
+    by_role = role_may(actor.role, name) or bool(lesser and role_may(actor.role, lesser))
+    return by_role or (name == "stop" and actor.may_stop)
 
 
-def more_actions(view: JobView) -> list[str]:
-    """Return what else would be accepted now. The list of `possible_actions` is closed."""
-    job = view.job
-    trusted = replace(view, job=replace(job, suspect=()))
-    possible = {
-        "check": not (job.may_be_moving or job.continued_by),
-        "start_with_reading": job.phase is Phase.QUEUED and not _obstacle(trusted, Trigger.START),
-        "promote": (view.queue_position or 0) > 1,
-        "continue": job.phase in _CONTINUABLE and job.certain and not job.continued_by,
-    }
-    return [name for name, holds in possible.items() if holds]
+def roles_that_may(name: str, job: Job | None = None) -> list[str]:
+    return [role for role in ROLES if may(Actor(name=role, role=role, may_stop=False), name, job)]
 
 
-def refuse_in_state(job: Job, done: str, remedy: str) -> Refusal:
-    return Refusal("wrong_state", f"This job {_STANDS[job.state]}, so it can't be {done}. {remedy}")
-
-
-def require(view: JobView, action: Trigger) -> None:
-    job = view.job
-    if action is Trigger.RESUME and job.state is State.RUNNING:
-        until = "is being cancelled" if job.requested is Request.CANCEL else "is not yet paused"
+def permit(actor: Actor, name: str, arm: Arm | None = None, job: Job | None = None) -> None:
+    """Refuse the action unless the actor may take it, on that arm and job if they are given."""
+    if not may(actor, name, job):
+        roles = roles_that_may(name, job)
+        what = f"{name} a job that has started" if may(actor, name) else name
         raise Refusal(
-            "wrong_state", f"This job {until}, so it can't be resumed. Wait for its move to end."
+            "forbidden",
+            f"{actor.name} is a {actor.role}, and may not {what}. "
+            f"That takes the role {' or '.join(roles)}.",
+            params={"action": name, "role": actor.role, "roles": roles},
         )
-    if action not in _OPEN_TO.get(job.state, ()):
-        others = " or ".join(possible_actions(view))
-        raise refuse_in_state(
-            job, _DONE[action], f"You can {others} it." if others else "It is final."
-        )
-    if obstacle := _obstacle(view, action):
-        raise Refusal("wrong_state", f"This job can't be {_DONE[action]} now. {obstacle}")
-
-
-def require_standing(actor: Actor, arm: Arm) -> None:
-    """Start-up checks a host's own arms, but a shared store leads to those of other hosts."""
-    if actor.assumed_local and arm.setup.hardware:
+    # Start-up checks a host's own arms, but a shared store leads to those of other hosts.
+    if arm and arm.setup.hardware and actor.assumed_local and ACTIONS[name].guards_hardware:
         raise Refusal(
             "not_local",
             f"Arm {arm.name} is hardware, and this host has assume_local_peers. Use tokens.",
+            params={"arm": arm.name},
         )
 
 
-def require_role(actor: Actor, job: Job) -> None:
-    """A submitter may withdraw a job, but has no say over one that has reached the belt."""
-    if actor.role != "operator" and job.started_at is not None:
+def open_actions(view: JobView) -> list[str]:
+    """Return the actions that would be accepted now and change something."""
+    return [
+        name
+        for name, action in ACTIONS.items()
+        if action.listed
+        and view.job.phase in action.phases
+        and not action.holds(view)
+        and not any(obstacle(view) for obstacle in action.obstacles)
+    ]
+
+
+def require(view: JobView, name: str) -> None:
+    """Refuse the action unless the job and its arm allow it now."""
+    job, action = view.job, ACTIONS[name]
+    if action.holds(view):
+        return
+    params = {"action": name, "state": job.state}
+    if job.phase not in action.phases:
+        stands = _STANDS.get(job.state, f"is {job.state}")
+        others = " or ".join(each for each in open_actions(view) if "_" not in each)
+        then = f" You can {others} it." if others else ""
+        wait = job_wait(view)
         raise Refusal(
-            "forbidden",
-            f"{actor.name} is a {actor.role}, and only an operator can act on a started job.",
+            "wrong_state",
+            f"This job {stands}, so it can't be {action.done}.{then}",
+            params=params,
+            remedies=wait.remedies if wait else (),
         )
+    for obstacle in action.obstacles:
+        if wait := obstacle(view):
+            raise Refusal(
+                "wrong_state",
+                f"This job can't be {action.done} now. {wait.message}",
+                params={**params, "reason": wait.code, **wait.params},
+                remedies=wait.remedies,
+            )
 
 
-def act(view: JobView, action: Trigger) -> Job:
-    """Return the job after a start, pause, resume or cancel."""
-    job = view.job
-    if job.phase is Phase.INTERRUPTED and action is Trigger.PAUSE:
-        return follow(job, action, ReasonCode.BY_REQUEST)
-    if _heads_off_resume(view, action):
-        return replace(job, requested=Request.PAUSE)
-    if _holds(job, action):
-        return job
-    require(view, action)
-    if job.state is State.RUNNING:
-        return replace(job, requested=Request(action))
-    return follow(job, action, ReasonCode.BY_REQUEST if action is Trigger.CANCEL else None)
+def act(view: JobView, name: str) -> Job:
+    """Return the job after a plain action."""
+    follows = ACTIONS[name].follows
+    assert follows is not None
+    require(view, name)
+    return follows(view)
 
 
 def start_unread(view: JobView) -> Job:
@@ -122,15 +272,15 @@ def start_unread(view: JobView) -> Job:
         raise Refusal(
             "check_required",
             f"Arm {view.arm.name} starts a job only with a reading of the whole belt. "
-            f"Scan all {view.job.sample_count} samples, and send the reading with the start.",
+            f"Scan all {view.job.sample_count} samples.",
+            params={"arm": view.arm.name, "positions_needed": view.job.sample_count},
+            remedies=("start_with_reading",),
         )
     return started
 
 
 def promoted(job: Job, front: Job | None) -> Job:
     """Return the job ahead of `front`, which is first in the queue."""
-    if job.phase is not Phase.QUEUED:
-        raise refuse_in_state(job, "promoted", "Only a queued job can.")
     return job if front is None or front.id == job.id else replace(job, place=front.place - 1)
 
 
@@ -143,9 +293,9 @@ def require_answerable(view: JobView, move: int, outcome: str | None) -> None:
     job, whole_belt = view.job, outcome is None
     shown = job.checked and job.checked.outcome
     if move != job.moves_done + 1:
-        fault = f"The current move is {job.moves_done + 1}, not {move}. Read the job again."
+        fault = f"The current move is {job.moves_done + 1}, not {move}. Look at the job again."
     elif not whole_belt and job.phase is Phase.BELT_UNKNOWN:
-        fault = f"{job.detail} Give belt and removed, or ids and removed_ids."
+        fault = f"{job.detail} Give the order of the whole belt, with any removed samples."
     elif not whole_belt and job.state is State.PAUSED:
         fault = "No move is in doubt. To correct a paused job, give the whole belt."
     elif shown and not whole_belt and shown != outcome:
@@ -155,7 +305,8 @@ def require_answerable(view: JobView, move: int, outcome: str | None) -> None:
         )
     else:
         return
-    raise Refusal("wrong_state", fault)
+    params = {"action": "resolve", "state": job.state, "move": job.moves_done + 1}
+    raise Refusal("wrong_state", fault, params=params, remedies=("resolve",))
 
 
 def resolved(job: Job) -> Job:
@@ -167,26 +318,6 @@ def resolved(job: Job) -> Job:
     return paused
 
 
-def require_not_continued(job: Job) -> None:
-    if job.continued_by:
-        raise Refusal(
-            "wrong_state",
-            f"Job {job.continued_by} has taken this job's samples over. Use that job.",
-        )
-
-
-def require_continuable(job: Job) -> None:
-    """Refuse `from_job` unless the job's belt is known to lie as the job left it."""
-    if job.state not in (State.CANCELLED, State.FAILED):
-        raise refuse_in_state(job, "continued", "Only a cancelled or failed job can.")
-    require_not_continued(job)
-    if not job.certain:
-        raise Refusal(
-            "wrong_state",
-            f"This job's belt is not certain, so it can't be continued. {_SUBMIT_ANEW}",
-        )
-
-
 def require_same_samples(job: Job, old: Arm, new: Arm) -> None:
     """Refuse `from_job` unless the job's moves were made on samples that the arm `new` can take."""
     real_tray = job.driver == old.setup.driver and old.setup.hardware and new.setup.hardware
@@ -194,44 +325,18 @@ def require_same_samples(job: Job, old: Arm, new: Arm) -> None:
         raise Refusal(
             "wrong_state",
             f"This job's moves were made with the driver {job.driver}, and arm {new.name} has "
-            f"{new.setup.driver}, so its samples may not lie as the job shows them. {_SUBMIT_ANEW}",
+            f"{new.setup.driver}, so its samples may not lie as the job shows them. {SUBMIT_ANEW}",
+            params={"action": "continue", "state": job.state, "arm": new.name},
         )
 
 
-def _heads_off_resume(view: JobView, action: Trigger) -> bool:
-    """A person's pause outranks an interruption: the job no longer goes on by itself."""
-    return action is Trigger.PAUSE and view.arm.resumes(view.job)
+def require_standing(actor: Actor, arm: Arm) -> None:
+    permit(replace(actor, role="operator"), "reset", arm)
 
 
-def _holds(job: Job, action: Trigger) -> bool:
-    """Return True if the action has been asked for already, so that a repeat does no harm."""
-    running = job.state is State.RUNNING
-    match action:
-        case Trigger.START:
-            return running
-        case Trigger.RESUME:
-            return running and job.requested is None
-        case Trigger.PAUSE:
-            stopping = running and job.requested is Request.STOP
-            return job.state is State.PAUSED or job.requested is Request.PAUSE or stopping
-        case Trigger.CANCEL:
-            return job.state is State.CANCELLED or (running and job.requested is Request.CANCEL)
-    return False
+def possible_actions(view: JobView) -> list[Trigger]:
+    return [Trigger(name) for name in open_actions(view) if name in list(Trigger)]
 
 
-def _obstacle(view: JobView, action: Trigger) -> str | None:
-    job, arm = view.job, view.arm
-    if action is Trigger.CANCEL:
-        return None
-    if action is Trigger.PAUSE:
-        return "It is being cancelled." if job.requested is Request.CANCEL else None
-    moves = action is not Trigger.RESOLVE
-    if moves and arm.stopped:
-        return f"Arm {arm.name} is stopped. {how_to_release(arm)}"
-    if not arm.online:
-        return f"Arm {arm.name} is offline. Bring it back first."
-    if action is Trigger.START and view.holder:
-        return f"Job {view.holder} has arm {arm.name}. Let it finish, or cancel it."
-    if job.may_be_moving:
-        return f"Arm {arm.name} may still be moving. Wait until it has answered."
-    return failed_check(job) if moves and job.suspect else None
+def more_actions(view: JobView) -> list[str]:
+    return [name for name in open_actions(view) if name not in list(Trigger)]

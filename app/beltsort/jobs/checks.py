@@ -4,7 +4,6 @@ from collections.abc import Iterable
 from dataclasses import dataclass, replace
 from typing import Any, Literal
 
-from beltsort.jobs.actions import refuse_in_state, require_not_continued
 from beltsort.jobs.changes import Entry, entry
 from beltsort.jobs.lifecycle import Trigger, follow
 from beltsort.jobs.model import Actor, Checked, Job, Phase, Stretch
@@ -41,14 +40,6 @@ class Comparison:
     @property
     def fits(self) -> Literal["done", "not_done"] | None:
         return self.outcome if self.covers_move else None
-
-
-def require_checkable(job: Job) -> None:
-    require_not_continued(job)
-    if job.may_be_moving:
-        raise refuse_in_state(
-            job, "checked", "The arm may be moving its samples. Wait until the job is at rest."
-        )
 
 
 def checked(job: Job, seen: Comparison, actor: Actor, now: str) -> tuple[Job, Entry]:

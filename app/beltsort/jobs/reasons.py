@@ -1,15 +1,20 @@
 """Why a job or an arm waits, what to do next, and whether that takes a person."""
 
-from collections.abc import Sequence
-from typing import NamedTuple
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass, field, replace
 
 from beltsort.jobs.model import Arm, Job, JobView, Lock, Phase, ReasonCode, State, Stop, Stretch
 
 
-class Wait(NamedTuple):
+@dataclass(frozen=True)
+class Wait:
+    """A reason: its code, its words, the facts in them, and the actions that lead on, in order."""
+
     code: ReasonCode
     message: str
     needs_person: bool = False
+    params: Mapping[str, object] = field(default_factory=dict)
+    remedies: tuple[str, ...] = ()
 
 
 RESTARTED = "The service was restarted."
@@ -24,7 +29,7 @@ _UNCONFIRMED = (
     "The arm has not confirmed the stop, so it may still be moving. "
     "Keep your hands out until it has, or until you have pressed the wired emergency stop."
 )
-_LEAVE_THE_RESET = "Leave the reset to whoever locked the arm out."
+_LOCK_HOLDS = "Whoever locked the arm out resets it when their work is done."
 _STORE_OUTAGE = Wait(
     ReasonCode.STORE_UNAVAILABLE,
     "The store can't be used, so the arm takes no new move. Check the disk or the database.",
@@ -43,7 +48,7 @@ def sentence(text: str) -> str:
 
 
 def arm_wait(arm: Arm, store_down: bool = False) -> Wait | None:
-    return _with_warning(_arm_wait(arm) or (_STORE_OUTAGE if store_down else None), arm)
+    return _with_arm(_arm_wait(arm) or (_STORE_OUTAGE if store_down else None), arm)
 
 
 def job_wait(view: JobView, store_down: bool = False) -> Wait | None:
@@ -52,19 +57,29 @@ def job_wait(view: JobView, store_down: bool = False) -> Wait | None:
     wait = _STORE_OUTAGE if outage else _job_wait(view)
     # Jobs that ended earlier have nothing to do with what the arm does now.
     concerned = not job.state.final or job.id == view.arm.last_job
-    return _with_warning(wait, view.arm) if concerned else wait
+    return _with_arm(wait, view.arm) if concerned else wait
 
 
-def failed_check(job: Job) -> str:
+def failed_check(job: Job) -> Wait:
     way_out = (
-        "start with a scan and replan"
+        "start the job from a scan in any order"
         if job.phase is Phase.QUEUED
         else "resolve the job with the whole belt"
     )
-    again = "scan its ids" if job.checked and job.checked.failed_by_id else "check it"
-    return (
+    by_id = bool(job.checked and job.checked.failed_by_id)
+    message = (
         f"The belt failed a check at {positions_in_words(job.suspect)}. "
-        f"Put that right and {again} again, or {way_out}."
+        f"Put that right and {'scan its ids' if by_id else 'check it'} again, or {way_out}."
+    )
+    params = {"failed_positions": job.suspect, "by_id": by_id}
+    return Wait(
+        ReasonCode.AWAITING_START
+        if job.phase is Phase.QUEUED
+        else job.cause or ReasonCode.INTERRUPTED,
+        message,
+        True,
+        params,
+        ("check",),
     )
 
 
@@ -77,7 +92,7 @@ def positions_in_words(stretches: Sequence[Stretch]) -> str:
 
 def how_to_release(arm: Arm) -> str:
     if arm.stop and arm.stop.locks:
-        return _LEAVE_THE_RESET
+        return _LOCK_HOLDS
     return f"Clear the gripper, then reset arm {arm.name}."
 
 
@@ -87,10 +102,20 @@ def locks_in_words(locks: Sequence[Lock]) -> str:
     )
 
 
-def _with_warning(wait: Wait | None, arm: Arm) -> Wait | None:
-    if wait is None or arm.stop is None or arm.stop.confirmed:
-        return wait
-    return wait._replace(message=f"{_UNCONFIRMED} {wait.message}")
+def _with_arm(wait: Wait | None, arm: Arm) -> Wait | None:
+    """Add the facts of the arm, and the warning of a stop that it has not confirmed."""
+    if wait is None:
+        return None
+    params = {"arm": arm.name, **wait.params} | ({} if arm.online else {"offline": True})
+    if arm.stop is None:
+        return replace(wait, params=params)
+    params |= {"confirmed": arm.stop.confirmed, "locked_by": arm.stop.locked_by}
+    message = wait.message if arm.stop.confirmed else f"{_UNCONFIRMED} {wait.message}"
+    return replace(wait, message=message, params=params)
+
+
+def _after_reset(arm: Arm, *remedies: str) -> tuple[str, ...]:
+    return ("reset", *remedies) if arm.stopped else remedies
 
 
 def _arm_wait(arm: Arm) -> Wait | None:
@@ -98,7 +123,7 @@ def _arm_wait(arm: Arm) -> Wait | None:
         return None if arm.online else _offline(arm)
     offline = f" It is also offline. {arm.offline_cause}" if arm.offline_cause else ""
     message = f"{_stop_in_words(arm.stop)}{offline} {how_to_release(arm)}"
-    return Wait(ReasonCode.ARM_STOPPED, message, needs_person=True)
+    return Wait(ReasonCode.ARM_STOPPED, message, needs_person=True, remedies=("reset",))
 
 
 def _stop_in_words(stop: Stop) -> str:
@@ -113,7 +138,8 @@ def _job_wait(view: JobView) -> Wait | None:
     job, arm = view.job, view.arm
     match job.state:
         case State.QUEUED:
-            return _arm_wait(arm) or _in_queue(view)
+            wait, held = _in_queue(view), _arm_wait(arm)
+            return replace(held, remedies=held.remedies + wait.remedies) if held else wait
         case State.RUNNING if arm.stop and not arm.stop.confirmed:
             return Wait(ReasonCode.ARM_STOPPED, "The job makes no further move.")
         case State.PAUSED:
@@ -121,16 +147,20 @@ def _job_wait(view: JobView) -> Wait | None:
         case State.NEEDS_ATTENTION:
             return _in_doubt(job, arm) if job.in_doubt else _awaiting_record(job, arm)
         case State.CANCELLED:
-            return Wait(ReasonCode.BY_REQUEST, f"Cancelled on request. {_belt_as_left(job)}")
+            message = f"Cancelled on request. {_belt_as_left(job)}"
+            goes_on = job.started_at and job.certain and not job.continued_by
+            return Wait(ReasonCode.BY_REQUEST, message, remedies=("continue",) if goes_on else ())
         case State.FAILED:
-            return Wait(ReasonCode.OUT_OF_REACH, f"{job.detail} Continue the job on another arm.")
+            message = f"{job.detail} Continue the job on another arm."
+            goes_on = job.certain and not job.continued_by
+            return Wait(ReasonCode.OUT_OF_REACH, message, remedies=("continue",) if goes_on else ())
     return None
 
 
 def _belt_as_left(job: Job) -> str:
     if job.started_at is None:
         return "It never started, so no sample was moved."
-    return "The belt lies as shown." if job.certain else "The belt's order is not known."
+    return "It left the belt as shown." if job.certain else "The belt's order is not known."
 
 
 def _offline(arm: Arm) -> Wait:
@@ -144,24 +174,29 @@ def _in_queue(view: JobView) -> Wait:
     job, arm = view.job, view.arm
     if arm.starts(job) or view.holder:
         then = "It starts by itself." if arm.starts(job) else "Start it when the arm is idle."
-        return Wait(ReasonCode.AWAITING_TURN, f"The job waits its turn on arm {arm.name}. {then}")
+        message = f"The job waits its turn on arm {arm.name}. {then}"
+        params = {"holder": view.holder} if view.holder else {}
+        return Wait(ReasonCode.AWAITING_TURN, message, params=params)
     if job.suspect:
-        message = failed_check(job)
+        wait = replace(failed_check(job), remedies=("check", "start"))
     else:
-        how = " with a scan of the whole belt" if arm.setup.require_check else ""
+        reads = arm.setup.require_check
+        how = " with a scan of the whole belt" if reads else ""
         message = f"Put the batch on the belt of arm {arm.name}, then start the job{how}."
-    if job.driver != arm.setup.driver:
-        message = f"The arm's driver was changed from {job.driver} to {arm.setup.driver}. {message}"
-    return Wait(ReasonCode.AWAITING_START, message, needs_person=True)
+        wait = Wait(ReasonCode.AWAITING_START, message, True, {"needs_reading": reads}, ("start",))
+    if job.driver == arm.setup.driver:
+        return wait
+    changed = f"The arm's driver was changed from {job.driver} to {arm.setup.driver}."
+    return replace(wait, message=f"{changed} {wait.message}")
 
 
 def _paused(job: Job, arm: Arm) -> Wait:
     cause = job.cause or ReasonCode.INTERRUPTED
     by_itself = arm.resumes(job)
     if job.suspect:
-        then = failed_check(job)
-    elif arm.stop and arm.stop.locks:
-        then = f"{_LEAVE_THE_RESET} Then resume the job."
+        return replace(failed_check(job), remedies=_after_reset(arm, "check", "resume"))
+    if arm.stop and arm.stop.locks:
+        then = f"{_LOCK_HOLDS} Then resume the job."
     elif arm.stopped:
         then = f"Clear the gripper, reset arm {arm.name}, then resume the job."
     elif by_itself:
@@ -169,7 +204,9 @@ def _paused(job: Job, arm: Arm) -> Wait:
     else:
         then = "Resume the job to go on." if arm.online else "Resume it when the arm is back."
     why = job.detail or (cause is ReasonCode.ARM_STOPPED and arm.stop and _stop_in_words(arm.stop))
-    return Wait(cause, f"{why or _PAUSED_BECAUSE[cause]} {then}", not by_itself)
+    message = f"{why or _PAUSED_BECAUSE[cause]} {then}"
+    remedies = ("pause",) if by_itself else _after_reset(arm, "resume")
+    return Wait(cause, message, not by_itself, {"move": job.moves_done + 1}, remedies)
 
 
 def _in_doubt(job: Job, arm: Arm) -> Wait:
@@ -179,19 +216,22 @@ def _in_doubt(job: Job, arm: Arm) -> Wait:
     elif arm.stopped:
         steps.append("clear the gripper, reset the arm, see that the gripper is still empty")
     then = ", ".join([*steps, "look at the belt, then resolve the job"]).capitalize()
+    params: dict[str, object] = {"move": job.moves_done + 1}
+    remedies = _after_reset(arm, "resolve", "resume")
     if job.phase is Phase.BELT_UNKNOWN:
         message = f"{job.detail} {then} with the order of the whole belt."
-    else:
-        move = f"Move {job.moves_done + 1} (positions {job.next_a} to {job.next_b}) is in doubt."
-        message = f"{move} {job.detail} {then}."
-    return Wait(ReasonCode.MOVE_IN_DOUBT, message, needs_person=True)
+        return Wait(ReasonCode.MOVE_IN_DOUBT, message, True, params, remedies)
+    move = f"Move {job.moves_done + 1} (positions {job.next_a} to {job.next_b}) is in doubt."
+    params["positions"] = job.next_move
+    return Wait(ReasonCode.MOVE_IN_DOUBT, f"{move} {job.detail} {then}.", True, params, remedies)
 
 
 def _awaiting_record(job: Job, arm: Arm) -> Wait:
-    move = f"move {job.moves_done + 1}"
+    move, params = f"move {job.moves_done + 1}", {"move": job.moves_done + 1}
     if arm.online:
         until = f"has said what became of {move}" if arm.setup.keeps_record else "stands still"
-        return Wait(ReasonCode.INTERRUPTED, f"{job.detail} Wait until the arm {until}.")
+        message = f"{job.detail} Wait until the arm {until}."
+        return Wait(ReasonCode.INTERRUPTED, message, params=params)
     offline = _offline(arm)
     by_itself = arm.resumes(job) and arm.setup.keeps_record
     if arm.setup.keeps_record:
@@ -201,4 +241,5 @@ def _awaiting_record(job: Job, arm: Arm) -> Wait:
     if by_itself:
         then += " The job goes on by itself, unless you pause it."
     message = f"{offline.message} {then}"
-    return Wait(ReasonCode.ARM_OFFLINE, message, offline.needs_person and not by_itself)
+    needs_person, remedies = offline.needs_person and not by_itself, ("pause",) if by_itself else ()
+    return Wait(ReasonCode.ARM_OFFLINE, message, needs_person, params, remedies)

@@ -8,7 +8,6 @@ from dataclasses import replace
 from beltsort import clock
 from beltsort.jobs import actions
 from beltsort.jobs.changes import Change, entry, job_change
-from beltsort.jobs.lifecycle import Trigger
 from beltsort.jobs.model import Actor, JobView, State
 from beltsort.runner.ordering import Arrival
 from beltsort.store import Store, Writer
@@ -22,15 +21,11 @@ class Control:
         self._store = store
 
     async def act(
-        self, job_id: str, action: Trigger, actor: Actor, if_match: str | None, arrival: Arrival
+        self, job_id: str, action: str, actor: Actor, if_match: str | None, arrival: Arrival
     ) -> JobView:
         def change(writer: Writer) -> JobView:
-            view = writer.view_of(writer.lock_job(job_id))
-            actions.require_role(actor, view.job)
-            if action is not Trigger.PAUSE:
-                actions.require_standing(actor, view.arm)
-            require_match(if_match, view)
-            starts = action is Trigger.START
+            view = _admitted(writer, job_id, action, actor, if_match)
+            starts = action == "start"
             after = actions.start_unread(view) if starts else actions.act(view, action)
             if after.state is State.RUNNING and view.job.state is not State.RUNNING:
                 arrival.require_no_stop_since(writer, view.arm, action)
@@ -40,8 +35,7 @@ class Control:
 
     async def promote(self, job_id: str, actor: Actor, if_match: str | None) -> JobView:
         def change(writer: Writer) -> JobView:
-            view = writer.view_of(job := writer.lock_job(job_id))
-            require_match(if_match, view)
+            job = (view := _admitted(writer, job_id, "promote", actor, if_match)).job
             after = actions.promoted(job, writer.first_queued(job.arm))
             told = () if after == job else (entry("promoted", job.arm, job, actor),)
             return applied(
@@ -52,15 +46,26 @@ class Control:
 
     async def delete(self, job_id: str, actor: Actor, if_match: str | None) -> None:
         def change(writer: Writer) -> None:
-            view = writer.view_of(job := writer.lock_job(job_id))
-            require_match(if_match, view)
-            if not job.state.final:
-                raise actions.refuse_in_state(job, "deleted", "Cancel it first.")
+            job = (view := _admitted(writer, job_id, "delete", actor, if_match)).job
             writer.delete(job)
             arm = replace(view.arm, last_job=None) if view.arm.last_job == job.id else None
             writer.apply(Change(arm=arm, events=(entry("deleted", job.arm, job, actor),)))
 
         await self._store.write(change)
+
+
+def admit(view: JobView, action: str, actor: Actor, if_match: str | None) -> JobView:
+    """Every action on a job passes here: who may, If-Match, the phase and the obstacles."""
+    actions.permit(actor, action, view.arm, view.job)
+    require_match(if_match, view)
+    actions.require(view, action)
+    return view
+
+
+def _admitted(
+    writer: Writer, job_id: str, action: str, actor: Actor, if_match: str | None
+) -> JobView:
+    return admit(writer.view_of(writer.lock_job(job_id)), action, actor, if_match)
 
 
 def applied(writer: Writer, view: JobView, change: Change) -> JobView:

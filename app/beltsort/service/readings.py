@@ -51,7 +51,9 @@ class Readings:
         seen = await self._read(read_check, body)
         assert seen.reading is not None
         actor = replace(actor, note=seen.note)
-        require = _requirements(actor, if_match, lambda view: checks.require_checkable(view.job))
+        require = _requirements(
+            actor, "check", if_match, lambda view: actions.require(view, "check")
+        )
         before, belt = await self._look(job_id, require)
         found = await self._compare(seen.reading, belt, before.job)
         await self._store_check(before.job, found, actor, require)
@@ -69,7 +71,7 @@ class Readings:
             # The reading may be what puts a failed check right.
             actions.act(replace(view, job=replace(view.job, suspect=())), Trigger.START)
 
-        require = _requirements(actor, if_match, may_start)
+        require = _requirements(actor, "start", if_match, may_start)
         before, belt = await self._look(job_id, require)
         if before.job.state is State.RUNNING:
             return await self._repeated_start(seen.reading, belt, before)
@@ -118,7 +120,7 @@ class Readings:
         def answerable(view: JobView) -> None:
             actions.require_answerable(view, seen.move, seen.outcome)
 
-        require = _requirements(actor, if_match, answerable)
+        require = _requirements(actor, "resolve", if_match, answerable)
         before, belt = await self._look(job_id, require)
         found = None
         if seen.outcome is None:
@@ -200,18 +202,18 @@ class Readings:
             found = await self._compare(reading, replace(belt, moves_done=0), view.job)
             if found.matches:
                 return view
-        raise actions.refuse_in_state(
-            view.job,
-            "started with this reading",
+        raise Refusal(
+            "wrong_state",
+            "This job is running, so it can't be started with this reading. "
             "If the wrong tray is on the belt, stop the arm.",
         )
 
 
 def _requirements(
-    actor: Actor, if_match: str | None, require: Callable[[JobView], None]
+    actor: Actor, action: str, if_match: str | None, require: Callable[[JobView], None]
 ) -> Callable[[JobView], None]:
     def require_all(view: JobView) -> None:
-        actions.require_standing(actor, view.arm)
+        actions.permit(actor, action, view.arm, view.job)
         require_match(if_match, view)
         require(view)
 

@@ -8,12 +8,13 @@ from beltsort import clock
 from beltsort.errors import Refusal
 from beltsort.formats.batch_options import BatchOptions
 from beltsort.formats.upload import Continuation, Upload
-from beltsort.jobs.actions import require_continuable, require_same_samples
+from beltsort.jobs.actions import permit, require_same_samples
 from beltsort.jobs.changes import Change, entry
 from beltsort.jobs.model import Actor, Job, JobView
 from beltsort.jobs.packed import PackedBatch, PackedPlan
 from beltsort.jobs.progress import with_plan
 from beltsort.service.arms import Arms
+from beltsort.service.control import admit
 from beltsort.store import Reader, Store, Writer
 from beltsort.work import batches
 from beltsort.work.batches import NewJob, Submitted
@@ -31,15 +32,24 @@ class Submissions:
         self._arms = arms
         self._pool = workers.general
 
-    async def submit(self, upload: Upload, key: str | None, actor: Actor) -> JobView:
+    async def submit(
+        self, upload: Upload, key: str | None, actor: Actor, if_match: str | None = None
+    ) -> JobView:
+        """`if_match` is for the job that the upload continues, if it does."""
+        permit(actor, "submit")
         arms, plan = await self._arms.known(), partial(batches.plan_job, keyed=key is not None)
         planned = await plan_upload(self._pool, plan, upload, arms)
         if isinstance(planned, Continuation):
-            return await self._continue(planned, arms, key, actor)
+            return await self._continue(planned, arms, key, actor, if_match)
         return await self._store.write(lambda writer: _add(writer, planned, key, actor))
 
     async def _continue(
-        self, asked: Continuation, arms: batches.Arms, key: str | None, actor: Actor
+        self,
+        asked: Continuation,
+        arms: batches.Arms,
+        key: str | None,
+        actor: Actor,
+        if_match: str | None,
     ) -> JobView:
         fingerprint = batches.fingerprint(asked.options, {"from_job": asked.from_job})
 
@@ -47,7 +57,7 @@ class Submissions:
             if repeat := _repeated(reader, key, fingerprint, asked.options.arm):
                 return repeat
             old = reader.job(asked.from_job)
-            require_continuable(old)
+            admit(reader.view_of(old), "continue", actor, if_match)
             return old, reader.batch(old), reader.plan(old)
 
         found = await self._store.read(look)
@@ -60,7 +70,9 @@ class Submissions:
             quick=batches.is_quick(batch.sample_count, options, arms),
         )  # fmt: skip
         planned = Submitted(options, fingerprint, job)
-        return await self._store.write(lambda writer: _add(writer, planned, key, actor, old))
+        return await self._store.write(
+            lambda writer: _add(writer, planned, key, actor, old, if_match)
+        )
 
 
 def _inherited(options: BatchOptions, old: Job) -> BatchOptions:
@@ -76,7 +88,12 @@ def _inherited(options: BatchOptions, old: Job) -> BatchOptions:
 
 
 def _add(
-    writer: Writer, planned: Submitted, key: str | None, actor: Actor, old: Job | None = None
+    writer: Writer,
+    planned: Submitted,
+    key: str | None,
+    actor: Actor,
+    old: Job | None = None,
+    if_match: str | None = None,
 ) -> JobView:
     new, options = planned.job, planned.options
     # The locks come first, since another host may be storing the same key or continuation.
@@ -90,7 +107,7 @@ def _add(
         raise new
     arm = writer.arm(new.arm)
     if old:
-        require_continuable(old := writer.lock_job(old.id))
+        admit(writer.view_of(old := writer.lock_job(old.id)), "continue", actor, if_match)
         require_same_samples(old, writer.arm(old.arm), arm)
     if writer.queued_count(arm.name) + bool(writer.holder(arm.name)) >= MAX_UNFINISHED:
         raise Refusal(

@@ -1,0 +1,72 @@
+"""What can stand in an action's way. Each gives its reason, or None while it does not."""
+
+from collections.abc import Callable
+
+from beltsort.jobs.model import JobView, Phase, ReasonCode, Request, State
+from beltsort.jobs.reasons import Wait, failed_check, how_to_release, job_wait
+
+Obstacle = Callable[[JobView], Wait | None]
+
+SUBMIT_ANEW = "Submit the samples of its tray anew, and start that job from a scan in any order."
+
+
+def arm_stopped(view: JobView) -> Wait | None:
+    arm = view.arm
+    if not arm.stopped:
+        return None
+    message = f"Arm {arm.name} is stopped. {how_to_release(arm)}"
+    return Wait(ReasonCode.ARM_STOPPED, message, params={"arm": arm.name}, remedies=("reset",))
+
+
+def arm_offline(view: JobView) -> Wait | None:
+    arm = view.arm
+    if arm.online:
+        return None
+    message = f"Arm {arm.name} is offline. Bring it back first."
+    return Wait(ReasonCode.ARM_OFFLINE, message, params={"arm": arm.name})
+
+
+def arm_taken(view: JobView) -> Wait | None:
+    if not view.holder:
+        return None
+    message = f"Job {view.holder} has arm {view.arm.name}. Let it finish, or cancel it."
+    params = {"arm": view.arm.name, "holder": view.holder}
+    return Wait(ReasonCode.AWAITING_TURN, message, params=params)
+
+
+def moving(view: JobView) -> Wait | None:
+    if not view.job.may_be_moving:
+        return None
+    if view.job.state is State.RUNNING:
+        return Wait(ReasonCode.INTERRUPTED, "It is not yet paused. Wait until the job is at rest.")
+    message = f"Arm {view.arm.name} may still be moving. Wait until it has answered."
+    return Wait(ReasonCode.INTERRUPTED, message)
+
+
+def being_cancelled(view: JobView) -> Wait | None:
+    if view.job.requested is not Request.CANCEL:
+        return None
+    return Wait(ReasonCode.BY_REQUEST, "It is being cancelled.")
+
+
+def waits_anyway(view: JobView) -> Wait | None:
+    """A job that has lost touch takes a pause only if it would otherwise go on by itself."""
+    waits = view.job.phase is Phase.AWAITING_RECORD and not view.arm.resumes(view.job)
+    return job_wait(view) if waits else None
+
+
+def check_failed(view: JobView) -> Wait | None:
+    return failed_check(view.job) if view.job.suspect else None
+
+
+def continued(view: JobView) -> Wait | None:
+    if not (successor := view.job.continued_by):
+        return None
+    message = f"Job {successor} has taken this job's samples over. Use that job."
+    return Wait(ReasonCode.INTERRUPTED, message, params={"continued_by": successor})
+
+
+def not_certain(view: JobView) -> Wait | None:
+    if view.job.certain:
+        return None
+    return Wait(ReasonCode.INTERRUPTED, f"Its belt is not certain. {SUBMIT_ANEW}")
