@@ -23,6 +23,8 @@ class Receiver(ThreadingHTTPServer):
     def __init__(self):
         super().__init__(("127.0.0.1", 0), _Handler)
         self.answers = {}
+        # A body with these bytes in it gets a 422.
+        self.refuses = None
         self.tries = defaultdict(list)
         self.taken = defaultdict(list)
         self.closed = threading.Event()
@@ -62,11 +64,16 @@ class _Handler(BaseHTTPRequestHandler):
         name = self.path.split("/")[1]
         request = dict(self.headers), self.rfile.read(int(self.headers["Content-Length"]))
         answer = self.server.answers.get(name, "200 OK")
+        if self.server.refuses and self.server.refuses in request[1]:
+            answer = "422 Unprocessable"
         self.server.tries[name].append(request)
         if answer in ("200 OK", "endless body"):
             self.server.taken[name].append(request)
         with suppress(OSError):
             self.answer(answer)
+
+    def do_GET(self):
+        self.answer("200 OK")
 
     def answer(self, answer):
         if answer == "silence":

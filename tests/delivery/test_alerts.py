@@ -1,6 +1,8 @@
 import json
+import re
 
 import pytest
+from markdown_it import MarkdownIt
 
 from beltsort.config import EndpointTable
 from beltsort.delivery import alerts
@@ -60,6 +62,37 @@ def test_users_text_stays_text(receiver):
     assert "&lt;b&gt;{arm}&lt;/b&gt;" in alert["message"]
     body = alerts.alert_for(EVENT).body
     assert [word for word in ("@everyone", "<!channel", "\nLogged by nobody") if word in body] == []
+
+
+def test_mattermost_gets_no_mention_link_or_emphasis(receiver):
+    note = "@ALL @Channel @anna [log in](http://x.example) ![](y) **now** ~~no~~ `x` \\*a\\*"
+    url = f"mmost://127.0.0.1:{receiver.server_port}/token"
+    alerts.Alerts("shift", EndpointTable(url=url)).send(EVENT.model_copy(update={"note": note}))
+    [(_, body)] = receiver.taken["hooks"]
+    shown = MarkdownIt().enable("strikethrough").parseInline(json.loads(body)["text"])[0].children
+    assert {token.type for token in shown} == {"text", "softbreak"}
+    text = "".join(token.content for token in shown)
+    assert not re.search(r"@\w", text)
+    assert note in text.replace("\N{ZERO WIDTH SPACE}", "")
+
+
+@pytest.mark.parametrize("scheme", ["json", "mmost"])
+@pytest.mark.parametrize(
+    ("answer", "refused"), [("302 Found\r\nLocation: /login", False), ("400 No", True)]
+)
+@pytest.mark.slow
+def test_a_redirect_or_a_refusal_is_no_delivery(receiver, scheme, answer, refused):
+    receiver.answers["shift"] = answer
+    with pytest.raises(NotDelivered, match=answer[:3]) as caught:
+        alerts.Alerts("shift", EndpointTable(url=receiver.url("shift", scheme))).send(EVENT)
+    assert caught.value.refused == refused
+
+
+@pytest.mark.slow
+def test_a_slow_receiver_is_waited_for(receiver):
+    receiver.answers["shift"] = "slow"
+    alerts.Alerts("shift", EndpointTable(url=receiver.url("shift", "json"))).send(EVENT)
+    assert len(receiver.tries["shift"]) == 1
 
 
 def test_nobody_is_told_to_reset_an_arm_that_is_locked_out(serve):

@@ -8,7 +8,7 @@ from beltsort.delivery.retries import Retries
 from beltsort.delivery.webhooks import Webhook
 
 FAILED = NotDelivered("500")
-OVERLOADED = NotDelivered("429", overloaded=True)
+OVERLOADED = NotDelivered("429", status=429)
 
 
 def after(*failures):
@@ -51,3 +51,17 @@ def test_new_events_do_not_hurry_an_overloaded_receiver(failures, soonest):
 def test_the_rest_that_a_receiver_asks_for_takes_the_place_of_the_schedule(asked, rest):
     retries = after(FAILED, FAILED, NotDelivered("503", asked))
     assert (retries.soonest, retries.due) == (rest, rest)
+
+
+@pytest.mark.parametrize("status", [400, 413, 422])
+def test_the_third_refusal_sets_an_event_aside_and_its_schedule_begins(status):
+    refused = NotDelivered("no", status=status)
+    assert (after(refused, refused).set_aside, after(refused, refused).due) == (False, 1)
+    retries = after(refused, refused, refused)
+    assert (retries.set_aside, retries.due) == (True, jittered(5))
+    assert retries.put_off(refused, 0) == jittered(300)
+
+
+@pytest.mark.parametrize(("status", "wait"), [(401, 0), (404, 0), (503, 0), (None, 0), (413, 60)])
+def test_an_outage_sets_nothing_aside(status, wait):
+    assert not after(*[NotDelivered("no", wait, status=status)] * 20).set_aside

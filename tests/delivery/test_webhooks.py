@@ -74,6 +74,27 @@ def test_events_arrive_in_order_through_an_outage_and_a_kill(serve, new_database
 
 
 @pytest.mark.slow
+def test_a_refused_event_lets_later_ones_pass_and_is_never_lost(serve, new_database, receiver):
+    receiver.refuses = b"indigestible"
+    server = serve(simulator() + receiver.webhook("lims"), database=new_database())
+    server.post("/v1/arms/sim/stop", note="indigestible")
+    server.post("/v1/arms/sim/stop", note="fine")
+    refused, later = feed(server)
+    assert receiver.until_told("lims", later) == [later]
+    assert f"webhooks.lims keeps refusing event {refused['id']}" in server.log.read_text()
+    for metric in ("refused", "backlog"):
+        line = f'delivery_{metric}{{endpoint="webhooks.lims"}} 1.0'
+        eventually(lambda: has_metric(server, line))  # noqa: B023
+    eventually(lambda: re.search(r"422; next try in 3\d\d s", server.log.read_text()))
+
+    server.kill()
+    receiver.refuses = None
+    server.start()
+    assert receiver.until_told("lims", refused)[:2] == [later, refused]
+    eventually(lambda: has_metric(server, 'delivery_refused{endpoint="webhooks.lims"} 0.0'))
+
+
+@pytest.mark.slow
 def test_bad_receivers_cost_the_others_nothing_and_show(serve, receiver):
     receiver.answers = {
         "silent": "silence",

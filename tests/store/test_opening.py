@@ -1,14 +1,19 @@
+import os
 import sqlite3
 import subprocess
 from contextlib import closing
 
+import psycopg
 import pytest
 from alembic.autogenerate import compare_metadata
 from alembic.migration import MigrationContext
 from sqlalchemy import NullPool, create_engine, inspect, text
 
 from beltsort.errors import SetupError
-from beltsort.store import open_store, tables
+from beltsort.jobs.changes import Change, entry
+from beltsort.jobs.model import Actor
+from beltsort.store import EventFilter, open_store, tables
+from beltsort.store.backup import back_up
 from tests.support.server import BELTSORT, clean_environment
 
 
@@ -80,3 +85,33 @@ def test_a_password_stays_out_of_errors(postgres):
 def test_a_url_that_names_no_durable_store_is_refused(url):
     with pytest.raises(SetupError, match="database must"):
         open_store(url)
+
+
+def test_a_database_that_cannot_hold_every_note_is_refused(postgres):
+    with psycopg.connect(postgres.url("postgres"), autocommit=True) as connection:
+        connection.execute("CREATE DATABASE western ENCODING LATIN1 TEMPLATE template0")
+    with pytest.raises(SetupError, match=r"LATIN1.*UTF8"):
+        open_store(postgres.url("western"))
+
+
+@pytest.mark.anyio
+async def test_no_text_keeps_an_event_from_being_stored(new_database):
+    url, words = new_database(), "don’t\0reset\ud800"
+    event = entry("stop", "sim", None, Actor(name=words, note=words), words, cause="by_request")
+    with closing(open_store(url + "?client_encoding=latin1" * ("postgres" in url[:9]))) as store:
+        await store.write(lambda writer: writer.apply(Change(events=(event,))))
+        [row] = await store.read(lambda reader: reader.events(EventFilter(), after=0, limit=9))
+    assert row["actor"] == row["note"] == row["detail"] == "don’t?reset?"
+
+
+def test_the_store_and_its_backup_are_private(tmp_path):
+    url = f"sqlite:///{tmp_path}/new/beltsort.db"
+    usual = os.umask(0o022)
+    try:
+        with closing(open_store(url)):
+            back_up(url, tmp_path / "new/monday.db")
+            modes = {path.name: path.stat().st_mode & 0o077 for path in tmp_path.rglob("*")}
+    finally:
+        os.umask(usual)
+    assert {"new", "beltsort.db", "beltsort.db-wal", "monday.db"} <= set(modes)
+    assert set(modes.values()) == {0}, modes

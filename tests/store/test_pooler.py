@@ -1,15 +1,20 @@
+import asyncio
 import os
 import socket
 import subprocess
 import tempfile
-from contextlib import contextmanager, suppress
+import threading
+from concurrent.futures import ThreadPoolExecutor
+from contextlib import closing, contextmanager, suppress
+from functools import partial
 from pathlib import Path
 
 import psycopg
 import pytest
 
 from beltsort.errors import SetupError
-from beltsort.store import open_store
+from beltsort.store import Writer, open_store
+from tests.support.belts import EXAMPLE, simulator
 from tests.support.tools import eventually, require
 
 
@@ -61,3 +66,39 @@ def test_a_pooler_in_session_mode_is_as_good_as_none(postgres):
         open_store(url).close()
         with psycopg.connect(url) as connection:
             assert connection.execute("SELECT count(*) FROM jobs").fetchone() == (0,)
+
+
+@pytest.mark.slow
+def test_three_hosts_fit_the_default_pool_and_a_fourth_is_told_why_not(postgres, serve):
+    with pgbouncer(postgres, "pool_mode = session") as url:
+        hosts = [serve(simulator(name), database=url) for name in "abc"]
+        with ThreadPoolExecutor(24) as crowd:
+            jobs = list(crowd.map(lambda n: hosts[n % 3].submit(EXAMPLE, arm="a"), range(24)))
+            list(crowd.map(lambda n: hosts[n % 3].until(jobs[n], "succeeded"), range(24)))
+        with psycopg.connect(postgres.url(url.rpartition("/")[2])) as direct:
+            others = "SELECT count(*) - 1 FROM pg_stat_activity WHERE datname = current_database()"
+            assert direct.execute(others + " AND usename = 'test'").fetchone()[0] <= 3 * (5 + 1)
+        with pytest.raises(SetupError, match="raise the pool's size"):
+            open_store(url)
+        assert hosts[0].post("/v1/arms/b/stop")["stored"]
+
+
+@pytest.mark.anyio
+async def test_requests_leave_a_connection_for_stops(postgres):
+    entered, leave = threading.Semaphore(0), threading.Event()
+
+    def linger(_):
+        entered.release()
+        leave.wait()
+
+    with closing(open_store(postgres.new_database())) as store:
+        kinds = (store.read, store.write, partial(store.read, long=True))
+        requests = asyncio.gather(*(run(linger) for run in kinds * 3))
+        try:
+            for _ in range(3):
+                await asyncio.to_thread(entered.acquire)
+            assert not await asyncio.to_thread(entered.acquire, timeout=0.3)
+            await store.write_urgently("sim", Writer.probe)
+        finally:
+            leave.set()
+            await requests

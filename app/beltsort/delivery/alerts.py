@@ -37,8 +37,8 @@ _LEVELS = {
     "paused": "warning",
     **dict.fromkeys(("stop", "offline", "needs_attention", "failed"), "failure"),
 }
-# Chat services act on these even in plain text: @everyone, <!channel>, <@someone>.
-_INSIDE_A_MENTION = re.compile(r"(?<=<)(?=[@!#])|(?<=@)(?=everyone|here|channel|all|room)")
+# Chat services act on these even in plain text: @name, <!channel>, <at>name</at>, [text](link).
+_INSIDE_MARKUP = re.compile(r"(?<=@)(?=\S)|(?<=<)(?=[@!#]|at>|users/)|(?<=\])(?=\()", re.IGNORECASE)
 
 
 class Alert(NamedTuple):
@@ -63,7 +63,7 @@ def alert_for(event: Event) -> Alert:
         f"Logged by {event.actor} at {event.at:%Y-%m-%d %H:%M:%S} UTC.",
     ]
     body = "\n".join(" ".join(line.split()) for line in lines if line)
-    body = _INSIDE_A_MENTION.sub("\N{ZERO WIDTH SPACE}", body)
+    body = _INSIDE_MARKUP.sub("\N{ZERO WIDTH SPACE}", body)
     return Alert(title, body, _LEVELS.get(event.event, "info"))
 
 
@@ -76,7 +76,11 @@ class Alerts(Endpoint):
     def __init__(self, name: str, table: EndpointTable) -> None:
         super().__init__(f"notify.{name}", table.events)
         self._url = table.url.get_secret_value()
-        outcome = self._run_apprise(None)
+        try:
+            outcome = self._run_apprise(None).returncode
+        except NotDelivered:
+            # The machine is slow, which is no reason to keep the arms from starting.
+            return
         if outcome == apprise_process.NOT_INSTALLED:
             raise SetupError(f"[{self.name}] needs beltsort installed with its `notify` extra")
         if outcome == apprise_process.BAD_URL:
@@ -93,24 +97,25 @@ class Alerts(Endpoint):
 
     def send(self, event: Event) -> None:
         outcome = self._run_apprise(alert_for(event))
-        if outcome is None:
-            raise NotDelivered(f"no answer within {TRY_SECONDS:g} s")
-        if outcome:
+        if outcome.returncode and outcome.stdout.isdigit():
+            status = int(outcome.stdout)
+            raise NotDelivered(f"the answer was {status}", status=status)
+        if outcome.returncode:
             raise NotDelivered("Apprise could not send it; `apprise -vv -b test URL` shows why")
 
-    def _run_apprise(self, alert: Alert | None) -> int | None:
-        """Return the exit status, or None if time ran out. With no alert it checks the URL."""
+    def _run_apprise(self, alert: Alert | None) -> subprocess.CompletedProcess[bytes]:
+        """With no alert it checks the URL."""
         # On standard input, since anyone on the machine can read a process's arguments.
         order = json.dumps({"url": self._url, "alert": alert, "seconds": TRY_SECONDS})
         try:
             return subprocess.run(
                 [sys.executable, "-P", apprise_process.__file__],
                 input=order.encode(),
+                stdout=subprocess.PIPE,
                 # Apprise's own messages may quote the URL.
-                stdout=subprocess.DEVNULL,
                 stderr=subprocess.DEVNULL,
                 timeout=TRY_SECONDS,
                 start_new_session=True,
-            ).returncode
+            )
         except subprocess.TimeoutExpired:
-            return None
+            raise NotDelivered(f"no answer within {TRY_SECONDS:g} s") from None

@@ -35,6 +35,7 @@ class Courier:
     """Sends an endpoint its events one at a time, while this host holds the endpoint's lease.
 
     An event counts as delivered only once that is stored, so a crash repeats it and never skips it.
+    One that the receiver keeps refusing is set aside, and tried again when no newer one waits.
     """
 
     def __init__(self, endpoint: Endpoint, store: Store, count_try: TryCounter) -> None:
@@ -47,6 +48,7 @@ class Courier:
         self._in_hand: int | None = None
         self._retries = Retries(endpoint.rests)
         self._noticed = 0
+        self._set_aside: dict[int, Retries] = {}
         self._resting = asyncio.Event()
         self._task: asyncio.Task[None] | None = None
 
@@ -66,13 +68,22 @@ class Courier:
         while True:
             with suppress(Refusal, HeldElsewhere):
                 await self._lease.take()
+                ids = await self._store.read(partial(deliveries.refused_ids, endpoint=self.name))
+                self._set_aside = {
+                    id: self._set_aside.get(id) or Retries(self._endpoint.rests, set_aside=True)
+                    for id in ids
+                }
                 while True:
                     await self._deliver_page()
             await self._rest(RENEW_SECONDS)
 
     async def _deliver_page(self) -> None:
         lease, after = self._lease, self._lease.last_id
-        events = await lease.during(partial(self._events_after, after))
+        dues = ((retries.due, id) for id, retries in self._set_aside.items())
+        due, refused_id = min(dues, default=(math.inf, 0))
+        events = await lease.during(partial(self._events_after, after, until=due))
+        if not events:
+            await self._retry_refused(refused_id)
         for event in events:
             wanted = self._endpoint.wants(event)
             if wanted:
@@ -81,28 +92,44 @@ class Courier:
             if wanted or event is events[-1]:
                 await lease.renew()
 
-    async def _events_after(self, after: int) -> list[Event]:
+    async def _retry_refused(self, id: int) -> None:
+        found = [event for event in await self._read_events(id - 1, 1) if event.id == id]
+        if not found or await self._lease.during(partial(self._try, found[0], self._set_aside[id])):
+            await self._store.write(partial(deliveries.forget_refused, endpoint=self.name, id=id))
+            del self._set_aside[id]
+
+    async def _events_after(self, after: int, until: float = math.inf) -> list[Event]:
+        """Wait for events, but no longer than `until`."""
         changes = self._store.changes
         while True:
             signal = changes.signal(ANY_ARM)
-            rows = await self._store.read(
-                lambda reader: reader.events(EventFilter(), after=after, limit=_PAGE)
-            )
-            if rows:
-                return [Event.model_validate(row) for row in rows]
+            events = await self._read_events(after, _PAGE)
+            left = until - clock.uptime()
+            if events or left <= 0:
+                return events
             self._resting.set()
-            await changes.wait(signal)
+            await changes.wait(signal, min(left, _LONGEST_SLEEP))
             self._resting.clear()
 
+    async def _read_events(self, after: int, limit: int) -> list[Event]:
+        rows = await self._store.read(
+            lambda reader: reader.events(EventFilter(), after=after, limit=limit)
+        )
+        return [Event.model_validate(row) for row in rows]
+
     async def _deliver(self, event: Event) -> None:
-        if event.id != self._in_hand:
-            self._in_hand, self._noticed = event.id, event.id or 0
+        id = event.id or 0
+        if id != self._in_hand:
+            self._in_hand = self._noticed = id
             self._retries = Retries(self._endpoint.rests)
-        while True:
+        while not self._retries.set_aside:
             if self._retries.failures:
                 await self._lease.during(self._wait_for_next_try)
-            if await self._lease.during(partial(self._try, event)):
+            if await self._lease.during(partial(self._try, event, self._retries)):
                 return
+        await self._store.write(partial(deliveries.keep_refused, endpoint=self.name, id=id))
+        self._set_aside[id] = self._retries
+        log.error("%s keeps refusing event %s, so later events go ahead of it", self.name, id)
 
     async def _wait_for_next_try(self) -> None:
         retries = self._retries
@@ -124,24 +151,23 @@ class Courier:
                 return
             self._noticed = events[-1].id or 0
 
-    async def _try(self, event: Event) -> bool:
+    async def _try(self, event: Event, retries: Retries) -> bool:
         began = clock.uptime()
         try:
             await self._send_on_a_thread(event)
         except NotDelivered as failure:
             self._count_try(self.name, False, clock.uptime() - began)
-            self._put_off(event, failure)
+            self._log_failure(event, failure, retries.put_off(failure, clock.uptime()))
             return False
         seconds = clock.uptime() - began
         self._count_try(self.name, True, seconds)
         if seconds > _SLOW_SECONDS:
             log.warning("%s is slow: event %s took %.0f s", self.name, event.id, seconds)
-        if failures := self._retries.failures:
+        if failures := retries.failures:
             log.info("%s takes events again, after %d failed tries", self.name, failures)
         return True
 
-    def _put_off(self, event: Event, failure: NotDelivered) -> None:
-        seconds = self._retries.put_off(failure, clock.uptime())
+    def _log_failure(self, event: Event, failure: NotDelivered, seconds: float) -> None:
         for_good = math.isinf(seconds)
         log.log(
             logging.ERROR if for_good else logging.WARNING,

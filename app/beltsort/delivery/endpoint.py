@@ -23,11 +23,13 @@ def type_of(event: Event) -> str:
 class NotDelivered(Exception):
     """A try failed. The cause goes into the log, so it holds nothing of the URL or the answer."""
 
-    def __init__(self, cause: str, wait_seconds: float = 0, *, overloaded: bool = False) -> None:
+    def __init__(self, cause: str, wait_seconds: float = 0, *, status: int | None = None) -> None:
         """`wait_seconds` is the rest that the receiver asked for. Infinity means for good."""
         super().__init__(cause)
         self.wait_seconds = wait_seconds
-        self.overloaded = overloaded
+        self.overloaded = status in (429, 502, 504)
+        # The receiver objects to this very event, and may well take the next.
+        self.refused = status in (400, 413, 422) and wait_seconds <= 0
 
 
 class Endpoint(ABC):

@@ -21,7 +21,6 @@ from beltsort.schemas import Event
 TRY_SECONDS = 20.0
 _MINUTE, _HOUR = 60, 3600
 _LONGEST_RETRY_AFTER = 24 * _HOUR
-_OVERLOADED = (429, 502, 504)
 
 
 class Webhook(Endpoint):
@@ -56,8 +55,7 @@ class Webhook(Endpoint):
         if not answer.is_success:
             hint = ", and redirects are not followed" if answer.is_redirect else ""
             wait = _seconds_asked(answer.headers.get("retry-after", ""))
-            cause = f"the answer was {status}{hint}"
-            raise NotDelivered(cause, wait, overloaded=status in _OVERLOADED)
+            raise NotDelivered(f"the answer was {status}{hint}", wait, status=status)
 
     async def _post(self, event: Event) -> httpx.Response:
         """Return the answer without its body, which may have no end."""

@@ -89,12 +89,16 @@ class Metrics:
         backlog = GaugeMetricFamily(
             "beltsort_delivery_backlog", "Events that wait for the endpoint.", labels=["endpoint"]
         )
+        refused = GaugeMetricFamily(
+            "beltsort_delivery_refused", "Those of them that it refuses.", labels=["endpoint"]
+        )
         with suppress(Refusal):
             counts = await store.read(Reader.job_counts)
             behind = await store.read(lambda reader: deliveries.backlogs(reader, self._endpoints))
-            for endpoint, count in behind.items():
-                backlog.add_metric([endpoint], count)
-        self._present = [*_families(counts, arms, runners), backlog]
+            for endpoint, (untried, set_aside) in behind.items():
+                backlog.add_metric([endpoint], untried + set_aside)
+                refused.add_metric([endpoint], set_aside)
+        self._present = [*_families(counts, arms, runners), backlog, refused]
         return generate_latest(self._registry)
 
 

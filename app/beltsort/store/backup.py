@@ -28,6 +28,7 @@ def back_up(url: str, target: Path) -> tuple[Path, int]:
         raise SetupError(f"{target} already exists; choose another name")
     partial = target.with_name(f"{target.name}.{os.getpid()}.partial")
     try:
+        partial.touch(0o600)
         with closing(sqlite3.connect(source)) as live, closing(sqlite3.connect(partial)) as copy:
             # In one step, so that it is one snapshot and the service's commits can't restart it.
             live.backup(copy)

@@ -6,13 +6,13 @@ takes its time, and the endpoint of a dead or frozen host passes to another.
 
 from collections.abc import Collection
 
-from sqlalchemy import func, insert, select, update
+from sqlalchemy import delete, func, insert, select, update
 
 from beltsort.store import tables as t
 from beltsort.store.reading import Reader
 from beltsort.store.writing import Writer
 
-_row = t.deliveries.c
+_row, _refused = t.deliveries.c, t.refused_events.c
 
 
 def add_endpoint(writer: Writer, endpoint: str) -> None:
@@ -41,8 +41,24 @@ def hold(
     return last_id
 
 
-def backlogs(reader: Reader, endpoints: Collection[str]) -> dict[str, int]:
-    """Return how many events each endpoint has yet to be sent or spared."""
+def keep_refused(writer: Writer, endpoint: str, id: int) -> None:
+    """Store that the event is still owed, although the endpoint's place moves past it."""
+    forget_refused(writer, endpoint, id)
+    writer.connection.execute(insert(t.refused_events), {"endpoint": endpoint, "event_seq": id})
+
+
+def forget_refused(writer: Writer, endpoint: str, id: int) -> None:
+    writer.connection.execute(delete(t.refused_events).filter_by(endpoint=endpoint, event_seq=id))
+
+
+def refused_ids(reader: Reader, endpoint: str) -> list[int]:
+    query = select(_refused.event_seq).where(_refused.endpoint == endpoint)
+    return list(reader.connection.scalars(query))
+
+
+def backlogs(reader: Reader, endpoints: Collection[str]) -> dict[str, tuple[int, int]]:
+    """Return how many events each endpoint has yet to be sent or spared, and has refused."""
+    refused = select(func.count()).where(_refused.endpoint == _row.endpoint).scalar_subquery()
     behind = select(func.count()).where(t.events.c.seq > _row.last_id).scalar_subquery()
-    query = select(_row.endpoint, behind).where(_row.endpoint.in_(list(endpoints)))
-    return {row[0]: row[1] for row in reader.connection.execute(query)}
+    query = select(_row.endpoint, behind, refused).where(_row.endpoint.in_(list(endpoints)))
+    return {row[0]: (row[1], row[2]) for row in reader.connection.execute(query)}

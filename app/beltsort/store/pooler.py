@@ -1,9 +1,10 @@
-"""Refuse a connection pooler in transaction mode.
+"""Connect through a pooler, but not one that is full or in transaction mode.
 
-Such a pooler hands one server session to many clients in turn, so two hosts would both hold the
+In that mode it hands one server session to many clients in turn, so two hosts would both hold the
 advisory lock that gives an arm to one of them.
 """
 
+import selectors
 from contextlib import ExitStack
 from typing import Any
 
@@ -13,14 +14,33 @@ from beltsort.errors import SetupError
 
 _CLIENTS = 3
 _ROUNDS = 3
+_SESSION_SECONDS = 4
+
+
+def connect(**options: Any) -> psycopg.Connection[Any]:
+    """A pooler that is full lets a client in, and then leaves its first query unanswered."""
+    connection = psycopg.connect(**options)
+    with ExitStack() as on_failure, selectors.DefaultSelector() as selector:
+        on_failure.callback(connection.close)
+        raw = connection.pgconn
+        selector.register(raw.socket, selectors.EVENT_READ)
+        raw.send_query(b"SELECT 1")
+        while raw.is_busy() or raw.get_result():
+            if raw.is_busy() and not selector.select(_SESSION_SECONDS):
+                raise psycopg.OperationalError(
+                    f"it gave no session within {_SESSION_SECONDS} s; if it is behind a pooler, "
+                    "raise the pool's size to 5 for each host and 1 more for each arm"
+                )
+            raw.consume_input()
+        on_failure.pop_all()
+    return connection
 
 
 def require_own_sessions(name: str, **connection: Any) -> None:
     """Each client must keep one server process, and share it with no other."""
     with ExitStack() as stack:
         clients = [
-            stack.enter_context(psycopg.connect(autocommit=True, **connection))
-            for _ in range(_CLIENTS)
+            stack.enter_context(connect(autocommit=True, **connection)) for _ in range(_CLIENTS)
         ]
         # Twice in a row and then in turns, which shows both orders of handing sessions out.
         seen = {

@@ -10,29 +10,31 @@ import asyncio
 import logging
 import threading
 from collections.abc import Callable, Iterator
-from contextlib import contextmanager
+from contextlib import ExitStack, contextmanager
+from functools import partial
 
 import psycopg
 from sqlalchemy import Connection, Engine, NullPool, create_engine, event, exc, make_url, text
 
 from beltsort.errors import SetupError
 from beltsort.jobs.model import Arm
-from beltsort.store import schema
+from beltsort.store import pooler, schema
 from beltsort.store.base import MOST_LONG_READS, MOST_READS, MOST_WRITES, Claim, Queue, Store, T
 from beltsort.store.failures import StoreUnavailable, cause_of
-from beltsort.store.pooler import require_own_sessions
 from beltsort.store.threads import Threads
 from beltsort.store.writing import LOCKS, Writer
 
 log = logging.getLogger(__name__)
 
 _CHANNEL = "beltsort"
-_READERS = 4
-_KEPT_OPEN = 11
+_READERS = 2
+# Requests get all but one of these, which is kept for stops. Listening takes one more connection,
+# and so does each arm.
+_POOL_SIZE = 4
+_POOL_SECONDS = 10
 _SILENCE_SECONDS = 6
 _CONNECTION = {
     "application_name": "beltsort",
-    "client_encoding": "utf8",
     "connect_timeout": "3",
     "keepalives_idle": "2",
     "keepalives_interval": "1",
@@ -64,28 +66,57 @@ class PostgresStore(Store):
             given = make_url(url).set(drivername="postgresql+psycopg")
         except (exc.ArgumentError, ValueError):
             raise SetupError("database is not a URL like postgresql://USER@HOST/NAME") from None
-        full = given.set(query=_CONNECTION | dict(given.query))
+        full = given.set(query=_CONNECTION | dict(given.query) | {"client_encoding": "utf8"})
         self.name = given.set(drivername="postgresql", query={}).render_as_string()
-        # The number of threads bounds the pool, so that none of them waits for a connection.
-        self._pool = create_engine(full, pool_size=_KEPT_OPEN, max_overflow=-1, pool_pre_ping=True)
+        self._pool = create_engine(
+            full, pool_size=_POOL_SIZE, max_overflow=0, pool_timeout=_POOL_SECONDS,
+            pool_pre_ping=True,
+        )  # fmt: skip
+        self._request_places = threading.Semaphore(_POOL_SIZE - 1)
         self._sessions = create_engine(full, poolclass=NullPool)
         for engine in (self._pool, self._sessions):
+            event.listen(engine, "do_connect", lambda *hook: pooler.connect(**hook[-1]))
             event.listen(engine, "connect", _set_up_session)
         try:
-            require_own_sessions(self.name, **self._sessions.dialect.create_connect_args(full)[1])
+            options = self._sessions.dialect.create_connect_args(full)[1]
+            pooler.require_own_sessions(self.name, **options)
             with self._sessions.begin() as connection:
                 self._upgrade(connection)
+            # All are opened now, so that no stop has to ask a full pooler for one.
+            with ExitStack() as opened:
+                for _ in range(_POOL_SIZE):
+                    opened.enter_context(self._pool.connect())
         except (exc.DBAPIError, psycopg.Error) as error:
+            self._pool.dispose()
             raise SetupError(f"can't open the store {self.name}: {cause_of(error)}") from None
         snapshots = self._pool.execution_options(isolation_level="REPEATABLE READ")
-        self._reading = Queue(Threads(_READERS, "store-read", MOST_READS), snapshots.begin)
-        self._long_reading = Queue(Threads(1, "store-list", MOST_LONG_READS), snapshots.begin)
-        self._writing = Queue(Threads(2, "store-write", MOST_WRITES), self._pool.begin)
+        read, write = (partial(self._begin_request, each) for each in (snapshots, self._pool))
+        self._reading = Queue(Threads(_READERS, "store-read", MOST_READS), read)
+        self._long_reading = Queue(Threads(1, "store-list", MOST_LONG_READS), read)
+        self._writing = Queue(Threads(2, "store-write", MOST_WRITES), write)
         self._urgent_writing: dict[str, Queue] = {}
+
+    @contextmanager
+    def _begin_request(self, engine: Engine) -> Iterator[Connection]:
+        if not self._request_places.acquire(timeout=_POOL_SECONDS):
+            raise StoreUnavailable("it is too slow")
+        try:
+            with engine.begin() as connection:
+                yield connection
+        finally:
+            self._request_places.release()
 
     def _upgrade(self, connection: Connection) -> None:
         if (connection.dialect.server_version_info or ()) < (14,):
             raise SetupError(f"{self.name} is older than PostgreSQL 14; upgrade it")
+        encoding = connection.scalar(text("SHOW server_encoding"))
+        # SQL_ASCII keeps whatever bytes it is given.
+        if encoding not in ("UTF8", "SQL_ASCII"):
+            raise SetupError(
+                f"{self.name} has the encoding {encoding}, which can't hold every note and label; "
+                "make a database with `createdb -E UTF8 -T template0`, and move any data to it "
+                "with pg_dump"
+            )
         connection.execute(text("SET idle_in_transaction_session_timeout = '60s'"))
         connection.execute(text("SET lock_timeout = 0"))
         connection.execute(text(f"SELECT pg_advisory_xact_lock({LOCKS}, 0)"))

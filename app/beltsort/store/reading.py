@@ -1,7 +1,7 @@
 """Queries. Each runs inside one transaction, on one of the store's threads."""
 
 import json
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, fields
 from typing import Any, TypeVar
 
@@ -49,6 +49,8 @@ class JobFilter:
     part_of_label: str | None = None
     sample: str | None = None
     finished_before: str | None = None
+    since: str | None = None
+    until: str | None = None
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -58,6 +60,16 @@ class EventFilter:
     job: str | None = None
     arm: str | None = None
     since: str | None = None
+    until: str | None = None
+
+
+def _between(
+    time: ColumnElement[str], wanted: JobFilter | EventFilter
+) -> Iterator[ColumnElement[bool]]:
+    if wanted.since is not None:
+        yield time >= wanted.since
+    if wanted.until is not None:
+        yield time < wanted.until
 
 
 def no_job(job_id: str) -> Refusal:
@@ -129,6 +141,7 @@ class Reader:
             query = query.where(jobs.seq.in_(having.where(self._holds(index.ids, text))))
         if wanted.finished_before is not None:
             query = query.where(jobs.finished_at < wanted.finished_before)
+        query = query.where(*_between(jobs.created_at, wanted))
         if before is not None:
             query = query.where(jobs.seq < before)
         rows = self.connection.execute(query.order_by(jobs.seq.desc()).limit(limit))
@@ -189,8 +202,7 @@ class Reader:
             query = query.where(
                 (events.arm if wanted.job is None else events.arm + "") == wanted.arm
             )
-        if wanted.since is not None:
-            query = query.where(events.at >= wanted.since)
+        query = query.where(*_between(events.at, wanted))
         query = query.where(events.seq > after).order_by(events.seq).limit(limit)
         return [row._asdict() | {"data": row.data or {}} for row in self.connection.execute(query)]
 

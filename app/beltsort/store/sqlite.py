@@ -1,11 +1,10 @@
 """A store in one file, which one process has to itself."""
 
-import os
 import secrets
 import sqlite3
 import threading
 from collections.abc import Callable, Iterator
-from contextlib import ExitStack, closing, contextmanager
+from contextlib import ExitStack, closing, contextmanager, suppress
 from pathlib import Path
 
 from filelock import FileLock, Timeout
@@ -38,6 +37,7 @@ def engine_for(file: Path) -> Engine:
             # Without it, macOS reports a write as done while it is still in the drive's cache.
             connection.execute("PRAGMA fullfsync=ON")
             connection.execute("PRAGMA foreign_keys=ON")
+            connection.execute("PRAGMA secure_delete=ON")
         except sqlite3.Error:
             connection.close()
             raise
@@ -84,8 +84,11 @@ class SqliteStore(Store):
             self._held = held.pop_all()
 
     def _open(self, file: Path, held: ExitStack) -> None:
-        os.makedirs(file.parent, exist_ok=True)
-        held.enter_context(FileLock(f"{file}.lock", blocking=False, thread_local=False))
+        file.parent.mkdir(0o700, parents=True, exist_ok=True)
+        held.enter_context(FileLock(f"{file}.lock", mode=0o600, blocking=False, thread_local=False))
+        # SQLite would let every user read it. Its other files take this one's mode.
+        with suppress(FileExistsError):
+            file.touch(0o600, exist_ok=False)
         # The file is closed after SQLite's own connections.
         last = held.enter_context(ExitStack())
         self._engine = engine_for(file)

@@ -13,6 +13,7 @@ from sqlalchemy import (
     MetaData,
     Table,
     Text,
+    TypeDecorator,
     text,
 )
 
@@ -22,6 +23,16 @@ metadata = MetaData()
 _Serial = BigInteger().with_variant(Integer, "sqlite")
 _Json = JSON(none_as_null=True)
 _holding = text("state IN ('running', 'paused', 'needs_attention')")
+
+
+class _Words(TypeDecorator[str]):
+    """Text from a person or a device. What no database can hold must not cost us a stop."""
+
+    impl = Text
+    cache_ok = True
+
+    def process_bind_param(self, value: str | None, dialect: object) -> str | None:
+        return value and value.replace("\0", "?").encode(errors="replace").decode()
 
 
 def _of_job() -> Column[int]:
@@ -39,7 +50,7 @@ arms = Table(
     Column("setup", _Json, nullable=False),
     Column("hosted", Boolean, nullable=False),
     Column("online", Boolean, nullable=False),
-    Column("offline_cause", Text),
+    Column("offline_cause", _Words),
     Column("offline_since", Double),
     Column("stop", _Json),
     Column("stop_count", BigInteger, nullable=False),
@@ -76,7 +87,7 @@ jobs = Table(
     # It follows from the phase, and is here for queries.
     Column("state", Text, nullable=False),
     Column("cause", Text),
-    Column("detail", Text),
+    Column("detail", _Words),
     Column("requested", Text),
     # Marks a backup that release 1.0 made or described.
     Column("restored", Boolean, nullable=False),
@@ -143,7 +154,7 @@ sample_ids = Table(
     sqlite_with_rowid=False,
 )
 
-# Events and keys outlive their job. An event's `seq` is its id, and grows in the order of commits:
+# Events and keys outlive a deleted job. An event's `seq` is its id, and grows in commit order:
 # SQLite has one writer at a time, and on PostgreSQL a trigger gives it out as the commit is made.
 events = Table(
     "events",
@@ -153,9 +164,9 @@ events = Table(
     Column("event", Text, nullable=False),
     Column("job", Text),
     Column("arm", Text, nullable=False),
-    Column("actor", Text, nullable=False),
-    Column("note", Text),
-    Column("detail", Text),
+    Column("actor", _Words, nullable=False),
+    Column("note", _Words),
+    Column("detail", _Words),
     Column("label", Text),
     Column("data", _Json),
     Index("events_by_time", "at"),
@@ -173,12 +184,32 @@ deliveries = Table(
     Column("lease_ends", Double, nullable=False),
 )
 
+# The events that an endpoint is still owed, although its `last_id` is past them.
+refused_events = Table(
+    "refused_events",
+    metadata,
+    Column("endpoint", Text, primary_key=True),
+    Column("event_seq", BigInteger, primary_key=True, autoincrement=False),
+)
+
+# See `store.tallies`. A day is a date in UTC, and its week is the date of its Monday.
+tallies = Table(
+    "tallies",
+    metadata,
+    Column("day", Text, primary_key=True),
+    Column("arm", Text, primary_key=True),
+    Column("figure", Text, primary_key=True),
+    Column("week", Text, nullable=False),
+    Column("amount", Double, nullable=False),
+)
+
 idempotency_keys = Table(
     "idempotency_keys",
     metadata,
     Column("key", Text, primary_key=True),
     Column("fingerprint", Text, nullable=False),
     Column("job", Text, nullable=False),
+    Index("keys_by_job", "job"),
 )
 
 # One row, rewritten to learn whether the store takes writes.

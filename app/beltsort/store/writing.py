@@ -11,6 +11,7 @@ from beltsort.jobs.changes import Change, Entry
 from beltsort.jobs.model import Arm, Job, Phase
 from beltsort.jobs.packed import PackedBatch, PackedPlan
 from beltsort.store import tables as t
+from beltsort.store import tallies
 from beltsort.store.reading import ARM, HOLDER, JOB, Reader, no_job
 from beltsort.store.rows import arm_row, job_row
 
@@ -78,6 +79,8 @@ class Writer(Reader):
             self.connection.execute(_UPDATE_ARM, {"of": arm.name, **arm_row(arm)})
             self.changed_arms.add(arm.name)
         if job := change.job:
+            if job.state.final:
+                tallies.count_job(self.connection, self.job(job.id), job)
             self.connection.execute(_UPDATE_JOB, {"of": job.seq, **job_row(job)})
             self.changed_arms.add(job.arm)
             if change.plan:
@@ -155,7 +158,9 @@ class Writer(Reader):
         self.connection.execute(update(t.probe), {"at": clock.now()})
 
     def _log(self, event: Entry, **columns: object) -> None:
-        self.connection.execute(_LOG, vars(event) | {"at": clock.now()} | columns)
+        now = clock.now()
+        tallies.count_event(self.connection, event, now)
+        self.connection.execute(_LOG, vars(event) | {"at": now} | columns)
         self.logged.append(event)
         self.changed_arms.add(event.arm)
 
