@@ -6,8 +6,8 @@ import re
 from collections.abc import Iterable, Sequence
 
 # Where a spreadsheet would see a formula. One that splits at semicolons or tabs also finds a cell's
-# start after those.
-_FORMULA = re.compile(r"(^|[;\t\r\n])(?=[\s\"]*[=+\-@＝＋－＠])|^(?=[\t\r])")
+# start after those. Text that only looks escaped is escaped too, so that it can be undone exactly.
+_FORMULA = re.compile(r"(^|[;\t\r\n])('?)(?=[\s\"']*[=+\-@＝＋－＠])|^('?)(?='*[\t\r])")
 
 
 def csv_text(rows: Iterable[Sequence[object]], *, escape: bool) -> str:
@@ -18,5 +18,10 @@ def csv_text(rows: Iterable[Sequence[object]], *, escape: bool) -> str:
     return out.getvalue()
 
 
+def unescaped(cell: str) -> str:
+    """Return the text that `csv_text` wrote as this cell."""
+    return _FORMULA.sub(r"\1", cell)
+
+
 def _as_text(cell: object) -> object:
-    return _FORMULA.sub(r"\1'", cell) if isinstance(cell, str) else cell
+    return _FORMULA.sub(r"\1'\2\3", cell) if isinstance(cell, str) else cell
