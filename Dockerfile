@@ -9,15 +9,18 @@ RUN python -m venv /opt/beltsort \
 
 FROM python:3.13-slim
 RUN useradd --system --uid 999 --user-group --home-dir /data beltsort \
- && install -d -o beltsort -g beltsort /data
+ && install -d -m 700 -o beltsort -g beltsort /data /state \
+ && ln -s /data /var/lib/beltsort
 COPY --from=build /opt/beltsort /opt/beltsort
 # Binding to every address opens nothing: with no tokens, only local peers are served.
+# The XDG folders put the store in /data and the arms' records in /state, unless a file says otherwise.
 ENV PATH=/opt/beltsort/bin:$PATH \
     BELTSORT_HOST=0.0.0.0 \
-    BELTSORT_DATABASE=sqlite:////data/beltsort.db
+    XDG_DATA_HOME=/var/lib \
+    XDG_STATE_HOME=/state
 USER beltsort
 WORKDIR /data
-VOLUME /data
+VOLUME /data /state
 EXPOSE 8000
 HEALTHCHECK --interval=10s --timeout=5s --start-period=15s \
   CMD ["python", "-c", "import http.client as h; c = h.HTTPConnection('127.0.0.1', 8000); c.request('GET', '/ready'); raise SystemExit(c.getresponse().status != 200)"]

@@ -10,10 +10,12 @@ services:
       BELTSORT_ASSUME_LOCAL_PEERS: "true"
     volumes:
       - data:/data
+      - state:/state
     init: true
     restart: unless-stopped
-    # Time for the move in flight to finish.
-    stop_grace_period: 90s
+    # Time for the move in flight to finish. Allow more than move_timeout_seconds.
+    stop_grace_period: 240s
 
 volumes:
   data:
+  state:

@@ -10,6 +10,12 @@ def main() -> None:
 
         sys.exit(run(sys.argv[2:]))
 
+    if sys.argv[1:2] == ["serve"] and sys.platform != "win32":
+        import signal
+
+        # It asks for the settings to be read, which is yet to come. By default it would end us.
+        signal.signal(signal.SIGHUP, signal.SIG_IGN)
+
     from beltsort.cli.commands import run_commands
 
     run_commands()
