@@ -1,21 +1,15 @@
 """A stop holds, and is never undone or withheld. The judge is what the arm itself heard."""
 
 import hashlib
-import http.client
 import itertools
-import json
 import signal
 import socket
-import sys
-import time
 from concurrent.futures import ThreadPoolExecutor
-from contextlib import contextmanager
 
 import httpx
 import psycopg
 import pytest
 
-from beltsort.jobs.stops import Overtaken
 from tests.support.belts import EXAMPLE, refused, shuffled, simulator
 from tests.support.postgres import Postgres
 from tests.support.tools import eventually
@@ -176,7 +170,9 @@ def test_a_stop_reaches_an_arm_whose_replies_are_lost(serve, bench):
     assert server.get("/v1/arms/bench")["stopped"]["confirmed"]
 
 
-def test_a_lock_out_yields_only_to_its_token_or_to_force(serve, new_database):
+@pytest.fixture
+def crew(serve, new_database):
+    """A server, and a way to stop or reset its arm as one of three operators."""
     tokens = "".join(
         f"[tokens.{name}]\nrole = 'operator'\n"
         f"sha256 = '{hashlib.sha256(name.encode()).hexdigest()}'\n"
@@ -188,34 +184,86 @@ def test_a_lock_out_yields_only_to_its_token_or_to_force(serve, new_database):
         server.http.headers["Authorization"] = f"Bearer {name}"
         return server.http.post(f"/v1/arms/sim/{command}", json=body)
 
+    return server, send
+
+
+def shown(server, arm="sim"):
+    return server.get(f"/v1/arms/{arm}")["stopped"]
+
+
+def test_a_lock_out_yields_only_to_its_token_or_to_force(crew):
+    server, send = crew
+
+    def reset(name, **body):
+        return send(name, "reset", stop=shown(server)["id"], **body)
+
     send("night", "stop")
     send("fitter", "stop", lock=True, note="hands in the gripper")
     stopped = send("night", "stop", note="again").json()["stopped"]
-    assert stopped | {"at": None} == {
-        "at": None, "actor": "fitter", "note": "hands in the gripper", "cause": "by_request",
-        "detail": "The arm was stopped.", "confirmed": True, "locked": True,
-        "locked_by": ["fitter"],
-    }  # fmt: skip
+    assert [(each["actor"], each["note"], each["locked"]) for each in stopped["requests"]] == [
+        ("night", None, False), ("fitter", "hands in the gripper", True), ("night", "again", False),
+    ]  # fmt: skip
+    assert (stopped["actor"], stopped["note"]) == ("fitter", "hands in the gripper")
+    assert (stopped["confirmed"], stopped["locked"], stopped["locked_by"]) == (
+        True,
+        True,
+        ["fitter"],
+    )
     server.kill()
     server.start()
-    refused(send("night", "reset"), 409, "locked_out", "fitter", "hands in the gripper")
+    assert shown(server) == stopped
+    refused(reset("night"), 409, "locked_out", "fitter", "hands in the gripper")
     assert "hands in the gripper" in server.status(server.submit(EXAMPLE))["reason"]["message"]
 
-    # A note that is refused must not cost the lock.
-    send("cleaner", "stop", lock=True, note="x" * 201)
-    refused(
-        send("cleaner", "reset"), 409, "locked_out", "lifted", 'fitter ("hands in the gripper")'
-    )
-    assert server.get("/v1/arms/sim")["stopped"]["note"] == "hands in the gripper"
     send("cleaner", "stop", lock=True)
-    refused(send("fitter", "reset"), 409, "locked_out", "cleaner")
-    assert send("cleaner", "reset").json()["stopped"] is None
+    refused(reset("cleaner"), 409, "locked_out", "lifted", 'fitter ("hands in the gripper")')
+    assert shown(server)["note"] == "hands in the gripper"
+    send("cleaner", "stop", lock=True)
+    refused(reset("fitter"), 409, "locked_out", "cleaner")
+    assert reset("cleaner").json()["stopped"] is None
 
     send("fitter", "stop", lock=True)
-    assert send("night", "reset", force=True).json()["confirmed"]
+    assert reset("night", force=True).json()["confirmed"]
     forced = [event for event in events(server) if event["event"] == "reset"][-1]
     assert (forced["actor"], forced["data"]["forced"]) == ("night", True)
-    assert "fitter" in forced["detail"]
+    assert forced["data"]["overrides"] == ["fitter"]
+
+
+def test_a_reset_lifts_only_the_stop_that_it_names(crew):
+    server, send = crew
+    seen = send("fitter", "stop", lock=True).json()["stopped"]["id"]
+    for name, force in itertools.product(("fitter", "night"), (False, True)):
+        refused(send(name, "reset", force=force), 409, "locked_out", "stopped.id")
+    for lock in (True, False):
+        send("cleaner", "stop", lock=lock)
+        refused(send("night", "reset", stop=seen, force=True), 412, "stale")
+        seen = shown(server)["id"]
+    assert shown(server)["locked_by"] == ["fitter", "cleaner"]
+    assert send("night", "reset", stop=seen, force=True).json()["stopped"] is None
+    refused(send("night", "reset", stop=seen), 412, "stale")
+    send("night", "stop")
+    refused(send("night", "reset", stop=seen), 412, "stale")
+    assert send("cleaner", "reset").json()["stopped"] is None
+
+
+def test_a_stop_whose_body_is_unreadable_locks_if_it_may_have_asked_to(serve):
+    server = serve(simulator())
+    for body, locks in [
+        ('{"lock": true, "note": "Hände weg"}'.encode("latin-1"), True),
+        (rb'{"note": "see C:\lab", "lock": true}', True),
+        (b'{"lock": true, "note": "two\nlines"}', True),
+        (b'{"note": "' + b"x" * 20_000 + b'", "lock": true}', True),
+        (b'{"lock": true, "note": "' + b"x" * 201 + b'"}', True),
+        ("{lock: true}".encode("utf-16"), True),
+        (b'{"locked": true}', True),
+        (b"lock=true", True),
+        (b"note=blocked", False),
+        ('{"lock": false, "note": "Hände"}'.encode("latin-1"), False),
+    ]:
+        stopped = server.http.post("/v1/arms/sim/stop", content=body).json()["stopped"]
+        assert (stopped["confirmed"], stopped["locked"]) == (True, locks), body
+        assert "The note was refused" in stopped["note"]
+        assert server.post("/v1/arms/sim/reset", stop=stopped["id"])["stopped"] is None
 
 
 @pytest.mark.parametrize("through", ["its own host", "another host"])
@@ -232,43 +280,6 @@ def test_a_stop_halts_before_its_body_has_come_and_still_locks(postgres, hosts, 
 
     stopped = server.http.post("/v1/arms/bench/stop", content=slow_body()).json()["stopped"]
     assert (stopped["confirmed"], stopped["note"], stopped["locked"]) == (True, "late", True)
-
-
-@contextmanager
-def sent_to_a_frozen_host(server, path):
-    """The request lies unread until the block ends. Gives a list that then holds the answer."""
-    answers = []
-    server.process.send_signal(signal.SIGSTOP)
-    with socket.create_connection(("127.0.0.1", server.port), timeout=60) as peer:
-        peer.sendall(f"POST {path} HTTP/1.1\r\nHost: localhost\r\n\r\n".encode())
-        # The system tells a request's age only to some hundredths of a second.
-        time.sleep(0.1)
-        yield answers
-        server.process.send_signal(signal.SIGCONT)
-        with http.client.HTTPResponse(peer) as answer:
-            answer.begin()
-            answers.append((answer.status, json.loads(answer.read()).get("detail", "")))
-
-
-@pytest.mark.skipif(sys.platform != "linux", reason="only Linux tells how long a request lay")
-def test_a_request_that_lay_at_a_frozen_host_does_not_outlast_a_later_stop(postgres, hosts, bench):
-    ears = Ears(bench)
-    near, far = hosts(postgres.new_database(), bench.config(), NO_ARMS)
-    far.until_arm("bench", "idle")
-    job = near.submit(HEIGHTS)
-    near.post("/v1/arms/bench/stop")
-    with sent_to_a_frozen_host(far, "/v1/arms/bench/reset") as answers:
-        assert near.post("/v1/arms/bench/stop", lock=True)["confirmed"]
-    assert b"RESET" not in ears.heard
-    assert answers == [(409, Overtaken("bench", "reset").detail)]
-
-    assert far.post("/v1/arms/bench/reset")["confirmed"]
-    with sent_to_a_frozen_host(far, f"/v1/jobs/{job}/start") as answers:
-        near.post("/v1/arms/bench/stop")
-        near.post("/v1/arms/bench/reset")
-    assert answers == [(409, Overtaken("bench", "start").detail)]
-    assert b"HOME" not in ears.heard
-    assert far.act(job, "start")["state"] == "running"
 
 
 def test_stops_that_wait_for_one_arm_hold_up_no_other(postgres, hosts, bench):

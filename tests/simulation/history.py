@@ -84,7 +84,8 @@ class History:
         job, queue = bench.holder, bench.database.view().queue(ARM)
         if bench.arm.stop:
             if not bench.arm.reset:
-                people.reset(host, force=bool(bench.arm.stop.locked_by) and chance.random() < 0.7)
+                force = bool(bench.arm.stop.locks) and chance.random() < 0.7
+                people.reset(host, force=force, named=force or chance.random() < 0.5)
         elif job is None and not queue:
             people.submit(host)
         elif not bench.arm.online:
@@ -152,7 +153,8 @@ class History:
         if self.chance.random() < 0.3:
             self.people.look(host)
         else:
-            self.people.reset(host, self._name(), force=self.chance.random() < 0.2)
+            force, named = self.chance.random() < 0.2, self.chance.random() < 0.5
+            self.people.reset(host, self._name(), force=force, named=named)
 
     def reset_then_stop(self):
         if not self.bench.arm.stop:
@@ -160,7 +162,10 @@ class History:
             self.bench.run(0.1)
         if self.chance.random() < 0.7:
             self.chance.choice((self.disturb_store, self.disturb_cable, self.freeze))()
-        self.people.reset(self._host(), self._name(), body_seconds=self._body_seconds())
+        force, named = self.chance.random() < 0.3, self.chance.random() < 0.5
+        self.people.reset(
+            self._host(), self._name(), force=force, named=named, body_seconds=self._body_seconds()
+        )
         self.bench.run(self.chance.choice((0.01, 0.05, 1.5)) * self.chance.random())
         if self.chance.random() < 0.7:
             self.stop()

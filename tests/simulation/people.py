@@ -11,13 +11,14 @@ from dataclasses import dataclass
 
 from beltsort.errors import Refusal
 from beltsort.formats.upload import Upload
-from beltsort.jobs.latch import PERMIT_SECONDS
 from beltsort.jobs.lifecycle import Trigger
 from beltsort.jobs.model import Actor, Phase
 from beltsort.jobs.readings import Samples
+from beltsort.jobs.stops import ResetOrder
 from beltsort.views.status import render
 from tests.simulation.cable import SLOTS
 from tests.simulation.hosts import ARM
+from tests.simulation.rules import PERMIT_SECONDS
 
 
 @dataclass(eq=False)
@@ -31,8 +32,9 @@ class Request:
     insists: bool = False
     # It tells of every position of the belt.
     whole_belt: bool = False
-    # When it reached its host, and when the service got round to it.
-    sent: float = math.inf
+    # The notes of the stops that the sender of a reset was shown.
+    saw: tuple = ()
+    # When the app received it.
     arrived: float = math.inf
     stored_at: float | None = None
     answer: object = None
@@ -123,15 +125,16 @@ class People:
 
         return self._send(host, "lock out" if lock else "stop", call, name, insists=lock)
 
-    def reset(self, host, name="first", *, force=False, body_seconds=0):
-        def call(service, actor, arrival):
-            async def body():
-                await asyncio.sleep(body_seconds)
-                return actor, force
+    def reset(self, host, name="first", *, force=False, named=False, body_seconds=0):
+        stop = self.bench.arm.stop if named else None
 
-            return service.stops.reset(ARM, arrival, body())
+        async def call(service, actor, arrival):
+            await asyncio.sleep(body_seconds)
+            order = ResetOrder(actor=actor, force=force, stop=stop and stop.id)
+            return await service.stops.reset(ARM, arrival, order)
 
-        return self._send(host, "force" if force else "reset", call, name, insists=force)
+        saw = tuple(order.note for order in stop.orders) if stop else ()
+        return self._send(host, "force" if force else "reset", call, name, insists=force, saw=saw)
 
     def start(self, host, job, reading=None):
         """Load the job's tray, and start it with no reading, or a right, wrong or shuffled one."""
@@ -227,7 +230,7 @@ class People:
             return None
         process, timeline, rules = host.process, self.bench.timeline, self.bench.rules
         note = f"#{len(self.requests) + 1}"
-        request = Request(action, Actor(name=name, note=note), process, sent=timeline.now, **facts)
+        request = Request(action, Actor(name=name, note=note), process, **facts)
         self.requests[note] = process.requests[request] = request
 
         async def handle():
@@ -235,10 +238,8 @@ class People:
             timeline.note(process.name, f"gets {note}: {action} by {name} {detail}")
             rules.arrives(request)
             try:
-                stops = process.service.stops
-                arrival = stops.arrival(request.sent - process.booted_at)
-                async with stops.learning_of_stops():
-                    request.answer = await call(process.service, request.actor, arrival)
+                arrival = process.service.stops.arrival(request.arrived - process.booted_at)
+                request.answer = await call(process.service, request.actor, arrival)
             except Refusal as refusal:
                 request.refusal = refusal.code
             request.over = True

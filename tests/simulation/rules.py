@@ -7,9 +7,7 @@ change of driver could fail. Nothing here reads the state of a runner.
 import math
 
 from beltsort.drivers.serial.frames import Mode
-from beltsort.jobs.latch import PERMIT_SECONDS
 from beltsort.jobs.model import HOLDING, Phase, State
-from beltsort.jobs.stops import RESET_SECONDS
 from tests.simulation.hosts import ARM, RUN_DIGITS
 
 NEVER_GUESSED = "rule 1, never twice and never guessed"
@@ -19,6 +17,7 @@ STOP_GETS_THROUGH = "rule 4, a stop gets through"
 ONE_RUNNER = "rule 5, one runner for an arm"
 STORED = "rule 6, acknowledged means stored"
 OLDER_STOPS_ONLY = "a reset releases only older stops"
+SEEN_STOPS_ONLY = "a reset lifts only what its sender saw"
 PERMIT_EXPIRES = "permission to move expires"
 LATE_RESET = "a late reset is dropped"
 NEEDS_NO_STORE = "stopping needs no store"
@@ -26,6 +25,9 @@ STOP_FIRST = "STOP is written first"
 CHANGED_DRIVER = "a changed driver starts nothing"
 LOCK_OUT = "a lock-out holds"
 
+# As the docs promise them. Importing them would let a wrong value pass.
+PERMIT_SECONDS = 2
+RESET_SECONDS = 5
 # Longer than the longest wait between two tries at opening the port.
 _REOPEN_SECONDS = 3.5
 _AT_ONCE = 0.01
@@ -295,7 +297,7 @@ class StopRules:
         asked = next((requests[event.note] for event in events if event.note), None)
         for event in events:
             if event.event == "running" and asked:
-                late = asked.sent < self._latest_stop
+                late = asked.arrived < self._latest_stop
                 self.require(not late, NOTHING_UNASKED, f"a stop came after {asked.actor.note}")
             elif event.event == "stop" and event.note:
                 self._latest_stop = max(self._latest_stop, requests[event.note].arrived)
@@ -304,6 +306,11 @@ class StopRules:
                     self._lock_notes.add(event.note)
             elif event.event == "unlocked":
                 self._locked_by.discard(event.actor)
+                self._standing = [
+                    stop
+                    for stop in self._standing
+                    if not (stop.insists and stop.stored_at and stop.actor.name == event.actor)
+                ]
             elif event.event == "reset":
                 self._release(requests[event.note])
         stands = arm.stop or self._stored_since == math.inf
@@ -316,19 +323,23 @@ class StopRules:
             return
         note = reset.actor.note
         self.timeline.reached["RESET is written"] += 1
-        self.require(now < reset.sent + RESET_SECONDS, LATE_RESET, f"{note} is too old")
+        self.require(now < reset.arrived + RESET_SECONDS, LATE_RESET, f"{note} is too old")
         denied = reset.answer and not reset.answer.confirmed
         self.require(not denied, LATE_RESET, f"{note} was answered as unconfirmed")
         for stop in self._standing:
             binds = stop in own or now > (stop.stored_at or math.inf) + PERMIT_SECONDS
-            newer = binds and stop.arrived > reset.sent
+            newer = binds and stop.arrived > reset.arrived
             self.require(not newer, OLDER_STOPS_ONLY, f"{stop.actor.note} came after {note}")
 
     def _release(self, reset):
         others = self._locked_by - {reset.actor.name}
         self.require(reset.insists or not others, LOCK_OUT, f"{sorted(others)} had locked it")
         for stop in self._standing:
-            newer = stop.stored_at and stop.arrived > reset.sent
+            seen = stop.actor.note in reset.saw
+            must_be_seen = stop.actor.note in self._lock_notes or reset.saw
+            unseen = stop.stored_at and must_be_seen and not seen
+            self.require(not unseen, SEEN_STOPS_ONLY, f"{stop.actor.note} was never shown")
+            newer = stop.stored_at and stop.arrived > reset.arrived
             self.require(not newer, OLDER_STOPS_ONLY, f"{stop.actor.note} was released")
         self._standing = [stop for stop in self._standing if not stop.stored_at]
         self._stored_since, self._locked_by, self._inherited_by = math.inf, set(), None

@@ -1,20 +1,17 @@
 """The simulation can fail: each fault is put back into the core, and random histories find it."""
 
 import asyncio
-import math
 from dataclasses import replace
 
 import pytest
 
-from beltsort import clock
 from beltsort.drivers.serial.driver import SerialDriver
-from beltsort.jobs import findings, hosting, latch, stops
+from beltsort.jobs import deadlines, findings, hosting, stops
 from beltsort.jobs.changes import Change
 from beltsort.jobs.model import Arm, Phase
 from beltsort.runner.arm_runner import ArmRunner
 from beltsort.runner.link import Link
 from beltsort.runner.stop_keeper import StopKeeper
-from beltsort.service.stops import Stops
 from beltsort.store import StoreUnavailable
 from tests.simulation import rules
 from tests.simulation.database import FileClaim, SimulatedStore
@@ -27,13 +24,13 @@ def a_reset_releases_any_stop(patch):
     patch(stops, "stopped_after", lambda *given: False)
 
 
-def a_request_is_dated_when_it_is_read(patch):
-    arrival = Stops.arrival
-    patch(Stops, "arrival", lambda service, uptime: arrival(service, clock.uptime()))
+def a_reset_lifts_any_lock_out(patch):
+    release = dict.fromkeys(stops.Locks, stops.Answer.RELEASE_IF_FORCED)
+    patch(stops, "RESETS", stops.RESETS | {stops.Names.ANOTHER_STOP: release})
 
 
-def permission_never_expires(patch):
-    patch(latch, "PERMIT_SECONDS", math.inf)
+def permission_lasts_too_long(patch):
+    patch(deadlines, "PERMIT_SECONDS", 4)
 
 
 def permission_outlasts_a_suspend(patch):
@@ -48,7 +45,7 @@ def permission_outlasts_a_suspend(patch):
 
 
 def a_reset_waits_for_ever(patch):
-    patch(stops, "RESET_SECONDS", 1000)
+    patch(deadlines, "RESET_SECONDS", 1000)
     patch(hosting, "drop_reset", lambda arm, job, why: Change())
 
 
@@ -100,8 +97,8 @@ def any_interrupted_job_goes_on(patch):
 
 
 def a_stop_waits_for_the_move_to_end(patch):
-    halt = Link.halt
-    patch(Link, "halt", lambda link: link.turn.locked() or halt(link))
+    halt = Link.halt_if_owed
+    patch(Link, "halt_if_owed", lambda link: link.turn.locked() or halt(link))
 
 
 def two_hosts_get_the_claim(patch):
@@ -114,13 +111,17 @@ def a_stop_is_answered_before_it_is_stored(patch):
 
 def every_reset_is_forced(patch):
     ask = stops.ask_reset
-    patch(stops, "ask_reset", lambda *given, **facts: ask(*given, **facts | {"force": True}))
+
+    def forced(arm, job, order, **facts):
+        return ask(arm, job, replace(order, force=True), **facts)
+
+    patch(stops, "ask_reset", forced)
 
 
 FAULTS = {
     a_reset_releases_any_stop: rules.OLDER_STOPS_ONLY,
-    a_request_is_dated_when_it_is_read: rules.OLDER_STOPS_ONLY,
-    permission_never_expires: rules.PERMIT_EXPIRES,
+    a_reset_lifts_any_lock_out: rules.SEEN_STOPS_ONLY,
+    permission_lasts_too_long: rules.PERMIT_EXPIRES,
     permission_outlasts_a_suspend: rules.PERMIT_EXPIRES,
     a_reset_waits_for_ever: rules.LATE_RESET,
     the_link_ends_with_the_store: rules.NEEDS_NO_STORE,

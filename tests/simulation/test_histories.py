@@ -46,6 +46,7 @@ EXPECTED = {
     "start with a wrong reading is refused with belt_mismatch",
     "reset is refused with locked_out",
     "reset is refused with wrong_state",
+    "reset is refused with stale",
     "reset is unconfirmed",
     "stop is unconfirmed",
     "RESET is written",

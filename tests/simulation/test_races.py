@@ -3,10 +3,10 @@
 import pytest
 
 from beltsort.drivers.serial.frames import Mode
-from beltsort.jobs.latch import PERMIT_SECONDS
 from beltsort.jobs.model import Phase, ReasonCode
 from tests.simulation.bench import Bench
 from tests.simulation.database import SILENCE_SECONDS
+from tests.simulation.rules import PERMIT_SECONDS
 
 TWO_HOSTS = "a second host with no arm"
 RIVALS = "a second host with the same arm"
@@ -225,6 +225,23 @@ def test_a_stop_is_not_confirmed_by_an_answer_from_before_a_freeze():
         bench.cable.befall("reboot")
         later = answered(bench, bench.people.stop(host, lock=True))
         assert (later.answer.confirmed, bench.cable.arm.mode) == (True, Mode.HALTED)
+
+
+def test_an_arm_that_reboots_under_a_stop_is_unconfirmed_until_it_is_halted_again():
+    with Bench().running() as bench:
+        [host] = bench.hosts
+        answered(bench, bench.people.stop(host, lock=True))
+        bench.cable.befall("reboot")
+        assert bench.run(2, lambda: bench.cable.arm.mode is Mode.HALTED)
+        bench.run(2)
+
+        receive = bench.cable.arm.receive
+        bench.cable.arm.receive = lambda data, now: b"" if b"STOP" in data else receive(data, now)
+        bench.cable.befall("reboot")
+        assert bench.run(3, lambda: not bench.arm.stop.confirmed)
+        bench.cable.arm.receive = receive
+        bench.until(lambda: bench.arm.stop.confirmed)
+        assert bench.cable.arm.mode is Mode.HALTED
 
 
 def test_a_stop_that_is_owed_goes_out_soon_after_the_cable_is_back():

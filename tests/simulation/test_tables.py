@@ -9,14 +9,16 @@ import pytest
 from beltsort.errors import Refusal
 from beltsort.formats.upload import Upload
 from beltsort.jobs.changes import Change, entry
-from beltsort.jobs.model import SERVICE, Arm, ArmSetup, Job, Phase, Request, Stop, StopCause
+from beltsort.jobs.model import SERVICE, Arm, ArmSetup, Job, Phase, Request, StopCause
 from beltsort.jobs.progress import after_move, with_plan
+from beltsort.jobs.stops import folded
+from beltsort.runner.link import stop_order
 from beltsort.store.sqlite import SqliteStore
 from beltsort.work import batches
 from tests.simulation.tables import Tables, Transaction
 
 ARM = Arm(name="arm", setup=ArmSetup(driver="simulated", hardware=False))
-STOP = Stop(at="now", actor="first", note=None, cause=StopCause.BY_REQUEST, detail="Stopped.")
+STOP = folded(None, stop_order(StopCause.BY_REQUEST, "Stopped."))
 
 
 def planned(heights):

@@ -15,15 +15,17 @@ from beltsort.api.requests import (
     short_body,
 )
 from beltsort.errors import Refusal
-from beltsort.formats.json_requests import read_reset, read_stop
+from beltsort.formats.json_stops import read_reset, read_stop, refused_note
+from beltsort.jobs.actions import may
 from beltsort.jobs.model import Actor
+from beltsort.jobs.stops import ResetOrder
 from beltsort.schemas import ArmAnswer, ArmStatus, Page, ResetRequest, StopRequest
 
 router = router_for("arms")
 
 _BODY_SECONDS = 3
 _STOP_BODY = json_content(StopRequest, lock_out={"note": "Hands in the gripper", "lock": True})
-_RESET_BODY = json_content(ResetRequest, note={"note": "Checked the gripper"})
+_RESET_BODY = json_content(ResetRequest, named={"stop": "9c41e07a5b2d3f68", "note": "Checked"})
 
 
 @router.post(
@@ -36,18 +38,17 @@ async def stop_arm(request: Request, name: str) -> ArmAnswer:
     Not even a bad note holds it up. It is no substitute for a wired emergency stop.
     """
 
-    async def body() -> tuple[Actor, bool] | None:
+    async def body() -> tuple[Actor, bool]:
         note: str | None
         try:
             async with asyncio.timeout(_BODY_SECONDS):
                 note, lock = read_stop(await short_body(request))
-        except TimeoutError:
-            return None
-        except Refusal as refusal:
-            note, lock = f"(The note was refused. {refusal.detail[:150]})", False
+        except (TimeoutError, Refusal) as error:
+            # What was not read may have asked for a lock.
+            note, lock = refused_note(str(error) or "The body did not come in time."), True
         actor = actor_of(request, note)
         # A lock-out by a token that can't reset could only ever be forced.
-        return actor, lock and actor.role == "operator"
+        return actor, lock and may(actor, "lock")
 
     return await service_of(request).stops.stop(name, actor_of(request), body())
 
@@ -55,17 +56,17 @@ async def stop_arm(request: Request, name: str) -> ArmAnswer:
 @router.post(
     "/v1/arms/{name}/reset",
     openapi_extra=takes(
-        _RESET_BODY, "wrong_state", "locked_out", "store_unavailable", required=False
+        _RESET_BODY, "wrong_state", "locked_out", "stale", "store_unavailable", required=False
     ),
 )
 async def reset_arm(request: Request, name: str) -> ArmAnswer:
-    """Release the stops that came before. The gripper may let go, so clear it first."""
+    """Release the stop whose id is given. The gripper may let go, so clear it first.
 
-    async def body() -> tuple[Actor, bool]:
-        note, force = read_reset(await short_body(request))
-        return actor_of(request, note), force
-
-    return await service_of(request).stops.reset(name, arrival_of(request), body())
+    With no id, it releases the plain stops that came before it, and never a lock-out.
+    """
+    note, stop, force = read_reset(await short_body(request))
+    order = ResetOrder(actor=actor_of(request, note), stop=stop, force=force)
+    return await service_of(request).stops.reset(name, arrival_of(request), order)
 
 
 @router.get("/v1/arms", dependencies=[only_filters()])

@@ -142,7 +142,7 @@ async def start_job(request: Request, id: str, if_match: IfMatch) -> Response:
     """
     _refuse_reading_in_query(request)
     service, arrival = service_of(request), arrival_of(request)
-    async with body_of(request) as body, service.stops.learning_of_stops():
+    async with body_of(request) as body:
         view = await service.readings.start(id, body, actor_of(request), if_match, arrival)
     return _answer(request, view)
 
@@ -153,8 +153,7 @@ def _action_route(action: str) -> Callable[..., Awaitable[Response]]:
             _refuse_reading_in_query(request)
         service, arrival = service_of(request), arrival_of(request)
         actor = await actor_with_note(request)
-        async with service.stops.learning_of_stops():
-            view = await service.control.act(id, action, actor, if_match, arrival)
+        view = await service.control.act(id, action, actor, if_match, arrival)
         return _answer(request, view)
 
     return act

@@ -1,6 +1,6 @@
 """Jobs, arms and stops as they are stored. Times are RFC 3339 text in UTC."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from enum import StrEnum
 from typing import Any, Literal
 
@@ -202,30 +202,45 @@ class StopCause(StrEnum):
 
 
 @dataclass(frozen=True, kw_only=True)
-class Lock:
-    """One token's lock-out of an arm."""
+class StopOrder:
+    """One stop or lock-out, from a person or from the service itself."""
 
-    at: str
+    id: str
+    at: str | None
     actor: str
+    # Whose lock it is. See `Actor.holder`.
+    holder: str
     note: str | None
+    locked: bool
+    cause: StopCause
+    detail: str
 
 
 @dataclass(frozen=True, kw_only=True)
 class Stop:
-    """Why an arm stands stopped. Further stops before the reset are folded into it."""
+    """Why an arm stands stopped: the orders that hold, oldest first."""
 
-    at: str | None
-    actor: str
-    note: str | None
-    cause: StopCause
-    detail: str
-    locks: tuple[Lock, ...] = ()
-    # The arm has said that it is halted since the latest of the stops.
+    # It changes with every order that is added.
+    id: str
+    orders: tuple[StopOrder, ...]
+    # The arm has said that it is halted since the latest of the orders.
     confirmed: bool = False
 
     @property
+    def locks(self) -> tuple[StopOrder, ...]:
+        return tuple(order for order in self.orders if order.locked)
+
+    @property
     def locked_by(self) -> tuple[str, ...]:
-        return tuple(lock.actor for lock in self.locks)
+        return tuple(dict.fromkeys(lock.actor for lock in self.locks))
+
+    @property
+    def headline(self) -> StopOrder:
+        """The latest lock or else the first note, with the cause that first stopped the arm."""
+        first = self.orders[0]
+        noted = next((order for order in self.orders if order.note), first)
+        shown = self.locks[-1] if self.locks else noted
+        return replace(shown, cause=first.cause, detail=first.detail)
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -337,6 +352,13 @@ class Actor:
     may_stop: bool = True
     # Let in by `assume_local_peers` alone.
     assumed_local: bool = False
+    # What tells a person who has signed in from a token or another person of the same name.
+    identity: str | None = None
+
+    @property
+    def holder(self) -> str:
+        """To whom their lock-outs belong."""
+        return self.identity or self.name
 
 
 SERVICE = Actor(name="service")

@@ -3,7 +3,17 @@
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field, replace
 
-from beltsort.jobs.model import Arm, Job, JobView, Lock, Phase, ReasonCode, State, Stop, Stretch
+from beltsort.jobs.model import (
+    Arm,
+    Job,
+    JobView,
+    Phase,
+    ReasonCode,
+    State,
+    Stop,
+    StopOrder,
+    Stretch,
+)
 
 
 @dataclass(frozen=True)
@@ -96,7 +106,7 @@ def how_to_release(arm: Arm) -> str:
     return f"Clear the gripper, then reset arm {arm.name}."
 
 
-def locks_in_words(locks: Sequence[Lock]) -> str:
+def locks_in_words(locks: Sequence[StopOrder]) -> str:
     return " and ".join(
         f'{lock.actor} ("{lock.note}")' if lock.note else lock.actor for lock in locks
     )
@@ -127,11 +137,12 @@ def _arm_wait(arm: Arm) -> Wait | None:
 
 
 def _stop_in_words(stop: Stop) -> str:
+    shown = stop.headline
     if stop.locks:
-        return f"{stop.detail} It is locked out by {locks_in_words(stop.locks)}."
-    if stop.note:
-        return f'{stop.detail} The note from {stop.actor} says: "{stop.note}".'
-    return stop.detail
+        return f"{shown.detail} It is locked out by {locks_in_words(stop.locks)}."
+    if shown.note:
+        return f'{shown.detail} The note from {shown.actor} says: "{shown.note}".'
+    return shown.detail
 
 
 def _job_wait(view: JobView) -> Wait | None:

@@ -7,7 +7,7 @@ from typing import Any
 
 from beltsort import clock
 from beltsort.drivers import Driver, DriverOptions
-from beltsort.jobs import hosting
+from beltsort.jobs import deadlines, hosting
 from beltsort.jobs.model import Arm, ArmSetup
 from beltsort.jobs.reasons import RESTARTED, SHUT_DOWN
 from beltsort.runner.job_runner import JobRunner, Planner
@@ -18,7 +18,6 @@ from beltsort.store import Claim, Store, StoreUnavailable, Writer
 
 _HEARTBEAT_SECONDS = 1.0
 _RETRY_SECONDS = 0.5
-_LAST_STOP_SECONDS = 3
 _TAKEN_OVER = "A host has taken the arm over."
 
 
@@ -76,7 +75,7 @@ class ArmRunner:
                     self._note_store(down=error)
                 self.tried.set()
                 await set_within(self._leaving, _RETRY_SECONDS)
-            if not await self.stops.stored_within(_LAST_STOP_SECONDS):
+            if not await self.stops.stored_within(deadlines.STOP_WAIT_SECONDS):
                 self.link.log.error("a stop is not stored, and won't outlast this process")
         finally:
             await self._end_term()

@@ -7,15 +7,15 @@ from dataclasses import dataclass, replace
 from beltsort import clock
 from beltsort.drivers import ArmOffline
 from beltsort.errors import Refusal
-from beltsort.jobs import findings, hosting, steps
+from beltsort.jobs import deadlines, findings, hosting, steps
 from beltsort.jobs.changes import Change, entry, job_change
 from beltsort.jobs.findings import Finding, Memory, Outcome
-from beltsort.jobs.latch import Permit
 from beltsort.jobs.lifecycle import Trigger, follow
 from beltsort.jobs.model import SERVICE, Arm, Job, Phase, ReasonCode
 from beltsort.jobs.packed import PackedBatch, PackedPlan
 from beltsort.jobs.progress import Goal, NewPlan, goal_for_the_rest, planned_anew
 from beltsort.jobs.steps import Situation, Step
+from beltsort.jobs.stops import Permit
 from beltsort.runner.calls import perform
 from beltsort.runner.link import Link
 from beltsort.runner.stop_keeper import READ_AGAIN_SECONDS, StopKeeper
@@ -26,7 +26,6 @@ Planner = Callable[[PackedBatch, PackedPlan, int, Goal], Awaitable[NewPlan]]
 Decision = Callable[[Job, Arm], Change]
 
 _HALT_SECONDS = 10
-_STORE_STOP_SECONDS = 3
 
 
 @dataclass(frozen=True)
@@ -68,7 +67,7 @@ class JobRunner:
 
     async def run(self, claim: Claim) -> None:
         """Return once the service is leaving and the job is at rest."""
-        await self._store(claim, _becomes(lambda job, arm: steps.after_outage(job)))
+        await self._store(claim, _turning_job_into(lambda job, arm: steps.after_outage(job)))
         while True:
             step = self._next_step()
             if step is not Step.ASK_RECORD and (self.arm.online or self.arm.offline_cause):
@@ -100,7 +99,7 @@ class JobRunner:
             online=link.state.online,
             stopped=link.latch.holds,
             leaving=self.leaving,
-            permitted=link.latch.allows(self._permit, clock.uptime()),
+            permitted=link.latch.allows_motion(self._permit, clock.uptime()),
             reconnected=self._compared_in != link.session,
             longest_move=self.on_belt.longest_move if self.on_belt else 0,
         )
@@ -113,7 +112,7 @@ class JobRunner:
     def _still_permitted(self) -> bool:
         permit = self._permit
         extended = permit and replace(permit, asked_at=max(permit.asked_at, self._extended_at))
-        return self._link.latch.allows(extended, clock.uptime())
+        return self._link.latch.allows_motion(extended, clock.uptime())
 
     async def _call_arm(self, step: Step) -> Finding | None:
         assert self.on_belt is not None
@@ -135,7 +134,7 @@ class JobRunner:
                     finding = finding.unconfirmed()
         if link.latch.holds:
             # The log reads best with the stop and its confirmation ahead of what it did to the job.
-            await self._stops.stored_within(_STORE_STOP_SECONDS)
+            await self._stops.stored_within(deadlines.STOP_WAIT_SECONDS)
         return finding
 
     async def _store_finding(self, claim: Claim, finding: Finding) -> None:
@@ -149,11 +148,15 @@ class JobRunner:
             if after.phase is Phase.MOVING and await claim.write(lambda w: w.advance(after)):
                 self.on_belt, self._permit = replace(on_belt, job=after), permit
                 return
-        await self._store(claim, _becomes(lambda job, arm: findings.apply(finding, job, arm, plan)))
+        await self._store(
+            claim, _turning_job_into(lambda job, arm: findings.apply(finding, job, arm, plan))
+        )
 
     async def _wind_up(self, claim: Claim) -> None:
         situation = self._situation()
-        await self._store(claim, _becomes(lambda job, arm: steps.wind_up(job, arm, situation)))
+        await self._store(
+            claim, _turning_job_into(lambda job, arm: steps.wind_up(job, arm, situation))
+        )
 
     async def _plan_anew(self, claim: Claim) -> None:
         assert self.on_belt is not None
@@ -166,7 +169,7 @@ class JobRunner:
                 await asyncio.sleep(1)
                 return None
             why = refusal.detail
-            failing = _becomes(
+            failing = _turning_job_into(
                 lambda job, arm: follow(job, Trigger.FAIL, ReasonCode.OUT_OF_REACH, why)
             )
             return await self._store(claim, failing)
@@ -211,5 +214,5 @@ class JobRunner:
         self._permit = permit
 
 
-def _becomes(decide: Callable[[Job, Arm], Job]) -> Decision:
+def _turning_job_into(decide: Callable[[Job, Arm], Job]) -> Decision:
     return lambda job, arm: job_change(arm, job, decide(job, arm), clock.now())

@@ -2,6 +2,7 @@
 
 import asyncio
 import logging
+import secrets
 from collections.abc import Awaitable, Callable
 from contextlib import suppress
 from dataclasses import replace
@@ -10,10 +11,9 @@ from typing import Any, TypeVar
 from beltsort import clock
 from beltsort.drivers import ArmInfo, ArmOffline, Condition, Driver, NotStarted
 from beltsort.jobs.hosting import LinkState
-from beltsort.jobs.latch import Latch
-from beltsort.jobs.model import SERVICE, Actor, StopCause
+from beltsort.jobs.model import SERVICE, Actor, StopCause, StopOrder
 from beltsort.jobs.reasons import sentence
-from beltsort.jobs.stops import StopOrder
+from beltsort.jobs.stops import Latch, News
 from beltsort.runner.supervision import end, set_within
 
 T = TypeVar("T")
@@ -22,10 +22,23 @@ _ANSWER_SECONDS = 30
 _POLL_SECONDS = 1.0
 _BACK_OFF = (0.1, 0.25, 0.5, 1.0, 2.0, 3.0)
 _BACK_OFF_FOR_A_STOP = (0.1, 0.25, 0.5)
-# For this long, the answer to a halt also confirms the stops that came while it was awaited.
-_FRESH_SECONDS = 1
 # How long a try at connecting may go on once a reset waits for the link.
 _GRACE_SECONDS = 1
+
+
+def stop_order(
+    cause: StopCause, detail: str, actor: Actor = SERVICE, *, lock: bool = False
+) -> StopOrder:
+    return StopOrder(
+        id=secrets.token_hex(8),
+        at=clock.now(),
+        actor=actor.name,
+        holder=actor.holder,
+        note=actor.note,
+        locked=lock,
+        cause=cause,
+        detail=detail,
+    )
 
 
 class Link:
@@ -61,8 +74,7 @@ class Link:
                     await self._watch()
                     async with self.turn:
                         await self._close()
-                owes_stop = self.latch.holds and not self.latch.confirmed
-                back_off = _BACK_OFF_FOR_A_STOP if owes_stop else _BACK_OFF
+                back_off = _BACK_OFF_FOR_A_STOP if self.latch.owes_halt else _BACK_OFF
                 await self._rest(back_off[min(failures, len(back_off) - 1)])
                 failures += 1
         finally:
@@ -72,28 +84,22 @@ class Link:
     def trip(self) -> None:
         """Latch and halt at once. `describe` must follow."""
         self.latch.trip()
-        self.halt()
+        self.halt_if_owed()
 
-    def describe(
-        self, cause: StopCause, detail: str, actor: Actor = SERVICE, *, lock: bool = False,
-        arrived: float | None = None,
-    ) -> None:  # fmt: skip
-        uptime = clock.uptime() if arrived is None else arrived
-        self.latch.describe(
-            StopOrder(
-                cause=cause, detail=detail, actor=actor, lock=lock, at=clock.now(), uptime=uptime
-            )
-        )
+    def describe(self, order: StopOrder, arrived: float) -> None:
+        self.latch.describe(order, arrived)
         self._on_change()
 
     def stop(self, cause: StopCause, detail: str) -> None:
         """Stop the arm on the service's own account, unless it is stopped already."""
         if not self.latch.holds:
             self.trip()
-            self.describe(cause, detail)
+            self.describe(stop_order(cause, detail), clock.uptime())
 
-    def halt(self) -> None:
+    def halt_if_owed(self) -> None:
         """Send the halt now if the port may be open, and otherwise open it for that."""
+        if not self.latch.owes_halt:
+            return
         if not self.state.online:
             self._wake.set()
         if (self.state.online or self._connecting) and (not self._halting or self._halting.done()):
@@ -102,16 +108,22 @@ class Link:
     async def halt_confirmed(self, seconds: float) -> bool:
         if not self.latch.confirmed:
             tried = self._halt_tried
-            self.halt()
+            self.halt_if_owed()
             await set_within(tried, seconds)
         return self.latch.confirmed
 
     async def poll(self) -> Condition:
         """Ask how the arm stands, and latch if it has halted. The caller holds the turn."""
+        # An answer that crosses a halt says nothing of that halt.
+        was_confirmed = self.latch.confirmed
         condition = await self._ask(self.driver.poll())
         self.heard()
         if condition.halted is not None:
             self.stop(StopCause.ARM_HALTED, sentence(condition.halted))
+        elif was_confirmed:
+            self.latch.learn(News.ARM_SAYS_FREE)
+            self.halt_if_owed()
+            self._on_change()
         return condition
 
     def make_way(self) -> None:
@@ -129,7 +141,8 @@ class Link:
         await self._end_halting()
         if not still_allowed():
             raise NotStarted("the reset came too late, and was dropped")
-        self.driver.still_allowed, self.latch.confirmed = still_allowed, False
+        self.driver.still_allowed = still_allowed
+        self.latch.learn(News.RESET_BEGINS)
         if self.state.online:
             await self._ask(self.driver.reset(), may_refuse=True)
             self.heard()
@@ -204,10 +217,9 @@ class Link:
             if self.turn.locked() or clock.uptime() - self._heard_at < _POLL_SECONDS / 2:
                 continue
             async with self.turn:
-                if self.state.online and self.latch.holds and not self.latch.confirmed:
-                    self.halt()
                 try:
                     if self.state.online:
+                        self.halt_if_owed()
                         await self.poll()
                 except ArmOffline as error:
                     self.drop(error)
@@ -215,15 +227,13 @@ class Link:
     async def _halt(self) -> None:
         try:
             while True:
-                stops_heard, sent_at = self.latch.stops_heard, clock.uptime()
+                sent = self.latch.permit(clock.uptime())
                 await self._ask(self.driver.halt())
-                fresh = clock.uptime() - sent_at < _FRESH_SECONDS
-                if fresh or self.latch.stops_heard == stops_heard:
+                if self.latch.halt_answered(sent, clock.uptime()):
                     break
         except ArmOffline as error:
             self.log.warning("the stop is unconfirmed: %s", error)
         else:
-            self.latch.confirmed = True
             self.heard()
             self._on_change()
         self._end_try_to_halt()

@@ -7,11 +7,11 @@ from functools import partial
 
 from beltsort import clock
 from beltsort.drivers import ArmOffline, NotStarted
-from beltsort.jobs import stops
+from beltsort.jobs import deadlines, stops
 from beltsort.jobs.changes import Change
-from beltsort.jobs.latch import PERMIT_SECONDS
 from beltsort.jobs.model import Arm, Job
 from beltsort.jobs.reasons import sentence
+from beltsort.jobs.stops import News, Unsaved
 from beltsort.runner.link import Link
 from beltsort.store import Store, StoreUnavailable, Writer
 
@@ -20,14 +20,14 @@ _RETRY_SECONDS = 0.5
 READ_AGAIN_SECONDS = 2
 
 
-def store_stop(writer: Writer, name: str, order: stops.StopOrder) -> Arm:
+def store_stop(writer: Writer, name: str, stop: Unsaved) -> Arm:
+    arm, job = writer.lock_belt(name)
     # The clock is read after the stop's age, so any error makes the stop seem later than it was.
-    age = clock.uptime() - order.uptime
-    arrived = writer.clock() - age
-    change = stops.stop_arm(*writer.lock_belt(name), order, arrived, clock.now())
+    age = clock.uptime() - stop.uptime
+    seconds = writer.clock()
+    change = stops.stop_arm(arm, job, stop.order, seconds - age, seconds, clock.now())
     writer.apply(change)
-    assert change.arm is not None
-    return change.arm
+    return change.arm or arm
 
 
 class StopKeeper:
@@ -44,7 +44,6 @@ class StopKeeper:
         self._store = store
         self._name = link.driver.name
         self._write = partial(store.write_urgently, self._name)
-        self._stored_confirmed = False
 
     async def keep(self) -> None:
         """Run until cancelled."""
@@ -61,48 +60,44 @@ class StopKeeper:
         changes = self._store.changes
         with suppress(TimeoutError):
             async with asyncio.timeout(seconds):
-                while not self._latch.all_stored or self._owes_confirmation:
+                while not self._latch.all_stored or self._latch.owes_confirmation:
                     await changes.signal(self._name).wait()
         return self._latch.all_stored
 
-    @property
-    def _owes_confirmation(self) -> bool:
-        return self._latch.holds and self._latch.confirmed and not self._stored_confirmed
-
     async def _catch_up(self) -> None:
-        while self._latch.unsaved:
-            saving = partial(store_stop, name=self._name, order=self._latch.unsaved[0])
-            arm = await self._write(saving)
-            self._take_in(arm, self._latch.saved)
+        latch = self._latch
+        while latch.unsaved:
+            arm = await self._write(partial(store_stop, name=self._name, stop=latch.unsaved[0]))
+            self._tell_latch(latch.saved, arm)
         if self.term is None:
             return
         arm = await self._write(lambda writer: writer.arm(self._name))
-        self._take_in(arm)
-        if arm.reset and arm.term == self.term and self._latch.all_stored:
-            await self._reset()
-        elif self._owes_confirmation and self._latch.all_stored:
-            count = self._latch.stored_count
-            await self._change(lambda arm, job: stops.confirm_stop(arm, count))
+        self._tell_latch(latch.read, arm)
+        if arm.reset and arm.term == self.term and latch.all_stored:
+            await self._carry_out_reset()
+        elif latch.owes_confirmation:
+            count, confirmed = latch.stored_count, latch.confirmed
+            await self._change(lambda arm, job: stops.confirm_stop(arm, count, confirmed))
 
-    async def _reset(self) -> None:
+    async def _carry_out_reset(self) -> None:
         link, latch = self._link, self._latch
         link.make_way()
-        async with asyncio.timeout(stops.RESET_SECONDS):
+        async with asyncio.timeout(deadlines.RESET_SECONDS):
             await link.turn.acquire()
         try:
             # The turn may have been long in coming, and another stop may have been stored since.
             permit = latch.permit(clock.uptime())
-            async with asyncio.timeout(PERMIT_SECONDS):
+            async with asyncio.timeout(deadlines.PERMIT_SECONDS):
                 arm, seconds = await self._write(
                     lambda writer: (writer.arm(self._name), writer.clock())
                 )
-            self._take_in(arm)
+            self._tell_latch(latch.read, arm)
             if (request := arm.reset) is None or not latch.all_stored:
                 return
-            last_moment = permit.asked_at + min(PERMIT_SECONDS, request.expires - seconds)
+            expires = permit.asked_at + request.expires - seconds
 
             def still_allowed() -> bool:
-                return latch.stops_heard == permit.stops_heard and clock.uptime() < last_moment
+                return clock.uptime() < expires and latch.still_valid(permit, clock.uptime())
 
             try:
                 outcome = partial(stops.release, confirmed=await link.reset(still_allowed))
@@ -113,15 +108,14 @@ class StopKeeper:
                     stops.drop_reset, why=sentence(str(error)), unsent=latch.confirmed
                 )
             if latch.stops_heard == permit.stops_heard:
-                async with asyncio.timeout(PERMIT_SECONDS):
+                async with asyncio.timeout(deadlines.PERMIT_SECONDS):
                     await self._change(
                         lambda arm, job: outcome(arm, job) if arm.reset == request else Change()
                     )
         finally:
             link.turn.release()
-            # Unless the store shows the stop released, the arm must not stay released either.
-            if latch.holds and not latch.confirmed:
-                link.halt()
+            latch.learn(News.RESET_ENDS)
+            link.halt_if_owed()
 
     async def _change(self, decide: Callable[[Arm, Job | None], Change]) -> None:
         def commit(writer: Writer) -> Arm:
@@ -129,12 +123,13 @@ class StopKeeper:
             writer.apply(change := decide(arm, job))
             return change.arm or arm
 
-        self._take_in(await self._write(commit))
+        self._tell_latch(self._latch.read, await self._write(commit))
 
-    def _take_in(self, arm: Arm, hear: Callable[[Arm], bool] | None = None) -> None:
-        before = self._latch.holds, self._latch.all_stored, self._stored_confirmed
-        if (hear or self._latch.read)(arm):
-            self._link.halt()
-        self._stored_confirmed = arm.stop is not None and arm.stop.confirmed
-        if hear or before != (self._latch.holds, self._latch.all_stored, self._stored_confirmed):
+    def _tell_latch(self, take_in: Callable[[Arm], None], arm: Arm) -> None:
+        latch = self._latch
+        before, heard = (latch.stored, latch.all_stored), latch.stops_heard
+        take_in(arm)
+        if latch.stops_heard != heard:
+            self._link.halt_if_owed()
+        if before != (latch.stored, latch.all_stored):
             self._store.changes.publish(self._name)

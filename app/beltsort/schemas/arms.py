@@ -3,23 +3,38 @@
 from datetime import datetime
 from typing import Literal
 
-from beltsort.schemas.common import Model, Note
+from beltsort.schemas.common import Model, Note, Text
 from beltsort.schemas.jobs import JobStatus, Reason
 
 
 class StopRequest(Note):
     lock: bool | None = None
-    """Lock the arm out, so that only this token can reset it without `force`."""
+    """Lock the arm out. Only a reset that names the stop lifts it, and another's needs `force`."""
 
 
 class ResetRequest(Note):
+    stop: Text | None = None
+    """The `stopped.id` that you have seen. If anyone has stopped the arm since, it is refused."""
     force: bool | None = None
-    """Reset although another token has locked the arm out. It is logged."""
+    """With `stop`: reset although someone else has locked the arm out. It is logged."""
+
+
+class HeldStop(Model):
+    """One stop or lock-out that holds."""
+
+    at: datetime | None
+    actor: str
+    note: str | None
+    locked: bool
 
 
 class Stopped(Model):
-    """Who stopped an arm, and why."""
+    """Who stopped an arm, and why. `at`, `actor` and `note` are of the request that says most."""
 
+    id: str
+    """Changes with every stop or lock-out. Send it as `stop` with a reset."""
+    requests: list[HeldStop]
+    """Oldest first. Past 100, the oldest that hold no lock of their own are left to the log."""
     at: datetime | None
     actor: str
     note: str | None

@@ -4,7 +4,6 @@ import asyncio
 from collections.abc import Mapping
 from dataclasses import replace
 
-from beltsort import clock
 from beltsort.errors import Refusal
 from beltsort.jobs.model import Arm, JobView
 from beltsort.runner.arm_runner import ArmRunner
@@ -26,24 +25,17 @@ class Arms:
         self._stamps: dict[str, int] | None = None
         self._reads_begun = 0
         self._last_good_read = 0
-        self._read_at = 0.0
         self._reading = asyncio.Lock()
 
     async def read_first(self) -> None:
         """A host must know its arms before it serves, so this fails if the store does."""
         self._views = await self._store.read(self._read)
-        self._read_at = clock.uptime()
 
     def store_down(self, arm: str) -> bool:
         return arm in self._runners and self._runners[arm].store_down
 
     def last_read(self, name: str) -> Arm | None:
         return self._views[name].arm if name in self._views else None
-
-    def stop_counts_known_at(self, uptime: float) -> dict[str, int]:
-        """Return nothing if the arms were read later, since that read may show a later stop."""
-        views = self._views if self._read_at <= uptime else {}
-        return {name: arm_view.arm.stop_count for name, arm_view in views.items()}
 
     async def read_now(self, name: str) -> Arm | None:
         """Return None if the store does not allow it."""
@@ -74,7 +66,6 @@ class Arms:
                 if not served and (self._store.shared or stamps != self._stamps):
                     self._reads_begun += 1
                     self._views = await self._store.read(self._read)
-                    self._read_at = clock.uptime()
                     self._stamps, self._last_good_read = stamps, self._reads_begun
         except (Refusal, TimeoutError):
             return False

@@ -1,18 +1,18 @@
 """Stop and reset arms, whichever host runs them."""
 
 import asyncio
-from collections.abc import AsyncIterator, Awaitable, Callable, Mapping
-from contextlib import asynccontextmanager, suppress
+from collections.abc import Awaitable, Callable, Mapping
+from contextlib import suppress
 from dataclasses import replace
 from functools import partial
 
 from beltsort import clock
 from beltsort.errors import Refusal
-from beltsort.jobs import stops
-from beltsort.jobs.actions import require_standing
-from beltsort.jobs.latch import PERMIT_SECONDS
+from beltsort.jobs import deadlines, stops
+from beltsort.jobs.actions import permit
 from beltsort.jobs.model import Actor, Arm, StopCause
 from beltsort.runner.arm_runner import ArmRunner
+from beltsort.runner.link import stop_order
 from beltsort.runner.ordering import Arrival
 from beltsort.runner.stop_keeper import READ_AGAIN_SECONDS, store_stop
 from beltsort.schemas import ArmAnswer
@@ -24,10 +24,8 @@ from beltsort.work.pacing import RequestLimit
 StopDetails = Callable[[float], Awaitable[tuple[Actor, bool]]]
 
 _STOPPED = "The arm was stopped."
-# How long the caller of a stop waits to hear from the arm and the store.
-_STOP_SECONDS = 3
 # Longer than a reset is valid, so that none is carried out after it was answered as unconfirmed.
-_RESET_ANSWER_SECONDS = 2 * stops.RESET_SECONDS
+_RESET_ANSWER_SECONDS = 2 * deadlines.RESET_SECONDS
 # A stop for one of this host's arms is on its way while its note is read. Any other waits for it.
 _OWN_NOTE_SECONDS = 1
 _OTHER_NOTE_SECONDS = 0.05
@@ -48,15 +46,9 @@ class Stops:
 
     def arrival(self, uptime: float) -> Arrival:
         """Describe a request that reached this host at that time."""
-        return Arrival(
-            uptime=uptime,
-            known_stop_counts=self._arms.stop_counts_known_at(uptime),
-            latest_stops_here=self._latest_stops,
-        )
+        return Arrival(uptime=uptime, latest_stops_here=self._latest_stops)
 
-    async def stop(
-        self, name: str, actor: Actor, body: Awaitable[tuple[Actor, bool] | None]
-    ) -> ArmAnswer:
+    async def stop(self, name: str, actor: Actor, body: Awaitable[tuple[Actor, bool]]) -> ArmAnswer:
         """`body` gives the actor with their note, and whether they lock the arm out.
 
         The stop does not wait for a body that is late. That is added as a second stop.
@@ -66,40 +58,43 @@ class Stops:
         async def details(seconds: float) -> tuple[Actor, bool]:
             nonlocal late
             late = not (await asyncio.wait([reading], timeout=seconds))[0]
-            return (None if late else reading.result()) or (actor, False)
+            return (actor, False) if late else reading.result()
 
         try:
             answer = await self._stop(name, details)
-            return await self._stop(name, details) if late and await reading else answer
+            if late:
+                await reading
+                answer = await self._stop(name, details)
+            return answer
         finally:
             reading.cancel()
 
-    async def reset(
-        self, name: str, arrival: Arrival, body: Awaitable[tuple[Actor, bool]]
-    ) -> ArmAnswer:
-        """Release the stops that came before `arrival`. `body` gives the actor and `force`."""
-        actor, force = await body
+    async def reset(self, name: str, arrival: Arrival, order: stops.ResetOrder) -> ArmAnswer:
+        """Release the stop that the order names, or else the plain stops from before `arrival`."""
         if self._arms.last_read(name) is None:
             await self._arms.one(name)
         await self._resets.take()
         # A stop that is not yet stored must go in first, or it would outlast this reset.
         runner = self._runners.get(name)
-        if runner and not await runner.stops.stored_within(_STOP_SECONDS):
+        if runner and not await runner.stops.stored_within(deadlines.STOP_WAIT_SECONDS):
             raise StoreUnavailable("the arm stays stopped until its stop is stored")
 
         def ask(writer: Writer) -> tuple[Arm, Refusal | None]:
             arm, job = writer.lock_belt(name)
-            require_standing(actor, arm)
-            arrival.require_no_stop_since(writer, arm, "reset")
-            arrived = arrival.on_store_clock(writer)
-            change, refusal = stops.ask_reset(arm, job, actor, force=force, arrived=arrived)
+            permit(order.actor, "reset", arm)
+            change, refusal = stops.ask_reset(
+                arm,
+                job,
+                order,
+                arrived=arrival.on_store_clock(writer),
+                stop_came_since=arrival.stop_came_since(writer, arm),
+            )
             writer.apply(change)
             # A host that is out of touch with the store may hold a stop that nobody else can see.
             in_touch = not self._store.shared or writer.is_claimed(arm)
             return replace(change.arm or arm, online=arm.online and in_touch), refusal
 
-        async with self.learning_of_stops():
-            arm, refusal = await self._store.write_urgently(name, ask)
+        arm, refusal = await self._store.write_urgently(name, ask)
         if refusal:
             raise refusal
         if arm.reset is None:
@@ -107,18 +102,9 @@ class Stops:
         arm = await self._until(arm, lambda arm: arm.reset is None, _RESET_ANSWER_SECONDS)
         if self._store.shared and not arm.reset_confirmed:
             # Another host may have dropped the reset just after the arm's own host had read it.
-            left = arrival.uptime + stops.RESET_SECONDS - clock.uptime()
-            await asyncio.sleep(min(PERMIT_SECONDS, left))
+            left = arrival.uptime + deadlines.RESET_SECONDS - clock.uptime()
+            await asyncio.sleep(min(deadlines.PERMIT_SECONDS, left))
         return await self._answer(name, arm.reset_confirmed, stored=True)
-
-    @asynccontextmanager
-    async def learning_of_stops(self) -> AsyncIterator[None]:
-        """Read the arms after a request was overtaken, so that its repeat needs no clock."""
-        try:
-            yield
-        except stops.Overtaken:
-            await self._arms.known()
-            raise
 
     async def _stop(self, name: str, details: StopDetails) -> ArmAnswer:
         arrived, runner = clock.uptime(), self._runners.get(name)
@@ -129,31 +115,30 @@ class Stops:
             await self._arms.one(name)
         self._latest_stops[name] = arrived
         actor, lock = await details(_OTHER_NOTE_SECONDS)
-        order = stops.StopOrder(
-            cause=StopCause.BY_REQUEST, detail=_STOPPED, actor=actor, lock=lock, at=clock.now(),
-            uptime=arrived,
-        )  # fmt: skip
+        stop = stops.Unsaved(stop_order(StopCause.BY_REQUEST, _STOPPED, actor, lock=lock), arrived)
         try:
-            arm = await self._store.write_urgently(
-                name, partial(store_stop, name=name, order=order)
-            )
+            arm = await self._store.write_urgently(name, partial(store_stop, name=name, stop=stop))
         except StoreUnavailable:
             raise _undelivered(name, "Another host runs it, and the store is down.") from None
         arm = await self._until(
-            arm, lambda arm: not (arm.stop and arm.hosted) or arm.stop.confirmed, _STOP_SECONDS
+            arm,
+            lambda arm: not (arm.stop and arm.hosted) or arm.stop.confirmed,
+            deadlines.STOP_WAIT_SECONDS,
         )
         return await self._answer(name, bool(arm.stop and arm.stop.confirmed), stored=True)
 
     async def _stop_own(self, runner: ArmRunner, details: StopDetails, arrived: float) -> ArmAnswer:
         link, actor, lock = runner.link, Actor(name="unknown"), False
         link.trip()
-        confirming = asyncio.ensure_future(link.halt_confirmed(_STOP_SECONDS))
+        confirming = asyncio.ensure_future(link.halt_confirmed(deadlines.STOP_WAIT_SECONDS))
         try:
             actor, lock = await details(_OWN_NOTE_SECONDS)
         finally:
-            link.describe(StopCause.BY_REQUEST, _STOPPED, actor, lock=lock, arrived=arrived)
+            link.describe(stop_order(StopCause.BY_REQUEST, _STOPPED, actor, lock=lock), arrived)
         confirmed = await confirming
-        stored = await runner.stops.stored_within(arrived + _STOP_SECONDS - clock.uptime())
+        stored = await runner.stops.stored_within(
+            arrived + deadlines.STOP_WAIT_SECONDS - clock.uptime()
+        )
         if not stored:
             link.log.warning("stop by %s, not stored yet", actor.name)
         if not confirmed and not stored:

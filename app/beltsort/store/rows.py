@@ -10,13 +10,13 @@ from beltsort.jobs.model import (
     ArmSetup,
     Checked,
     Job,
-    Lock,
     PendingReset,
     Phase,
     ReasonCode,
     Request,
     Stop,
     StopCause,
+    StopOrder,
 )
 from beltsort.planning import Timing
 
@@ -49,12 +49,15 @@ def arm_of(row: Row[Any]) -> Arm:
     values = row._asdict()
     timing = row.setup["timing"]
     values["setup"] = ArmSetup(**row.setup | {"timing": timing and Timing(**timing)})
-    if stop := row.stop:
-        locks = tuple(Lock(**lock) for lock in stop["locks"])
-        values["stop"] = Stop(**stop | {"cause": StopCause(stop["cause"]), "locks": locks})
+    values["stop"] = row.stop and stop_of(row.stop)
     if reset := row.reset:
         values["reset"] = PendingReset(**reset | {"overrides": tuple(reset["overrides"])})
     return Arm(**values)
+
+
+def stop_of(stored: dict[str, Any]) -> Stop:
+    orders = (StopOrder(**each | {"cause": StopCause(each["cause"])}) for each in stored["orders"])
+    return Stop(**stored | {"orders": tuple(orders)})
 
 
 def arm_row(arm: Arm) -> dict[str, Any]:

@@ -114,7 +114,12 @@ def require_match(if_match: str | None, view: JobView) -> None:
 
 
 def _stopped(stop: Stop) -> dict[str, object]:
-    return vars(stop) | {"locked": bool(stop.locks), "locked_by": stop.locked_by}
+    return vars(stop.headline) | {
+        "id": stop.id,
+        "requests": [vars(order) for order in stop.orders],
+        "confirmed": stop.confirmed,
+        "locked_by": stop.locked_by,
+    }
 
 
 def _reason(wait: Wait | None) -> dict[str, str] | None:

@@ -1,6 +1,7 @@
 """`beltsort arms`: show, stop and reset arms."""
 
 import threading
+from contextlib import suppress
 from typing import TYPE_CHECKING, Annotated
 
 import typer
@@ -30,7 +31,7 @@ from beltsort.errors import Refusal, invalid
 
 if TYPE_CHECKING:
     from beltsort.client import Client
-    from beltsort.schemas import ArmAnswer, ArmStatus, JobStatus, Stopped
+    from beltsort.schemas import ArmAnswer, ArmStatus, JobStatus
 
 _WIRED = "Use the wired emergency stop."
 _MAY_MOVE = f"THE ARM MAY STILL BE MOVING. {_WIRED}"
@@ -65,8 +66,8 @@ def list_arms(as_json: Json = False, url: Url = LOCAL_URL, token: Token = None) 
     )
     show_table(("arm", "driver", "state", ">queued", "job", "next job", "last job"), rows)
     for arm in arms:
-        if arm.stopped:
-            say(f"{arm.name}: Stopped {_who_stopped(arm.stopped)}.")
+        for line in _requests_text(arm):
+            say(f"{arm.name}: {line}")
         if arm.reason:
             say(f"{arm.name}: {arm.reason.message}")
 
@@ -88,10 +89,9 @@ def show_arm(
             ("arm", status.name),
             ("driver", status.driver),
             ("state", _state_text(status)),
-            ("stopped", stopped and _who_stopped(stopped)),
             ("why", stopped and stopped.detail),
-            ("note", stopped and stopped.note),
-            ("locked out by", (stopped and " and ".join(stopped.locked_by)) or None),
+            ("stop id", stopped and stopped.id),
+            *(("holds", line) for line in _requests_text(status)),
             ("reason", status.reason and status.reason.message),
             ("job", job and f"{job.id} {state_text(job)}, {progress_text(job)}"),
             ("next job", _job_text(status.next_job)),
@@ -107,7 +107,7 @@ def show_arm(
 def stop(
     arm: Arm = None,
     lock: Annotated[
-        bool, typer.Option("--lock", help="Lock it out: other tokens can reset it only by force.")
+        bool, typer.Option("--lock", help="Lock it out: others can reset it only by force.")
     ] = False,
     note: Note = None,
     as_json: Json = False,
@@ -143,25 +143,32 @@ def stop(
     if lock and not lockers:
         raise Failure(
             f"ARM {answer.name} IS NOT LOCKED OUT, so any operator can reset it. "
-            "A lock-out needs an operator's token, and a service later than release 1.0."
+            "A lock-out needs an operator's token."
         )
 
 
 def reset(
     arm: Arm = None,
+    stop: Annotated[
+        str | None, typer.Option(metavar="ID", help="The stop id that `arms show` gave you.")
+    ] = None,
     force: Annotated[
-        bool, typer.Option("--force", help="Override another token's lock-out. This is logged.")
+        bool, typer.Option("--force", help="Override someone else's lock-out. This is logged.")
     ] = False,
     note: Note = None,
     as_json: Json = False,
     url: Url = LOCAL_URL,
     token: Token = None,
 ) -> None:
-    """Release an arm's stop. The gripper may let go, so clear it first."""
+    """Release an arm's stop. The gripper may let go, so clear it first.
+
+    It shows the stops that hold, and asks before it lifts a lock-out, unless --stop names it.
+    """
     with connected(url, token) as client:
         name = _named(client, arm)
+        stop = stop or _show_stop(client.arm(name))
         with changing("the arm"):
-            answer = client.reset(name, force=force, note=note)
+            answer = client.reset(name, stop=stop, force=force, note=note)
     _show_answer(answer, as_json, f"Arm {answer.name} is reset.")
     if not answer.confirmed:
         why = f" {answer.reason.message}" if answer.reason else ""
@@ -183,8 +190,28 @@ def _state_text(arm: "ArmStatus") -> str:
     return f"{arm.state} ({', '.join(marks)})" if marks else arm.state
 
 
-def _who_stopped(stopped: "Stopped") -> str:
-    return f"by {stopped.actor}" + (f" at {local_time(stopped.at)}" if stopped.at else "")
+def _requests_text(arm: "ArmStatus") -> list[str]:
+    return [
+        f"{'Locked out' if request.locked else 'Stopped'} by {request.actor}"
+        + (f" at {local_time(request.at)}" if request.at else "")
+        + (f": {request.note}" if request.note else ".")
+        for request in (arm.stopped.requests if arm.stopped else ())
+    ]
+
+
+def _show_stop(arm: "ArmStatus") -> str | None:
+    """Return the id of the stop that was shown. A script must not lift a lock that nobody saw."""
+    for line in _requests_text(arm):
+        say(line)
+    if arm.stopped is None:
+        return None
+    with suppress(typer.Abort):
+        if not arm.stopped.locked or typer.confirm("Lift the lock-out?", err=True):
+            return arm.stopped.id
+    raise Failure(
+        f"Arm {arm.name} stays locked out. To lift that without being asked, "
+        f"add --stop {arm.stopped.id}."
+    )
 
 
 def _job_text(job: "JobStatus | None") -> str | None:
