@@ -14,6 +14,7 @@ USUAL = (
     "moves",
     "stop",
     "history",
+    "stats",
     "idle",
 )
 LONG = ("soak", "campaign", "simulation")

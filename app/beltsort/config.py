@@ -91,6 +91,7 @@ class Settings(BaseSettings):
     host: str = "127.0.0.1"
     port: int = Field(default=8000, ge=0, le=65535)
     database: str = Field(default_factory=_default_database)
+    retention_days: float | None = Field(default=None, gt=0, le=36_500)
     cors_origins: Annotated[list[str], NoDecode] = []
     assume_local_peers: bool = False
     log_level: Literal["debug", "info", "warning", "error"] = "info"
@@ -129,6 +130,14 @@ class Settings(BaseSettings):
         if len({token.sha256 for token in tokens.values()}) < len(tokens):
             raise ValueError("two tokens have the same sha256; make one for each name")
         return tokens
+
+    @field_validator("retention_days", mode="before")
+    @classmethod
+    def _is_no_switch(cls, days: object) -> object:
+        # Otherwise `true` would mean one day.
+        if isinstance(days, bool):
+            raise ValueError("must be a number of days")
+        return days
 
     @field_validator("cors_origins", mode="before")
     @classmethod

@@ -1,4 +1,4 @@
-"""Jobs, a job's belt and moves, and the event log, in pages of JSON or whole as CSV."""
+"""Jobs, a job's belt and moves, the event log and statistics, in pages of JSON or whole as CSV."""
 
 from datetime import datetime
 from typing import Annotated, Any, Literal
@@ -18,7 +18,8 @@ from beltsort.api.requests import (
     stored_time,
 )
 from beltsort.jobs.model import State
-from beltsort.schemas import BatchRequest, BeltPage, Event, JobStatus, MoveRecord, Page
+from beltsort.schemas import BatchRequest, BeltPage, Event, JobStatus, MoveRecord, Page, Stats
+from beltsort.service.stats import stats_rows
 from beltsort.store import EventFilter, JobFilter
 from beltsort.views.paging import PIECE, Rows, csv_file, cursor_numbers
 
@@ -37,6 +38,8 @@ _AS_FILE = ("format", "escape")
 After = Annotated[
     int, Query(ge=0, lt=2**63, description="Only the events after the one with this id.")
 ]
+Since = Annotated[datetime | None, Query(description="Only from this time on.")]
+Until = Annotated[datetime | None, Query(description="Only before this time.")]
 
 
 class View:
@@ -83,11 +86,10 @@ async def _view(
 async def _wanted_events(
     arm: Filter = None,
     job: Filter = None,
-    since: Annotated[
-        datetime | None, Query(description="Only the events from this time on.")
-    ] = None,
+    since: Since = None,
+    until: Until = None,
 ) -> EventFilter:
-    return EventFilter(job=job, arm=arm, since=stored_time(since))
+    return EventFilter(job=job, arm=arm, since=stored_time(since), until=stored_time(until))
 
 
 Viewed = Annotated[View, Depends(_view)]
@@ -99,7 +101,9 @@ WantedEvents = Annotated[EventFilter, Depends(_wanted_events)]
     response_model=Page[JobStatus],
     responses=_OR_CSV,
     dependencies=[
-        only_filters("state", "arm", "label", "q", "sample", "finished_before", *_AS_FILE)
+        only_filters(
+            "state", "arm", "label", "q", "sample", "finished_before", "since", "until", *_AS_FILE
+        )
     ],
     openapi_extra=_STORED,
 )
@@ -114,8 +118,10 @@ async def list_jobs(
     q: Annotated[Filter, Query(description="A part of the label, in any case.")] = None,
     sample: Annotated[Filter, Query(description="The exact id of one of its samples.")] = None,
     finished_before: datetime | None = None,
+    since: Since = None,
+    until: Until = None,
 ) -> Response:
-    """Statuses, newest first."""
+    """Statuses, newest first. `since` and `until` go by the time of submission."""
     lists = service_of(request).lists
     wanted = JobFilter(
         states=state or (),
@@ -124,6 +130,8 @@ async def list_jobs(
         part_of_label=q,
         sample=sample,
         finished_before=stored_time(finished_before),
+        since=stored_time(since),
+        until=stored_time(until),
     )
     if view.csv:
         return view.download(await lists.all_jobs(wanted), "jobs")
@@ -180,7 +188,7 @@ async def list_moves(request: Request, id: str, view: Viewed) -> Response:
     openapi_extra=refusals("stale", "busy", "store_unavailable"),
 )
 async def list_job_events(request: Request, id: str, view: Viewed, after: After = 0) -> Response:
-    """A job's events, oldest first. They outlive the job."""
+    """A job's events, oldest first. They outlive its deletion."""
     events = service_of(request).events
     page = await events.of_job(id, view.after(after), PIECE if view.csv else view.limit)
     return await _events(request, view, EventFilter(job=id), page, f"{id}-events")
@@ -190,7 +198,7 @@ async def list_job_events(request: Request, id: str, view: Viewed, after: After 
     "/v1/events",
     response_model=Page[Event],
     responses=_OR_CSV,
-    dependencies=[only_filters("after", "arm", "job", "since", "wait", *_AS_FILE)],
+    dependencies=[only_filters("after", "arm", "job", "since", "until", "wait", *_AS_FILE)],
     openapi_extra=refusals("stale", "busy", "store_unavailable"),
 )
 async def list_events(
@@ -209,3 +217,28 @@ async def list_events(
         await service_of(request).polling.event_polls.take()
     page = await events.wait(wanted, view.after(after), PIECE if view.csv else view.limit, wait)
     return await _events(request, view, wanted, page, "events")
+
+
+@router.get(
+    "/v1/stats",
+    response_model=Page[Stats],
+    responses=_OR_CSV,
+    dependencies=[only_filters("since", "until", "arm", "by", *_AS_FILE, paged=False)],
+    openapi_extra=_STORED,
+)
+async def get_stats(
+    request: Request,
+    since: Since = None,
+    until: Until = None,
+    arm: Filter = None,
+    by: Literal["day", "week"] = "day",
+    format: Literal["json", "csv"] = "json",
+    escape: Literal["formulas", "none"] = "formulas",
+) -> Response:
+    """What each arm did, oldest first and all in one page. It counts whole days in UTC."""
+    statistics = service_of(request).statistics
+    page = await statistics.read(by, arm, stored_time(since), stored_time(until))
+    if format == "csv":
+        view = View(None, 0, csv=True, escape=escape != "none")
+        return view.download(stats_rows(page.items), "stats")
+    return _json(page.model_dump_json())

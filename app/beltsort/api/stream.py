@@ -51,7 +51,7 @@ async def _opening(
 @router.get(
     "/v1/events/stream",
     response_class=EventSourceResponse,
-    dependencies=[only_filters("after", "arm", "job", "since", "wait", paged=False)],
+    dependencies=[only_filters("after", "arm", "job", "since", "until", "wait", paged=False)],
     openapi_extra=refusals("stale", "busy", "store_unavailable"),
 )
 async def stream_events(

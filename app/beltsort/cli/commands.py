@@ -18,6 +18,7 @@ from beltsort.cli.emulate import emulate
 from beltsort.cli.output import Failure, plain
 from beltsort.cli.plan import plan
 from beltsort.cli.remote import arms, events, jobs, listing, readings, records
+from beltsort.cli.remote.stats import stats
 from beltsort.cli.remote.submit import submit
 from beltsort.cli.remote.trace import trace
 from beltsort.cli.serve import serve
@@ -66,7 +67,7 @@ _command: Callable[..., None]
 for _command in (plan, solve):
     app.command(rich_help_panel="With no service")(_command)
 
-for _command in (submit, trace):
+for _command in (submit, trace, stats):
     app.command(rich_help_panel="Using the service")(_command)
 
 _jobs = typer.Typer(help="Find, follow and control jobs.")

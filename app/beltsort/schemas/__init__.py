@@ -23,6 +23,7 @@ from beltsort.schemas.jobs import (
 )
 from beltsort.schemas.plans import Arrivals, Inversions, Plan, SkippedRow, Source
 from beltsort.schemas.readings import Checked, CheckResult, Mismatch, Reading, StartRequest
+from beltsort.schemas.stats import Stats
 
 __all__ = [
     "ArmAnswer",
@@ -58,6 +59,7 @@ __all__ = [
     "SkippedRow",
     "Source",
     "StartRequest",
+    "Stats",
     "StopRequest",
     "Stopped",
 ]

@@ -10,6 +10,7 @@ from beltsort.schemas import Event, Page
 from beltsort.store import EventFilter, Reader, Store
 from beltsort.store.changes import ANY_ARM
 from beltsort.store.reading import no_job
+from beltsort.store.retention import place_is_gone
 from beltsort.views.paging import PIECE, Rows
 
 # Release 1.0 had the first seven, in this order.
@@ -35,6 +36,12 @@ class Events:
                 raise Refusal(
                     "stale",
                     f"This store has no event {after} yet. If it was replaced, read from after=0.",
+                )
+            if place_is_gone(reader, after):
+                raise Refusal(
+                    "stale",
+                    f"Event {after} and later ones were removed, as retention_days asks. "
+                    "Read from after=0, and read your jobs again.",
                 )
             more = str(rows[limit - 1]["id"]) if len(rows) > limit else None
             return Page[Event].model_validate({"items": rows[:limit], "next_cursor": more})

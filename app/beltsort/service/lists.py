@@ -55,6 +55,7 @@ class Lists:
     async def jobs(self, wanted: JobFilter, cursor: str | None, limit: int) -> str:
         """A page of `schemas.JobStatus`."""
         search = wanted.part_of_label or wanted.sample or wanted.finished_before
+        search = search or wanted.since or wanted.until
         queue = self._long if search or limit > _SHORT else self._short
         await queue.places.take()
         async with queue.one_list:

@@ -20,6 +20,8 @@ from beltsort.service.metrics import Metrics
 from beltsort.service.plans import Plans
 from beltsort.service.polling import Polling
 from beltsort.service.readings import Readings
+from beltsort.service.retention import remove_old_jobs
+from beltsort.service.stats import Statistics
 from beltsort.service.stops import Stops
 from beltsort.service.submit import Submissions
 from beltsort.store import Store, StoreUnavailable, Writer
@@ -37,6 +39,7 @@ class Service:
         store: Store,
         drivers: Mapping[str, tuple[str, Driver[Any]]],
         endpoints: Sequence[Endpoint] = (),
+        retention_days: float | None = None,
     ) -> None:
         """`drivers` gives each arm's kind of driver, and the driver."""
         self._store = store
@@ -63,6 +66,8 @@ class Service:
         self.lists = Lists(store, self.arms)
         self.belts = Belts(store, workers)
         self.events = Events(store)
+        self.statistics = Statistics(store)
+        self._retention_days = retention_days
         self._couriers = [Courier(each, store, self.metrics.count_try) for each in endpoints]
         self._running: list[asyncio.Task[None]] = []
         self._background: list[asyncio.Task[None]] = []
@@ -84,6 +89,9 @@ class Service:
             async with asyncio.timeout(_FIRST_TRY_SECONDS):
                 for runner in runners:
                     await runner.tried.wait()
+        if days := self._retention_days:
+            removing = partial(remove_old_jobs, store, days, [each.name for each in self._couriers])
+            self._background.append(supervise("removing old jobs", removing))
         if store.shared:
             self._background += [
                 supervise("listening to other hosts", store.listen),
