@@ -173,6 +173,8 @@ async def test_a_halt_outlasts_the_link_and_the_arms_restart(arm, connect):
     arm.expect("STOP", report("ok halted 7 done"))
     await driver.open()
     arm.expect("STATUS", report("ok unhomed 7 done"))
+    arm.expect("STOP", report("ok halted 7 done"))
+    assert (await driver.poll()).halted is None
     assert (await driver.poll()).halted
     with pytest.raises(NotStarted):
         await driver.home()

@@ -36,7 +36,7 @@ def loads(server, arm="sim"):
     for entry in journal(server, arm):
         if "belt" in entry:
             found.append(([], entry["belt"]))
-        else:
+        elif "reverse" in entry:
             (numbers, belt), (a, b) = found[-1], entry["reverse"]
             numbers.append(entry["move"])
             belt[a - 1 : b] = belt[a - 1 : b][::-1]
@@ -45,6 +45,17 @@ def loads(server, arm="sim"):
 
 def arms_belt(server, arm="sim"):
     return loads(server, arm)[-1][1]
+
+
+def arms_samples(server, arm="sim"):
+    """For a simulator with sensors: the id and height at each position, or None if it is empty."""
+    tray = []
+    for entry in journal(server, arm):
+        tray = entry.get("tray", tray)
+        if "dropped" in entry:
+            tray[entry["dropped"] - 1] = [None, None, True]
+    rows = (tray[origin - 1] for origin in arms_belt(server, arm))
+    return [None if empty else (code, height and float(height)) for code, height, empty in rows]
 
 
 def assert_sorted_once(server, job, heights):

@@ -3,34 +3,72 @@
 import asyncio
 import inspect
 import threading
+from decimal import Decimal
 
+from beltsort.drivers import Seen
+from beltsort.drivers.sensors.options import GaugeOptions, ScannerOptions
+from beltsort.drivers.tables import table_text
 from beltsort.emulator.belt import Belt
 from beltsort.emulator.endpoint import PtyEndpoint, TcpEndpoint
 from beltsort.emulator.faults import Faults, FaultyArm
+from beltsort.emulator.sensors import EmulatedSensor
 from beltsort.emulator.serial import SerialArm
 from tests.support.tools import eventually
 
+SENSORS = {
+    "scanner": (ScannerOptions, {"preset": "keyence", "timeout_seconds": 5}),
+    "gauge": (GaugeOptions, {"trigger": "?\r", "tolerance": 0.1, "timeout_seconds": 5}),
+}
+
+
+def tray(heights, ids=None):
+    """Samples with these heights, and ids from S1 on. None is an empty slot."""
+    ids = ids or [f"S{origin}" for origin in range(1, len(heights) + 1)]
+    return [
+        Seen(empty=True) if height is None else Seen(code, Decimal(str(height)))
+        for code, height in zip(ids, heights, strict=True)
+    ]
+
+
+def emulated_sensor(name, arm, read_seconds=0.001, **table):
+    """A `scanner` or a `gauge` on `arm`, and its table but for the port."""
+    kind, usual = SENSORS[name]
+    return EmulatedSensor(kind(**usual | table), arm.view, read_seconds), usual | table
+
 
 class Bench:
-    """The arm `bench`, on a pty under the symlink `link`, or else on a TCP port."""
+    """The arm `bench`, on a pty under the symlink `link`, or else on a TCP port.
 
-    def __init__(self, link=None, *, slots=12, reach=None, move_seconds=0.002, faults=None):
+    `sensors` names any of `scanner` and `gauge`, or maps them to keys of their tables.
+    """
+
+    def __init__(
+        self, link=None, *, slots=12, reach=None, move_seconds=0.002, faults=None, sensors=()
+    ):
         self.arm = SerialArm(
             Belt(slots), reach=reach, move_seconds=move_seconds, home_seconds=move_seconds
         )
         self.link = FaultyArm(self.arm, faults or Faults())
         self.endpoint = PtyEndpoint(self.link, link) if link else TcpEndpoint(self.link)
+        # Each sensor's endpoint, whose `arm` is the emulated sensor.
+        self.sensors, self._tables = {}, {}
+        for name in sensors:
+            table = sensors[name] if isinstance(sensors, dict) else {}
+            sensor, self._tables[name] = emulated_sensor(name, self.arm, **table)
+            self.sensors[name] = TcpEndpoint(sensor)
         self._loop = asyncio.new_event_loop()
         self._thread = threading.Thread(target=self._loop.run_forever, daemon=True)
         self.link.hang_up = lambda: self._loop.call_soon(self.endpoint.hang_up)
 
     def __enter__(self):
         self._thread.start()
-        self.do(self.endpoint.__aenter__)
+        for endpoint in (self.endpoint, *self.sensors.values()):
+            self.do(endpoint.__aenter__)
         return self
 
     def __exit__(self, *_):
-        self.do(self.endpoint.__aexit__)
+        for endpoint in (self.endpoint, *self.sensors.values()):
+            self.do(endpoint.__aexit__)
         self._loop.call_soon_threadsafe(self._loop.stop)
         self._thread.join()
         self._loop.close()
@@ -39,7 +77,19 @@ class Bench:
         options = {"reply_seconds": 0.05, "silence_seconds": 20} | options
         lines = (f"{key} = {str(value).lower()}\n" for key, value in options.items())
         port = self.endpoint.address
-        return f"[arms.bench]\ndriver = 'serial'\nport = '{port}'\n{''.join(lines)}"
+        text = f"[arms.bench]\ndriver = 'serial'\nport = '{port}'\n{''.join(lines)}"
+        for name, endpoint in self.sensors.items():
+            text += table_text("bench", {name: self._tables[name] | {"port": endpoint.address}})
+            text += "\n"
+        return text
+
+    def load(self, heights, ids=None, shuffle=None):
+        """Put samples on the belt, whose other slots are empty. `shuffle` is a seed."""
+        self.do(lambda: self.arm.belt.load(tray(heights, ids), shuffle=shuffle))
+
+    def lying(self, count):
+        """What truly lies at the first positions."""
+        return self.do(lambda: [self.arm.belt.lying(n) for n in range(1, count + 1)])
 
     def do(self, action, *arguments):
         """Call `action` on the arm's thread."""

@@ -110,4 +110,4 @@ def emulate(
         else:
             endpoint = PtyEndpoint(faulty, link or Path(folder, "arm"))
         faulty.hang_up = lambda: asyncio.get_running_loop().call_soon(endpoint.hang_up)
-        asyncio.run(Console(endpoint, inner).run(arm or "bench", table))
+        asyncio.run(Console(endpoint, faulty, inner).run(arm or "bench", table))

@@ -1,5 +1,6 @@
 """The interface that an arm's driver implements. See docs/drivers.md."""
 
+from beltsort.drivers.abilities import Points, ReadsBelt, Seen
 from beltsort.drivers.interface import (
     ArmInfo,
     ArmOffline,
@@ -10,7 +11,9 @@ from beltsort.drivers.interface import (
     MoveInDoubt,
     NotStarted,
     Recall,
+    Recalls,
     Run,
+    SensorOffline,
 )
 
 __all__ = [
@@ -22,6 +25,11 @@ __all__ = [
     "Move",
     "MoveInDoubt",
     "NotStarted",
+    "Points",
+    "ReadsBelt",
     "Recall",
+    "Recalls",
     "Run",
+    "Seen",
+    "SensorOffline",
 ]

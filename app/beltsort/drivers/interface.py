@@ -1,24 +1,30 @@
 """What the service asks of an arm.
 
 The service calls one method at a time, except `halt`, which may come during any other. It may
-cancel a call that outlasts `move_timeout_seconds`, and then calls `halt`. Only `home`, `reverse`
-and `park_after_job` may cause motion. Every method but `close` may raise `ArmOffline`; the service
-then calls `close`, and later `open` on the same object. An error's text is shown to the operator.
+cancel a call that outlasts `move_timeout_seconds`, and then calls `halt`. Only `home`, `reverse`,
+`park_after_job` and the abilities in `abilities.py` may cause motion. Every method but `close` may
+raise `ArmOffline`; the service then calls `close`, and later `open` on the same object. An error's
+text is shown to the operator.
 """
 
 from abc import ABC, abstractmethod
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from enum import Enum
-from typing import ClassVar, Generic, TypeVar
+from typing import Any, ClassVar, Generic, Protocol, TypeVar, runtime_checkable
 
 from pydantic import BaseModel, ConfigDict, Field
 
+from beltsort.drivers.sensors.options import GaugeOptions, ScannerOptions, SensorOptions
 from beltsort.planning import Minimize, Timing
 
 
 class ArmOffline(Exception):
     """The arm can't be reached. After a move, `recall` settles it once the arm is back."""
+
+
+class SensorOffline(Exception):
+    """A scanner or a gauge can't be reached. The arm itself may be well."""
 
 
 class NotStarted(Exception):
@@ -41,6 +47,16 @@ class DriverOptions(BaseModel):
     timing: Timing | None = None
     # A job starts only with a complete reading of the belt that matches.
     require_check: bool = False
+    # The gripper can turn a stretch that has empty slots.
+    turns_gaps: bool = False
+    scanner: ScannerOptions | None = None
+    gauge: GaugeOptions | None = None
+
+    @property
+    def sensor_tables(self) -> dict[str, Any]:
+        """The arm's `scanner` and `gauge` tables, by those names, as far as it has them."""
+        tables = {"scanner": self.scanner, "gauge": self.gauge}
+        return {name: table for name, table in tables.items() if isinstance(table, SensorOptions)}
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -70,6 +86,8 @@ class Run:
     moves_done: int
     # The origins as they lie now. Only a driver that is not `hardware` gets them.
     belt: Sequence[int] | None = None
+    # The id of the job that it belongs to, if any.
+    job: str = ""
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -91,6 +109,19 @@ class Recall(Enum):
     IN_DOUBT = "in_doubt"
     # The arm keeps no record. A clean pause can go on; a crash needs a person.
     UNKNOWN = "unknown"
+
+
+@runtime_checkable
+class Recalls(Protocol):
+    """A driver that can be asked about a move. For any other, the answer is `UNKNOWN`."""
+
+    async def recall(self, run: Run) -> Recall:
+        """Say what became of the run's next move, after waiting for any motion to end."""
+
+
+async def recall(driver: object, run: Run) -> Recall:
+    """Ask any driver what became of the run's next move."""
+    return await driver.recall(run) if isinstance(driver, Recalls) else Recall.UNKNOWN
 
 
 OptionsT = TypeVar("OptionsT", bound=DriverOptions)
@@ -120,7 +151,7 @@ class Driver(ABC, Generic[OptionsT]):
 
         By default it is true for a driver that defines `recall`.
         """
-        return type(self).recall is not Driver.recall
+        return isinstance(self, Recalls)
 
     @abstractmethod
     async def open(self) -> ArmInfo:
@@ -156,10 +187,6 @@ class Driver(ABC, Generic[OptionsT]):
 
     async def park_after_job(self) -> None:
         """Move clear of the belt after a job's last move. It must touch no sample."""
-
-    async def recall(self, run: Run) -> Recall:
-        """Say what became of the run's next move, after waiting for any motion to end."""
-        return Recall.UNKNOWN
 
     @abstractmethod
     async def halt(self) -> None:

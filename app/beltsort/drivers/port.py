@@ -1,4 +1,4 @@
-"""The connection to an arm, through a serial port or a TCP bridge."""
+"""The connection to an arm or a sensor, through a serial port or a TCP bridge."""
 
 import asyncio
 import errno
@@ -12,18 +12,17 @@ import tempfile
 from collections.abc import Callable
 from contextlib import suppress
 from pathlib import Path
-from urllib.parse import urlsplit
 
 import serialx
 from filelock import BaseFileLock, FileLock, Timeout
-from pydantic import Field, field_validator
 
+from beltsort.drivers.address import SOCKET, Address, Baud, endpoint_of
 from beltsort.drivers.interface import ArmOffline, DriverOptions
 from beltsort.drivers.lines import LineSplitter
+from beltsort.drivers.sensors.options import SensorOptions
 
 log = logging.getLogger(__name__)
 
-_SOCKET = "socket://"
 _CONNECT_SECONDS = 5
 # An Arduino Mega's boot loader starts the program only when no byte has come for about 5 s.
 BOOT_SILENCE_SECONDS = 6.0
@@ -46,28 +45,13 @@ _CAUSES = {
 
 
 class PortOptions(DriverOptions):
-    port: str
-    baud: int = Field(default=115_200, gt=0, le=12_000_000)
-
-    @field_validator("port")
-    @classmethod
-    def _is_port(cls, port: str) -> str:
-        if port.startswith(_SOCKET):
-            with suppress(ValueError):
-                url = urlsplit(port)
-                if url.hostname and url.port and "@" not in url.netloc:
-                    return f"{_SOCKET}{url.netloc}"
-        elif port.strip() and port.isprintable() and "://" not in port:
-            return port
-        raise ValueError("must be a device path, a COM name or socket://HOST:PORT")
+    port: Address
+    baud: Baud = 115_200
 
     @property
     def endpoint(self) -> str:
         """The same text for two spellings of one port, such as a device and a link to it."""
-        if not self.port.startswith(_SOCKET):
-            return os.path.normcase(os.path.realpath(self.port))
-        url = urlsplit(self.port)
-        return f"{'127.0.0.1' if url.hostname == 'localhost' else url.hostname}:{url.port}"
+        return endpoint_of(self.port)
 
 
 class Port:
@@ -78,13 +62,20 @@ class Port:
     """
 
     def __init__(
-        self, options: PortOptions, on_line: Callable[[bytes], None], *, longest_line: int = 256
+        self,
+        options: PortOptions | SensorOptions,
+        on_line: Callable[[bytes], None],
+        *,
+        longest_line: int = 256,
+        end: bytes = b"\n",
+        framing: str = "8N1",
     ) -> None:
-        self.address = options.port
-        self._endpoint = options.endpoint
+        self.address = options.port or ""
+        self._endpoint = endpoint_of(self.address)
+        self._framing = framing
         self._baud = options.baud
         self._on_line = on_line
-        self._lines = LineSplitter(longest_line)
+        self._lines = LineSplitter(longest_line, end)
         self._transport: serialx.BaseSerialTransport | None = None
         self._lock: BaseFileLock | None = None
         self._fault: str | None = f"{self.address} is not open"
@@ -95,6 +86,10 @@ class Port:
         # The bytes that may be read before the next rest. Each write earns a new allowance.
         self._allowance = _BURST_BYTES
         self._rest: asyncio.TimerHandle | None = None
+
+    @property
+    def is_open(self) -> bool:
+        return self._fault is None
 
     async def open(self) -> None:
         await self.close()
@@ -108,6 +103,9 @@ class Port:
                     lambda: _Listener(self._received, self._lost),
                     self.address,
                     self._baud,
+                    byte_size=int(self._framing[0]),
+                    parity=serialx.Parity(self._framing[1]),
+                    stopbits=serialx.StopBits(int(self._framing[2])),
                     exclusive=True,
                     # Lowering these would make an Arduino reboot at the next open.
                     dtr_on_close=serialx.PinState.UNDEFINED,
@@ -177,7 +175,7 @@ class Port:
 
     def _lock_bridge(self) -> None:
         """Keep other beltsort processes on this host off a bridge, with a lock file."""
-        if self.address.startswith(_SOCKET):
+        if self.address.startswith(SOCKET):
             key = hashlib.sha256(self._endpoint.encode()).hexdigest()[:16]
             path = Path(tempfile.gettempdir()) / f"beltsort-port-{key}.lock"
             lock = FileLock(path, mode=0o666, thread_local=False)
@@ -191,7 +189,7 @@ class Port:
         killed service and keep the next one out.
         """
         if sys.platform != "win32" and not (
-            self.address.startswith(_SOCKET) or _PSEUDO_TERMINAL.fullmatch(self._endpoint)
+            self.address.startswith(SOCKET) or _PSEUDO_TERMINAL.fullmatch(self._endpoint)
         ):
             import fcntl
             import termios

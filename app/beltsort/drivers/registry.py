@@ -8,8 +8,10 @@ from typing import Any
 from pydantic import ValidationError
 
 from beltsort.config import explain, load_settings
+from beltsort.drivers.address import endpoint_of
 from beltsort.drivers.interface import Driver
 from beltsort.drivers.port import PortOptions
+from beltsort.drivers.sensors.sight import sensors_of
 from beltsort.errors import SetupError, quoted
 
 GROUP = "beltsort.drivers"
@@ -43,13 +45,16 @@ def build_driver(name: str, table: Mapping[str, Any]) -> Driver[Any]:
     if not (isinstance(driver_class, type) and issubclass(driver_class, Driver)):
         raise SetupError(f"arms.{name}.driver {kind!r} is not a beltsort.drivers.Driver")
     try:
-        return driver_class(name, driver_class.Options.model_validate(options))
+        driver = driver_class(name, driver_class.Options.model_validate(options))
     except ValidationError as error:
         raise SetupError(explain(error, "arms", name)) from None
+    # This refuses a sensor that the driver can't use.
+    sensors_of(driver)
+    return driver
 
 
 def build_drivers(tables: Mapping[str, Mapping[str, Any]]) -> dict[str, Driver[Any]]:
-    """Make a driver for each arm. Two arms on one port would take each other's replies."""
+    """Make a driver for each arm. Two devices on one port would take each other's replies."""
     drivers = {name: build_driver(name, table) for name, table in tables.items()}
     owners: dict[str, str] = {}
     for name, driver in drivers.items():
@@ -60,4 +65,13 @@ def build_drivers(tables: Mapping[str, Mapping[str, Any]]) -> dict[str, Driver[A
                     f"arms {owner} and {name} are both on the port {options.port}; "
                     "give each arm a port of its own"
                 )
+    for name, driver in drivers.items():
+        for sensor, table in driver.options.sensor_tables.items():
+            if table.port:
+                ours = f"{name}.{sensor}"
+                if (owner := owners.setdefault(endpoint_of(table.port), ours)) != ours:
+                    raise SetupError(
+                        f"arms.{owner} and arms.{ours} are both on the port {table.port}; "
+                        "give each sensor a port of its own"
+                    )
     return drivers

@@ -2,12 +2,16 @@
 
 import asyncio
 import json
+import random
+from collections.abc import Sequence
 from contextlib import suppress
+from dataclasses import replace
 from pathlib import Path
-from typing import Any
+from typing import Any, Literal
 
 from pydantic import Field
 
+from beltsort.drivers.abilities import Seen
 from beltsort.drivers.interface import (
     ArmInfo,
     ArmOffline,
@@ -20,12 +24,19 @@ from beltsort.drivers.interface import (
     Recall,
     Run,
 )
+from beltsort.drivers.sensors.timing import pointing_seconds
+from beltsort.drivers.trays import another_tray, made_up_tray, tray_from, tray_rows
 from beltsort.planning import Belt
 from beltsort.planning.timing import START
+
+_EMPTY = Seen(empty=True)
+# How long pointing takes on an arm with no `timing`, as a share of a move.
+_POINTING_SHARE = 0.1
 
 
 class SimulatedOptions(DriverOptions):
     auto_resume: bool = True
+    turns_gaps: bool = True
     # For each move, unless the arm has a `timing`.
     move_seconds: float = Field(default=0.05, ge=0, le=86_400)
     # Each job jams at this move, once.
@@ -34,6 +45,14 @@ class SimulatedOptions(DriverOptions):
     reach: int | None = Field(default=None, ge=2, le=2**31 - 1)
     # A JSON line for each belt loaded and each move made. With it, the belt survives a restart.
     journal: Path | None = None
+    # The rest acts only with a `scanner` or a `gauge` table. `seed` picks orders and trays.
+    load: Literal["as_listed", "shuffled", "another_tray"] = "as_listed"
+    seed: int = 0
+    # Once in each job, this move loses its first sample, or leaves its first two swapped.
+    drop_at_move: int | None = Field(default=None, ge=1)
+    swap_at_move: int | None = Field(default=None, ge=1)
+    # The origins whose labels can't be read.
+    smudge: tuple[int, ...] = ()
 
 
 class SimulatedDriver(Driver[SimulatedOptions]):
@@ -48,8 +67,15 @@ class SimulatedDriver(Driver[SimulatedOptions]):
         self._run: str | None = None
         self._moves_done = 0
         self._last_move = START
+        # The position that the carriage is over.
+        self._place = sum(START) / 2
         self._broken = False
-        self._spared = False
+        # The job whose run it has begun, and the mishaps that have befallen that job.
+        self._job = ""
+        self._befallen: set[str] = set()
+        # With sensors: the job whose tray is on the belt, and its samples by origin.
+        self._loaded: str | None = None
+        self._tray: list[Seen] = []
         self._halted: str | None = None
         self._halting = asyncio.Event()
 
@@ -59,7 +85,7 @@ class SimulatedDriver(Driver[SimulatedOptions]):
 
     async def open(self) -> ArmInfo:
         options = self.options
-        if options.journal and self._run is None:
+        if options.journal and self._run is None and self._loaded is None:
             try:
                 await asyncio.to_thread(self._read_journal, options.journal)
             except (OSError, ValueError, KeyError) as error:
@@ -79,12 +105,39 @@ class SimulatedDriver(Driver[SimulatedOptions]):
 
     async def begin(self, run: Run) -> None:
         self._require_free()
+        if run.job != self._job:
+            self._job, self._befallen = run.job, set()
         if (run.id, run.moves_done) == (self._run, self._moves_done):
             return
-        if run.belt is None:
+        # A tray that the arm can see lies as it does, whatever the job believes.
+        belt = self.belt() if self._loaded == run.job else run.belt
+        if belt is None:
             raise NotStarted("the simulator was given no belt to load")
-        entry = {"run": run.id, "move": run.moves_done, "belt": run.belt}
-        await asyncio.to_thread(self._enter, entry)
+        await asyncio.to_thread(self._enter, {"run": run.id, "move": run.moves_done, "belt": belt})
+
+    async def load_tray(self, job: str, samples: Sequence[Seen] | int) -> None:
+        if job != self._loaded:
+            await asyncio.to_thread(self._load, job, samples)
+
+    async def point(self, position: int) -> None:
+        self._require_free()
+        if not self.still_allowed():
+            raise NotStarted("the host was held up for too long, so the arm did not point")
+        timing, place = self.options.timing, self._place
+        self._place = position
+        await self._wait(
+            pointing_seconds(timing, [position], place)
+            if timing
+            else self.options.move_seconds * _POINTING_SHARE
+        )
+        self._require_free()
+
+    async def read(self, first: int, last: int) -> list[Seen]:
+        seen = []
+        for origin in self._belt.origins()[first - 1 : last]:
+            sample = self._tray[origin - 1] if origin <= len(self._tray) else _EMPTY
+            seen.append(replace(sample, id=None) if origin in self.options.smudge else sample)
+        return seen + [_EMPTY] * (last - first + 1 - len(seen))
 
     async def reverse(self, move: Move) -> None:
         self._require_free()
@@ -98,6 +151,12 @@ class SimulatedDriver(Driver[SimulatedOptions]):
             self._broken = True
             raise
         self._enter({"run": move.run, "move": move.number, "reverse": [move.a, move.b]})
+        if self._tray and self._befalls("drop_at_move", move):
+            self._enter({"dropped": self.belt()[move.a - 1]})
+        if self._tray and self._befalls("swap_at_move", move):
+            belt = self.belt()
+            belt[move.a - 1], belt[move.a] = belt[move.a], belt[move.a - 1]
+            self._enter({"run": move.run, "move": move.number, "belt": belt})
 
     async def recall(self, run: Run) -> Recall:
         if run.id == self._run and self._moves_done == run.moves_done + 1:
@@ -126,14 +185,36 @@ class SimulatedDriver(Driver[SimulatedOptions]):
         seconds = self.options.move_seconds
         if timing := self.options.timing:
             seconds = timing.seconds([(move.a, move.b)], after=self._last_move)
-        if move.number == self.options.jam_at_move and not self._spared:
+        if self._befalls("jam_at_move", move):
             self._halted = "the simulator jammed, as `jam_at_move` told it to"
-        elif seconds:
+        else:
+            await self._wait(seconds)
+        if self._halted:
+            raise MoveInDoubt(self._halted)
+
+    async def _wait(self, seconds: float) -> None:
+        """Let a motion take its time, unless a halt ends it."""
+        if seconds:
             with suppress(TimeoutError):
                 async with asyncio.timeout(seconds):
                     await self._halting.wait()
-        if self._halted:
-            raise MoveInDoubt(self._halted)
+
+    def _befalls(self, mishap: str, move: Move) -> bool:
+        """Whether the option `mishap` names this move, for the first time in this job."""
+        if move.number != getattr(self.options, mishap) or mishap in self._befallen:
+            return False
+        self._befallen.add(mishap)
+        return True
+
+    def _load(self, job: str, samples: Sequence[Seen] | int) -> None:
+        options = self.options
+        tray = made_up_tray(samples, options.seed) if isinstance(samples, int) else samples
+        if options.load == "another_tray":
+            tray = another_tray(len(tray), options.seed)
+        belt = list(range(1, len(tray) + 1))
+        if options.load == "shuffled":
+            random.Random(options.seed).shuffle(belt)
+        self._enter({"run": None, "move": 0, "belt": belt, "job": job, "tray": tray_rows(tray)})
 
     def _enter(self, entry: dict[str, Any]) -> None:
         self._apply(entry)
@@ -142,13 +223,17 @@ class SimulatedDriver(Driver[SimulatedOptions]):
                 journal.write(json.dumps(entry, default=list) + "\n")
 
     def _apply(self, entry: dict[str, Any]) -> None:
+        if "dropped" in entry:
+            self._tray[entry["dropped"] - 1] = _EMPTY
+            return
+        if "tray" in entry:
+            self._loaded, self._tray = entry["job"], tray_from(entry["tray"])
         if "belt" in entry:
-            # The run that takes up a broken move again must get past it.
-            self._spared = self._broken and entry["move"] == self._moves_done
             self._belt, self._broken = Belt(entry["belt"]), False
             self._last_move = START
         else:
             self._last_move = tuple(entry["reverse"])
+            self._place = sum(self._last_move) / 2
             self._belt.reverse(*self._last_move)
         self._run, self._moves_done = entry["run"], entry["move"]
 

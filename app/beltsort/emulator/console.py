@@ -13,6 +13,7 @@ from beltsort.drivers.lines import LineSplitter
 from beltsort.drivers.tables import table_text
 from beltsort.emulator.endpoint import Endpoint
 from beltsort.emulator.grbl import GrblArm
+from beltsort.emulator.interface import SoftwareArm
 from beltsort.emulator.serial import SerialArm
 from beltsort.errors import quoted
 
@@ -26,13 +27,12 @@ class Console:
     Standard output gets only the configuration, since it is often sent to a file.
     """
 
-    def __init__(self, endpoint: Endpoint, inner: SerialArm | GrblArm) -> None:
+    def __init__(self, endpoint: Endpoint, arm: SoftwareArm, inner: SerialArm | GrblArm) -> None:
         self._endpoint = endpoint
-        self._belt = endpoint.arm.belt
+        self._belt = inner.belt
         self._gantry = inner.gantry if isinstance(inner, GrblArm) else None
         self._moves_shown = self._mishaps_shown = 0
         self._ended = asyncio.Event()
-        arm = endpoint.arm
         self._words: dict[str, tuple[str, Callable[[], object]]] = {
             "belt": ("show the belt", self._show_belt),
             "load": ("put a fresh batch on the belt", self._load),

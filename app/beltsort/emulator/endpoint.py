@@ -1,4 +1,4 @@
-"""Serve a software arm on a pseudo-terminal or a loopback TCP port."""
+"""Serve a software arm or sensor on a pseudo-terminal or a loopback TCP port."""
 
 import asyncio
 import os
@@ -9,7 +9,7 @@ from contextlib import suppress
 from pathlib import Path
 from typing import Self
 
-from beltsort.emulator.interface import SoftwareArm
+from beltsort.emulator.interface import Device
 from beltsort.errors import SetupError
 
 # For a client that reconnects, whose old connection may not be seen to end until after the new.
@@ -20,7 +20,7 @@ _MOST_UNREAD = 65_536
 class Endpoint(ABC):
     """Gives an arm its clock and its wire. The arm works on while no host is connected."""
 
-    def __init__(self, arm: SoftwareArm) -> None:
+    def __init__(self, arm: Device) -> None:
         self.arm = arm
         # What a driver's `port` option must say. Known once plugged in.
         self.address = ""
@@ -90,7 +90,7 @@ class Endpoint(ABC):
 class PtyEndpoint(Endpoint):
     """Serves on a pty, whose name changes at each plugging in. The symlink `link` follows it."""
 
-    def __init__(self, arm: SoftwareArm, link: Path | None = None) -> None:
+    def __init__(self, arm: Device, link: Path | None = None) -> None:
         super().__init__(arm)
         self._link = link and link.absolute()
         # Our end and the host's, which we keep open so that ours outlives each host.
@@ -158,7 +158,7 @@ def _kind(device: Path | str) -> str:
 class TcpEndpoint(Endpoint):
     """Serves one host at a time, like a serial bridge. Port 0 picks a free one, and keeps it."""
 
-    def __init__(self, arm: SoftwareArm, port: int = 0) -> None:
+    def __init__(self, arm: Device, port: int = 0) -> None:
         super().__init__(arm)
         self._port = port
         self._server: asyncio.Server | None = None

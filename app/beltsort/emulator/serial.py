@@ -2,7 +2,9 @@
 
 import re
 
+from beltsort.drivers.abilities import Seen
 from beltsort.drivers.lines import LineSplitter
+from beltsort.drivers.sensors.timing import pointing_seconds
 from beltsort.drivers.serial.frames import (
     BLANK_RUN,
     LONGEST_LINE,
@@ -21,12 +23,13 @@ _BLANK = Record(BLANK_RUN, 0, Outcome.DONE)
 _TAG = re.compile(r"[A-Za-z0-9]{1,8}")
 _RUN_AND_MOVE = r"([0-9a-f]{16}) (\d+)"
 _LARGEST_NUMBER = 2**32 - 1
+_IN_MOTION = (Mode.HOMING, Mode.MOVING, Mode.POINTING)
 
 
 class SerialArm:
     """An arm with a record of its last move. A move that is broken off leaves the belt as it was.
 
-    Each move takes `move_seconds`, unless there is a `timing`.
+    Each move takes `move_seconds`, and pointing a tenth of that, unless there is a `timing`.
     """
 
     def __init__(
@@ -48,6 +51,10 @@ class SerialArm:
         self.record = self._saved_record()
         # Motions begun, finished or not: None for homing, else the move's ends.
         self.motions: list[tuple[int, int] | None] = []
+        # The positions that it has set out to point at.
+        self.pointings: list[int] = []
+        # Where the last POINT led, or 0 if the arm has done anything since.
+        self._target = 0
         self._ends_at = 0.0
         self._lines = LineSplitter(LONGEST_LINE)
 
@@ -55,13 +62,21 @@ class SerialArm:
     def moving(self) -> bool:
         return self.mode is Mode.MOVING
 
+    @property
+    def at(self) -> int:
+        """The position that the sensors rest over, or 0."""
+        return self._target if self.mode is Mode.IDLE else 0
+
+    def view(self) -> Seen:
+        return self.belt.visible(self.at)
+
     def due(self) -> float | None:
-        return self._ends_at if self.mode in (Mode.HOMING, Mode.MOVING) else None
+        return self._ends_at if self.mode in _IN_MOTION else None
 
     def advance(self, now: float) -> bytes:
         if self.due() is None or now < self._ends_at:
             return b""
-        if ends := self.motions[-1]:
+        if self.moving and (ends := self.motions[-1]):
             self.belt.reverse(*ends)
             self._store(Record(self.record.run, self.record.move, Outcome.DONE))
         self.mode = Mode.IDLE
@@ -98,6 +113,8 @@ class SerialArm:
             return self._reverse(fields[1], int(fields[2]), int(fields[3]), int(fields[4]), now)
         if fields := re.fullmatch(rf"BEGIN {_RUN_AND_MOVE}", command):
             return self._begin(fields[1], int(fields[2]))
+        if fields := re.fullmatch(r"POINT (\d+)", command):
+            return self._point(int(fields[1]), now)
         if command == "HOME":
             return self._home(now)
         if command == "STOP":
@@ -109,8 +126,26 @@ class SerialArm:
     def _home(self, now: float) -> str:
         if self.mode is Mode.UNHOMED:
             self.motions.append(None)
+            self._target = 0
             self.mode, self._ends_at = Mode.HOMING, now + self.home_seconds
         return "ok" if self.mode in (Mode.HOMING, Mode.IDLE) else "mode"
+
+    def _point(self, position: int, now: float) -> str:
+        if position > _LARGEST_NUMBER:
+            return "syntax"
+        if 0 < position == self._target and self.mode in (Mode.POINTING, Mode.IDLE):
+            return "ok"
+        if self.mode is not Mode.IDLE:
+            return "mode"
+        if not 1 <= position <= self.belt.slots:
+            return "range"
+        seconds = self.move_seconds / 10
+        if self.timing and self.timing.travel_seconds:
+            place = self._target or sum(self._last_move) / 2
+            seconds = pointing_seconds(self.timing, [position], place)
+        self.pointings.append(position)
+        self.mode, self._target, self._ends_at = Mode.POINTING, position, now + seconds
+        return "ok"
 
     def _begin(self, run: str, number: int) -> str:
         if number > _LARGEST_NUMBER:
@@ -137,7 +172,7 @@ class SerialArm:
         self.motions.append((a, b))
         timing = self.timing or Timing(self.move_seconds)
         self.mode, self._ends_at = Mode.MOVING, now + timing.seconds([(a, b)], self._last_move)
-        self._last_move = (a, b)
+        self._last_move, self._target = (a, b), 0
         return "ok"
 
     def _report(self, tag: str, result: str) -> bytes:
@@ -146,7 +181,7 @@ class SerialArm:
         outcome = Outcome.BROKEN if broken else record.outcome
         return encode(
             f"{tag} {result} {VERSION} {self.mode} {record.run} {record.move} {outcome} "
-            f"{self.belt.slots} {self.reach}"
+            f"{self.belt.slots} {self.reach} {self.at}"
         )
 
     def _store(self, record: Record) -> None:

@@ -9,6 +9,7 @@ from typing import TypeVar
 
 from beltsort import clock
 from beltsort.drivers import ArmOffline, Move, MoveInDoubt, NotStarted, Run
+from beltsort.drivers.interface import recall
 from beltsort.jobs.findings import Fate, Outcome, Report
 from beltsort.jobs.model import Job
 from beltsort.jobs.packed import PackedPlan
@@ -62,7 +63,7 @@ async def _call(link: Link, done: Report, job: Job, plan: PackedPlan) -> Report:
             done = replace(done, homed=(await link.poll()).homed)
             if job.run is None or not job.moves_left:
                 return done
-            asking = driver.recall(Run(id=job.run, moves_done=job.moves_done))
+            asking = recall(driver, Run(id=job.run, moves_done=job.moves_done))
             try:
                 return replace(
                     done, record=Fate((await _within_time(link, asking, "the move")).value)
@@ -73,7 +74,8 @@ async def _call(link: Link, done: Report, job: Job, plan: PackedPlan) -> Report:
             belt = None
             if not driver.hardware:
                 belt = await asyncio.to_thread(plan.belt_after, job.moves_done)
-            run = Run(id=job.run or secrets.token_hex(8), moves_done=job.moves_done, belt=belt)
+            name = job.run or secrets.token_hex(8)
+            run = Run(id=name, moves_done=job.moves_done, belt=belt, job=job.id)
             await _within_time(link, driver.begin(run), "beginning the run")
             return replace(done, run=run.id)
         case Step.HOME:

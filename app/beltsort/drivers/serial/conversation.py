@@ -60,7 +60,7 @@ class Conversation:
     def again(self, *, may_move: bool = True) -> bytes:
         """Return the bytes to send when no reply came."""
         # A second RESET could release a halt that came after the first.
-        withheld = ("RESET",) if may_move else ("RESET", "HOME", "REVERSE")
+        withheld = ("RESET",) if may_move else ("RESET", "HOME", "REVERSE", "POINT")
         return self.ask("STATUS") if self._command.startswith(withheld) else self._frame()
 
     def receive(self, line: bytes) -> None:

@@ -22,10 +22,12 @@ from beltsort.drivers.serial.evidence import accepted, explain_doubt, judge
 from beltsort.drivers.serial.frames import LONGEST_LINE, VERSION, Mode, Outcome, Record, Report
 
 _STOPPED = "the arm was told to stop"
+_LACKS_POINT = "the arm has a sensor, but its firmware lacks POINT; update the firmware"
 _WHY_NOT = {
     Mode.UNHOMED: "the arm is not homed; it was reset or has restarted",
     Mode.HOMING: "the arm is still homing",
     Mode.MOVING: "the arm is still moving",
+    Mode.POINTING: "the arm is still pointing",
     Mode.HALTED: "the arm is halted by a stop or a jam",
 }
 # However long this process was held up, the arm gets this many chances before it counts as silent.
@@ -72,6 +74,8 @@ class SerialDriver(Driver[SerialOptions]):
         if self.options.boot_seconds and not await self._wait(self.options.boot_seconds):
             await self._port.let_boot()
         report = await self._reply()
+        if self.options.sensor_tables and report.at is None and not self._halted:
+            raise ArmOffline(_LACKS_POINT)
         self._size = (report.slots, report.reach)
         return ArmInfo(
             slots=report.slots,
@@ -84,10 +88,15 @@ class SerialDriver(Driver[SerialOptions]):
         report = await self._ask("STATUS")
         if (report.slots, report.reach) != self._size:
             raise ArmOffline("the arm's slots or reach have changed; connecting anew")
-        halted = _WHY_NOT[Mode.HALTED] if report.mode is Mode.HALTED else None
+        halted = None
+        if report.mode is Mode.HALTED:
+            halted = _STOPPED if self._halted else _WHY_NOT[Mode.HALTED]
+        elif self._halted:
+            # It has restarted and forgotten the stop. The service must not think it confirmed.
+            self._send(self._talk.stop())
         return Condition(
-            homed=report.mode in (Mode.IDLE, Mode.MOVING),
-            halted=_STOPPED if self._halted else halted,
+            homed=report.mode in (Mode.IDLE, Mode.MOVING, Mode.POINTING),
+            halted=halted,
         )
 
     async def home(self) -> None:
@@ -133,6 +142,24 @@ class SerialDriver(Driver[SerialOptions]):
                 )
             raise NotStarted(_WHY_NOT.get(last.mode, f"the arm refused the move: {first.result}"))
 
+    async def point(self, position: int) -> None:
+        self._refuse_if_halted()
+        if not self.still_allowed():
+            raise NotStarted("the host was held up for too long, so the arm did not point")
+        first = await self._ask(f"POINT {position}")
+        if first.result != "ok":
+            # As with a move, another copy may be on the link and yet be accepted.
+            last = await self._at_rest(await self._ask("STATUS"))
+        else:
+            last = await self._at_rest(first)
+        self._refuse_if_halted()
+        if first.result == "syntax":
+            raise NotStarted(_LACKS_POINT)
+        if first.result == "range":
+            raise NotStarted(f"position {position} is beyond the arm's {last.slots} slots")
+        if (last.mode, last.at) != (Mode.IDLE, position):
+            raise NotStarted(_WHY_NOT.get(last.mode, f"the arm did not reach position {position}"))
+
     async def recall(self, run: Run) -> Recall:
         first = await self._ask("STATUS")
         last = await self._at_rest(first)
@@ -161,6 +188,11 @@ class SerialDriver(Driver[SerialOptions]):
             )
         self._halted = False
 
+    async def find_problems(self) -> list[str]:
+        # No position is 0, so this never moves the arm.
+        lacks_point = self.options.sensor_tables and (await self._ask("POINT 0")).result == "syntax"
+        return [_LACKS_POINT] if lacks_point else []
+
     async def close(self) -> None:
         await self._port.close()
 
@@ -169,7 +201,7 @@ class SerialDriver(Driver[SerialOptions]):
             raise NotStarted(_STOPPED)
 
     async def _at_rest(self, report: Report) -> Report:
-        while report.mode in (Mode.HOMING, Mode.MOVING):
+        while report.mode in (Mode.HOMING, Mode.MOVING, Mode.POINTING):
             # The arm's own report of the change may be lost, so ask in any case.
             await self._port.until(
                 lambda: self._talk.prompted or self._talk.reply is not report,  # noqa: B023

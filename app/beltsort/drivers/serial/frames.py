@@ -18,6 +18,7 @@ class Mode(StrEnum):
     HOMING = "homing"
     IDLE = "idle"
     MOVING = "moving"
+    POINTING = "pointing"
     HALTED = "halted"
 
 
@@ -47,6 +48,8 @@ class Report:
     record: Record
     slots: int
     reach: int
+    # Where the sensors rest, or 0. Firmware without POINT may have none, or a field of its own.
+    at: int | None = None
 
 
 class UnknownReport(Exception):
@@ -59,7 +62,7 @@ _HEAD = re.compile(r"\S+ [a-z]+ (\d+)(?: .*)?")
 _SIZE = r"0*([1-9]\d{0,8})"
 _REPORT = re.compile(
     rf"(\S+) ([a-z]+) {VERSION} ({'|'.join(Mode)}) ([0-9a-f]{{16}}) (\d+) ({'|'.join(Outcome)})"
-    rf" {_SIZE} {_SIZE}(?: .*)?"
+    rf" {_SIZE} {_SIZE}(?: (\d+))?(?: .*)?"
 )
 
 
@@ -78,9 +81,11 @@ def decode(line: bytes) -> str | None:
 
 def parse_report(payload: str) -> Report:
     if fields := _REPORT.fullmatch(payload):
-        tag, result, mode, run, move, outcome, slots, reach = fields.groups()
+        tag, result, mode, run, move, outcome, slots, reach, at = fields.groups()
         record = Record(run, int(move), Outcome(outcome))
-        return Report(tag, result, Mode(mode), record, int(slots), int(reach))
+        return Report(
+            tag, result, Mode(mode), record, int(slots), int(reach), int(at) if at else None
+        )
     head = _HEAD.fullmatch(payload)
     if head and int(head[1]) != VERSION:
         raise UnknownReport(

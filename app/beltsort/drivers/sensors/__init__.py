@@ -1,0 +1,1 @@
+"""Barcode readers and height gauges on an arm. See docs/sensors.md."""
