@@ -76,6 +76,15 @@ def test_integers_of_any_size_compare_exactly(plain):
         ('{"heights":[1],"strategy":"best"}', "fewest_moves"),
         ('{"heights":[1],"strategy":""}', "fewest_moves"),
         ('{"heights":[1],"arm":"other"}', "sim"),
+        ('{"heights":[1],"reach":true}', "reach is true. It must be a whole number."),
+        ('{"heights":[1],"reach":"8"}', "reach is the text '8'"),
+        ('{"heights":[1],"reach":1}', "greater than or equal to 2"),
+        ('{"heights":[1],"strategy":"selection","minimize":"moves"}', "can't minimize"),
+        ('{"heights":[1],"metadata":[1]}', "must be an object"),
+        ('{"heights":[1],"metadata":{"a":NaN}}', "not finite"),
+        ('{"heights":[1],"metadata":{"\\udc00":1}}', "surrogate"),
+        ('{"heights":[1],"metadata":{"a":"' + "x" * 4096 + '"}}', "Shorten it to 4,096"),
+        ('{"heights":[1],"from_job":"x"}', "exactly one"),
         (b'{"label":"\xff"}', "UTF-8"),
         ("[3,1,2]", "object"),
         ("{heights: [3]}", "line 1, column 2"),
@@ -132,7 +141,14 @@ def test_options_are_never_ignored(plain):
     refused(post("decimal=comma", json={"heights": [1]}), 422, "invalid_input", "decimal")
     refused(post("label=a", json={"heights": [1], "label": "b"}), 422, "invalid_input", "twice")
     refused(post("", files={"sheet": ("x", b"1\n2")}), 422, "invalid_input", "named file")
-    refused(post("", files={"file": b"1\n2"}, data={"a": "b"}), 422, "invalid_input", "query")
+    refused(post("", files={"file": b"1\n2"}, data={"a": "b"}), 422, "invalid_input", "'a'")
+    form = {
+        "files": {"file": b"id,a,b\nx,1,2\ny,2,1\n"},
+        "data": {"height_column": "b", "reach": "2"},
+    }
+    assert [post("", **form).json()[name] for name in ("ids", "reach")] == [["y", "x"], 2]
+    refused(post("reach=3", **form), 422, "invalid_input", "twice")
+    refused(post("reach=many"), 422, "invalid_input", "reach is the text 'many'")
     cut = {"content": b"--x\r\n", "headers": {"content-type": "multipart/form-data; boundary=x"}}
     refused(post("", **cut), 422, "invalid_input", "cut short")
     zipped = {"content": gzip.compress(b"1\n2"), "headers": {"content-encoding": "gzip"}}

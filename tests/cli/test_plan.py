@@ -45,7 +45,7 @@ def test_an_arm_that_only_the_batch_names_is_said_to_be_unused(beltsort, batch, 
 
 def test_a_bad_reach_is_refused_with_its_true_range(beltsort, batch):
     err = beltsort("plan", batch('{"heights": [2, 1], "reach": 1}'), status=2).err
-    assert "from 2 to 2,147,483,647." in err
+    assert "reach is 1. It must be greater than or equal to 2." in err
     beltsort("plan", batch('{"heights": [2, 1], "reach": 2147483647}'))
 
 
@@ -101,7 +101,7 @@ def test_drawing(beltsort, batch, monkeypatch):
         (EXAMPLE, ["--strategy", "best"], "fewest_moves"),
         (EXAMPLE, ["--strategy", "selection", "--reach", "3"], "but the reach is 3"),
         (EXAMPLE, ["--strategy", "selection", "--minimize", "moves"], "Leave one"),
-        (EXAMPLE, ["--reach", "1"], "--reach"),
+        (EXAMPLE, ["--reach", "1"], "reach is 1"),
         (EXAMPLE, ["--config", "lab.toml"], "--arm"),
         (EXAMPLE, ["--arm", "bench"], "--config"),
         (EXAMPLE, ["--draw", "--json"], "either"),

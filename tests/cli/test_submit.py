@@ -154,7 +154,7 @@ def test_with_no_service_there_is_no_doubt(beltsort, batch, nowhere, impatient):
     [
         ([], "Name one of"),
         (["--arm", "quick", "--label", "x" * 201], "200"),
-        (["--arm", "quick", "--label", "\udcff"], "not text"),
+        (["--arm", "quick", "--label", "\udcff"], "label holds half a surrogate"),
         (["--arm", "quick", "--metadata", "[7]"], "must be an object"),
         (["--arm", "quick", "--metadata", "{order"], "JSON"),
         (["--arm", "short", "--strategy", "selection"], "the reach is 2"),

@@ -1,6 +1,7 @@
 import pytest
 
 from beltsort.client import Client
+from tests.client.blocking import BlockingAsyncClient
 from tests.client.network import Relay
 from tests.support.belts import simulator
 from tests.support.server import Server
@@ -24,15 +25,21 @@ ARMS = "".join(
 )
 
 
+@pytest.fixture(scope="session", params=[Client, BlockingAsyncClient], ids=["sync", "async"])
+def connect(request):
+    """Each test runs with both clients."""
+    return request.param
+
+
 @pytest.fixture(scope="session")
-def lab(tmp_path_factory):
+def lab(tmp_path_factory, connect):
     with Server(tmp_path_factory.mktemp("lab"), ARMS) as server:
         yield server
 
 
 @pytest.fixture
-def client(lab):
-    with Client(lab.url) as client:
+def client(lab, connect):
+    with connect(lab.url) as client:
         yield client
 
 
@@ -43,6 +50,6 @@ def relay(lab):
 
 
 @pytest.fixture
-def relayed(relay):
-    with Client(relay.url) as client:
+def relayed(relay, connect):
+    with connect(relay.url) as client:
         yield client

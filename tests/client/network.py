@@ -60,6 +60,7 @@ class _Handler(BaseHTTPRequestHandler):
         if fate != LOSE_ANSWER:
             self.send_response(answer.status_code)
             self.send_header("Content-Type", answer.headers.get("content-type", ""))
+            self.send_header("ETag", answer.headers.get("etag", ""))
             self.send_header("Content-Length", str(len(answer.content)))
             self.end_headers()
             self.wfile.write(answer.content)
@@ -75,9 +76,6 @@ STORE_DOWN = (
     '{"type": "about:blank", "title": "Service Unavailable", "status": 503,'
     ' "code": "store_unavailable", "detail": "The store is down."}',
 )
-
-# How release 1.0 answers GET /v1/me.
-OLD_CALLER = (200, '{"name": "local", "role": "operator"}')
 
 
 @contextmanager

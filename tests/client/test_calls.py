@@ -1,5 +1,4 @@
-import json
-from datetime import UTC, datetime, timedelta
+from datetime import timedelta
 from decimal import Decimal
 from fractions import Fraction
 
@@ -7,7 +6,6 @@ import pytest
 
 from beltsort.client import ApiError
 from beltsort.schemas import Sample
-from tests.client.network import OLD_CALLER, PASS
 from tests.support.belts import EXAMPLE, arms_belt, moves_made, shuffled, sorted_origins
 
 
@@ -15,17 +13,17 @@ from tests.support.belts import EXAMPLE, arms_belt, moves_made, shuffled, sorted
     "batch",
     [
         [2, 3, 1],
-        iter([2.5, 3, 0.1]),
+        (2.5, 3, 0.1),
         [Decimal("2.5"), Decimal(3), Fraction(1, 2)],
         [10**5000 + 1, 10**5000 + 2, 10**5000],
         [Decimal(10**30 + 1), Decimal(10**30 + 2), Decimal("1E+30")],
         [Sample(id="a", height=2), {"id": "b", "height": 3}, Sample(height=1)],
         b"height\n2\n3\n1\n",
     ],
-    ids=["ints", "iterator", "decimals", "huge", "whole decimals", "samples", "bytes"],
+    ids=["ints", "tuple", "decimals", "huge", "whole decimals", "samples", "bytes"],
 )
 def test_each_kind_of_batch_gives_the_same_plan(client, batch):
-    plan = client.plan(batch)
+    plan = client.plan(iter(batch) if isinstance(batch, tuple) else batch)
     assert (plan.order, plan.moves) == ([3, 1, 2], [(1, 3), (2, 3)])
 
 
@@ -70,7 +68,6 @@ def test_a_plan_fits_the_arm_unless_a_strategy_is_named(client):
 
 
 def test_no_option_is_sent_unless_it_is_given(relay, relayed):
-    """Release 1.0 refuses the options and fields that it does not know."""
     job = relayed.submit([2, 1], arm="waits", reach=None, metadata=None).id
     relayed.plan([2, 1])
     next(relayed.jobs(state="queued"))
@@ -84,20 +81,6 @@ def test_no_option_is_sent_unless_it_is_given(relay, relayed):
         "GET /v1/jobs?state=queued&limit=100",
     ]
     assert relay.bodies[3:] == [b"{}"] * 4
-
-
-def test_a_filter_that_the_first_release_would_ignore_is_refused(relay, relayed):
-    for call in (
-        lambda: relayed.jobs(finished_before=datetime.now(UTC)),
-        lambda: relayed.jobs(state=["queued", "paused"]),
-        lambda: relayed.trace("a"),
-        lambda: relayed.csv("events", after=3),
-        relayed.follow_events,
-    ):
-        relay.fates = [OLD_CALLER]
-        with pytest.raises(ApiError, match="Upgrade the service"):
-            call()
-    assert set(relay.seen) == {"GET /v1/me"}
 
 
 def test_the_largest_metadata_comes_back_and_a_batch_can_be_sent_again(client):
@@ -145,7 +128,7 @@ def test_readings(lab, client):
     assert arms_belt(lab, "scanned") == [2, 3, 1]
 
 
-def test_a_trace_names_the_last_removal_and_guesses_none(client, relay, relayed):
+def test_a_trace_names_the_last_removal_and_guesses_none(client):
     samples = [{"id": id, "height": -ord(id) % 10 + 1} for id in "tuvw"]
     job = client.wait(client.submit(samples, arm="traced").id).id
     client.reset("traced")
@@ -161,14 +144,6 @@ def test_a_trace_names_the_last_removal_and_guesses_none(client, relay, relayed)
 
     assert [notes(client, id) for id in "tvw"] == [[], ["again"], ["put back"]]
     assert [sample.id for sample in client.removed(job)] == ["v", "w"]
-
-    # Release 1.0 logged only a count.
-    old = [
-        event.model_dump(mode="json") | {"data": {}, "detail": f"Before move 1; {count} removed."}
-        for event, count in zip([e for e in client.events(job) if e.note], (1, 0, 1), strict=True)
-    ]
-    relay.fates = [PASS, PASS, PASS, (200, json.dumps({"items": old, "next_cursor": None}))]
-    assert notes(relayed, "w") == ["first", "again"]
 
 
 def test_arrivals(client):
@@ -244,7 +219,7 @@ def test_wait_gives_up_and_stop_cuts_the_move_short(lab, client):
     ("arm", "seen", "order"),
     [
         ("jams", {"outcome": "not_done"}, [4, 6, 1, 2, 3, 5]),
-        ("spills", {"belt": iter([6, 4, 1, 2, 3]), "removed": {5}}, [4, 6, 1, 2, 3]),
+        ("spills", {"belt": (6, 4, 1, 2, 3), "removed": {5}}, [4, 6, 1, 2, 3]),
     ],
 )
 def test_the_way_back_from_a_jam(lab, client, arm, seen, order):

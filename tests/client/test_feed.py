@@ -4,7 +4,7 @@ from itertools import islice
 
 import pytest
 
-from beltsort.client import ApiError, Client, waiting
+from beltsort.client import ApiError, waiting
 from tests.client.network import LOSE_ANSWER, PASS, STORE_DOWN
 
 
@@ -12,7 +12,8 @@ def test_an_outage_is_told_once_and_loses_no_event(client, relay, relayed, monke
     monkeypatch.setattr(waiting, "_PAUSE_SECONDS", 0)
     outages = []
     feed = relayed.follow_events(arm="feed", on_outage=outages.append)
-    seen = []
+    client.wait(client.submit([1], arm="feed").id)
+    seen = list(islice(feed, len(list(client.events(arm="feed")))))
     for _ in range(2):
         client.wait(client.submit([2, 1], arm="feed").id)
         relay.fates = [LOSE_ANSWER, STORE_DOWN, (502, "Bad Gateway"), PASS]
@@ -22,7 +23,7 @@ def test_an_outage_is_told_once_and_loses_no_event(client, relay, relayed, monke
     assert [error is None for error in outages] == [False, True] * 2
 
 
-def test_the_feed_rides_out_a_kill_and_raises_if_the_store_is_replaced(serve):
+def test_the_feed_rides_out_a_kill_and_raises_if_the_store_is_replaced(connect, serve):
     server, news = serve(), queue.Queue()
 
     def follow(feed):
@@ -32,7 +33,7 @@ def test_the_feed_rides_out_a_kill_and_raises_if_the_store_is_replaced(serve):
         except ApiError as error:
             news.put(error.problem.code)
 
-    with Client(server.url, retry_seconds=0) as client:
+    with connect(server.url, retry_seconds=0) as client:
         threading.Thread(target=follow, args=[client.follow_events()], daemon=True).start()
         server.until(server.submit([2, 1]), "succeeded")
         server.kill()
@@ -46,10 +47,10 @@ def test_the_feed_rides_out_a_kill_and_raises_if_the_store_is_replaced(serve):
         assert news.get(timeout=60) == "stale"
 
 
-def test_a_wait_may_be_longer_than_the_clients_timeout(lab, client):
+def test_a_wait_may_be_longer_than_the_clients_timeout(connect, lab, client):
     job = client.cancel(client.submit([1], arm="waits").id).id
     *_, last = client.events(job)
-    with Client(lab.url, timeout=0.5) as impatient:
+    with connect(lab.url, timeout=0.5) as impatient:
         assert list(impatient.events(job, after=last.id, wait=0.6)) == []
     with pytest.raises(ValueError, match="either"):
         client.events(job, arm="waits")

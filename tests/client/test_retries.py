@@ -4,7 +4,7 @@ from types import SimpleNamespace
 
 import pytest
 
-from beltsort.client import ApiError, Client, Unreachable, transport
+from beltsort.client import ApiError, Unreachable, clients, transport
 from tests.client.network import LOSE_ANSWER, STORE_DOWN, Relay, closed_port
 from tests.support.belts import arms_belt, moves_made, shuffled, simulator, sorted_origins
 from tests.support.tools import eventually
@@ -24,8 +24,12 @@ def clock(monkeypatch):
         clock.now += seconds
         clock.on_pause()
 
-    fake = SimpleNamespace(monotonic=lambda: clock.now, sleep=sleep)
-    monkeypatch.setattr(transport, "time", fake)
+    async def sleep_async(seconds):
+        sleep(seconds)
+
+    monkeypatch.setattr(transport, "time", SimpleNamespace(monotonic=lambda: clock.now))
+    monkeypatch.setattr(clients, "time", SimpleNamespace(sleep=sleep))
+    monkeypatch.setattr(clients, "asyncio", SimpleNamespace(sleep=sleep_async))
     return clock
 
 
@@ -55,25 +59,25 @@ def test_no_other_action_is_sent_twice(relay, relayed, clock, fault):
         assert fault == STORE_DOWN or failure.value.may_have_arrived
 
 
-def test_an_action_that_never_left_is_tried_again(lab, clock):
+def test_an_action_that_never_left_is_tried_again(connect, lab, clock):
     job = lab.submit([2, 1], arm="waits")
-    with Relay(lab) as late, Client(late.url) as client:
+    with Relay(lab) as late, connect(late.url) as client:
         clock.on_pause = late.listen
         assert client.cancel(job).state == "cancelled"
         assert clock.now > 0
         assert late.seen == [f"POST /v1/jobs/{job}/cancel"]
 
 
-def test_a_reset_is_tried_only_once_even_if_it_never_left(lab, clock):
-    with Relay(lab) as late, Client(late.url) as client:
+def test_a_reset_is_tried_only_once_even_if_it_never_left(connect, lab, clock):
+    with Relay(lab) as late, connect(late.url) as client:
         clock.on_pause = late.listen
         with pytest.raises(Unreachable) as failure:
             client.reset("relayed")
         assert (failure.value.may_have_arrived, clock.now, late.seen) == (False, 0, [])
 
 
-def test_repeats_end_and_those_of_a_stop_end_soon(clock):
-    with closed_port() as url, Client(url, retry_seconds=30) as client:
+def test_repeats_end_and_those_of_a_stop_end_soon(connect, clock):
+    with closed_port() as url, connect(url, retry_seconds=30) as client:
         with pytest.raises(Unreachable) as failure:
             client.stop("sim")
         assert 0 < clock.now <= 1
@@ -108,10 +112,10 @@ def test_a_strangers_answer_is_not_taken_for_success(relay, relayed, answer):
         assert failure.value.problem.code == "unexpected"
 
 
-def test_wait_rides_out_a_kill_and_a_shutdown(serve):
+def test_wait_rides_out_a_kill_and_a_shutdown(connect, serve):
     server, heights = serve(simulator(move_seconds=0.1)), shuffled(200)
     # With no repeats of its own, the client can only get through by waiting.
-    with Client(server.url, retry_seconds=0) as client, ThreadPoolExecutor() as threads:
+    with connect(server.url, retry_seconds=0) as client, ThreadPoolExecutor() as threads:
         job = client.submit(heights).id
         waiting = threads.submit(client.wait, job, 120)
         for moves, ending, pace in ((1, signal.SIGKILL, 0.1), (3, signal.SIGTERM, 0)):

@@ -38,7 +38,9 @@ def _in_call(name, was, now):
             yield f"{name} requires {key}"
     for key, before in was["inputs"].items():
         if (after := inputs.get(key)) is None:
-            yield f"{name} has lost {key}"
+            # Open keywords go to the service as parameters, which `in_openapi` compares.
+            if "**" not in inputs or key in was["positions"]:
+                yield f"{name} has lost {key}"
             continue
         # None stands for a choice that is made later, which other tests hold to the old results.
         if not before.get("required") and after.get("default") not in (None, before.get("default")):

@@ -5,6 +5,7 @@ from typing import Any
 from fastapi import APIRouter
 from pydantic import BaseModel
 
+from beltsort.formats.batch_options import BATCH_OPTIONS, SHEET_OPTIONS
 from beltsort.schemas import BatchRequest, Note
 
 Schema = dict[str, Any]
@@ -49,7 +50,17 @@ def takes_note(*codes: str) -> Schema:
 
 def takes_batch(*codes: str) -> Schema:
     samples = [{"id": "S-01", "height": 12.5}, {"id": "S-02", "height": 9}]
-    form = {"type": "object", "required": ["file"], "properties": {"file": _BINARY}}
+    # In a query or a form, an object is written as JSON text.
+    options = {
+        name: ({"type": "string"} if option.kind == "object" else option.schema)
+        | {"description": option.description}
+        for name, option in (BATCH_OPTIONS | SHEET_OPTIONS).items()
+    }
+    query = [
+        {"name": name, "in": "query", "description": schema["description"], "schema": schema}
+        for name, schema in options.items()
+    ]
+    form = {"type": "object", "required": ["file"], "properties": {"file": _BINARY} | options}
     content = json_content(
         BatchRequest,
         heights={"heights": [3, 4, 5, 1, 6, 2]},
@@ -59,7 +70,7 @@ def takes_batch(*codes: str) -> Schema:
     content["text/tab-separated-values"] = TEXT
     content["multipart/form-data"] = {"schema": form}
     content |= {media_type: {"schema": _BINARY} for media_type in _SHEET_TYPES}
-    return takes(content, "ambiguous_sheet", *codes)
+    return takes(content, "ambiguous_sheet", *codes) | {"parameters": query}
 
 
 def header(description: str) -> Schema:

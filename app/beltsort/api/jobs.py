@@ -5,7 +5,7 @@ import re
 from collections.abc import Awaitable, Callable
 from typing import Annotated, cast
 
-from fastapi import Header, Query, Request, Response
+from fastapi import Header, Request, Response
 from fastapi.routing import APIRoute
 from starlette.routing import request_response
 
@@ -18,7 +18,7 @@ from beltsort.api.documenting import (
     takes_batch,
     takes_note,
 )
-from beltsort.api.plans import BatchQuery
+from beltsort.api.plans import upload_of
 from beltsort.api.requests import (
     MAX_WAIT,
     IfMatch,
@@ -101,7 +101,6 @@ cast(APIRoute, router.routes[0]).app = request_response(get_job)
 )
 async def submit_job(
     request: Request,
-    query: Annotated[BatchQuery, Query()],
     if_match: IfMatch,
     idempotency_key: Annotated[
         str | None,
@@ -110,7 +109,7 @@ async def submit_job(
 ) -> Response:
     """Plan a batch and queue it for an arm. Once this has answered, the job survives any crash."""
     async with body_of(request) as body:
-        upload = query.upload(request, body)
+        upload = upload_of(request, body)
         key = idempotency_key and _unquoted(idempotency_key)
         view = await service_of(request).submissions.submit(
             upload, key, actor_of(request), if_match

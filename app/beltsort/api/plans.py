@@ -5,65 +5,39 @@ from typing import Annotated
 
 from fastapi import Query, Request, Response
 from fastapi.responses import PlainTextResponse
-from pydantic import BaseModel, ConfigDict, Field
 
 from beltsort.api.documenting import TEXT, json_content, router_for, takes, takes_batch
 from beltsort.api.requests import body_of, service_of
 from beltsort.errors import invalid
 from beltsort.formats import scenarios
+from beltsort.formats.batch_options import BATCH_OPTIONS
 from beltsort.formats.upload import Upload, line_ends_lost
-from beltsort.planning import Minimize, Strategy
 from beltsort.schemas import Arrivals, Inversions, Plan
 
 router = router_for("plans")
 
 
-class BatchQuery(BaseModel):
-    # A misspelt option must not leave a sheet to be read some other way.
-    model_config = ConfigDict(extra="forbid", use_attribute_docstrings=True)
-
-    strategy: Strategy | None = None
-    reach: int | None = Field(default=None, ge=2, lt=2**31)
-    """No move turns more samples."""
-    minimize: Minimize | None = None
-    metadata: str | None = None
-    """A JSON object of your own."""
-    label: str | None = None
-    arm: str | None = None
-    sheet: str | None = None
-    """A workbook's sheet, by name or 1-based number."""
-    height_column: str | None = None
-    """By name, 1-based number or letter."""
-    id_column: str | None = None
-    """By name, 1-based number or letter."""
-    delimiter: str | None = None
-    """Such as `comma`, `semicolon` or `tab`."""
-    decimal: str | None = None
-    """`point` or `comma`."""
-    encoding: str | None = None
-    """Such as `cp1250`."""
-    rows: str | None = None
-    """The rows that hold the table, as `5-28` or `5-`. The header may be among them."""
-    position_column: str | None = None
-    """The column of belt positions, or `none` for the order of the rows."""
-
-    def upload(self, request: Request, body: bytes) -> Upload:
-        content_type = request.headers.get("content-type", "")
-        options = self.model_dump(include=set(BatchQuery.model_fields), exclude_none=True)
-        return Upload(body, content_type, {name: str(value) for name, value in options.items()})
-
-
-class PlanQuery(BatchQuery):
-    with_heights: bool = False
-    """Add `heights` to the answer, to check what was read."""
+def upload_of(request: Request, body: bytes, *own_parameters: str) -> Upload:
+    """Every parameter but the route's own is taken for an option, so none is ignored."""
+    query = request.query_params
+    options = {name: text for name, text in query.items() if name not in own_parameters}
+    for name, option in BATCH_OPTIONS.items():
+        if option.kind == "array" and name in query:
+            options[name] = ",".join(query.getlist(name))
+    return Upload(body, request.headers.get("content-type", ""), options)
 
 
 @router.post("/v1/plans", response_model=Plan, openapi_extra=takes_batch("out_of_reach"))
-async def create_plan(request: Request, query: Annotated[PlanQuery, Query()]) -> Response:
+async def create_plan(
+    request: Request,
+    with_heights: Annotated[
+        bool, Query(description="Add `heights` to the answer, to check what was read.")
+    ] = False,
+) -> Response:
     """The moves that sort a batch. A job for the same batch and arm makes exactly these."""
     async with body_of(request) as body:
-        upload = query.upload(request, body)
-        plan = await service_of(request).plans.preview(upload, query.with_heights)
+        upload = upload_of(request, body, "with_heights")
+        plan = await service_of(request).plans.preview(upload, with_heights)
     return Response(plan, media_type="application/json")
 
 

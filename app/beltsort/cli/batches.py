@@ -1,70 +1,65 @@
 """What `plan` and `submit` share: the file, its options, and messages on how it was read."""
 
+import inspect
 import re
 import sys
-from collections.abc import Mapping
-from enum import StrEnum
+from collections.abc import Callable, Mapping
+from functools import wraps
 from typing import Annotated, Any, Literal
 
 import typer
 
 from beltsort.cli.output import counted, say
 from beltsort.errors import Refusal, invalid, quoted
+from beltsort.formats.batch_options import SHEET_OPTIONS, Option, options_of
 
 _ROWS_NAMED = 10
 _MARKS = {",": "comma", ";": "semicolon", "\t": "tab", " ": "space", "|": "pipe", ".": "point"}
 # Users' own text comes in quotes, and is passed over.
 _OPTION = re.compile(
     r"""(?<!\w)('(?:[^'\\]|\\.)*'|"(?:[^"\\]|\\.)*")"""
-    r"|\b(sheet|(?:height|id|position)_column|rows|delimiter|decimal|encoding)"
-    r"(?:=| (?=is an option))"
+    rf"|\b({'|'.join(SHEET_OPTIONS)})(?:=| (?=is an option))"
 )
-
-
-class StrategyName(StrEnum):
-    SELECTION = "selection"
-    FEWEST_MOVES = "fewest_moves"
-
-
-def _sheet_option(metavar: str, what: str) -> Any:
-    return typer.Option(metavar=metavar, help=what, rich_help_panel="Sheets")
-
+_METAVARS = {"string": "TEXT", "integer": "N", "number": "X", "array": "A,B", "object": "JSON"}
 
 FILE_HELP = "A sheet, a list of heights or a JSON batch. Use - for standard input."
 
-Strategy = Annotated[
-    StrategyName | None,
-    typer.Option(help="How to plan. The default is selection where that fits the reach."),
-]
-Reach = Annotated[
-    int | None,
-    typer.Option(min=2, metavar="N", help="The most samples that one move may turn."),
-]
-Minimize = Annotated[
-    Literal["moves", "seconds"] | None,
-    typer.Option(help="Search for few moves, or for a short time by the arm's timing."),
-]
-Sheet = Annotated[str | None, _sheet_option("NAME", "A workbook's sheet, by name or number.")]
-Rows = Annotated[str | None, _sheet_option("RANGE", "The rows that hold the table, as 5-28 or 5-.")]
-HeightColumn = Annotated[
-    str | None, _sheet_option("NAME", "The column of heights, by name, number or letter.")
-]
-IdColumn = Annotated[
-    str | None, _sheet_option("NAME", "The column of ids, by name, number or letter.")
-]
-PositionColumn = Annotated[
-    str | None,
-    _sheet_option("NAME", "The column of belt positions, or none to use the rows' order."),
-]
-Delimiter = Annotated[
-    str | None, _sheet_option("MARK", "What separates cells: comma, tab, none, etc.")
-]
-DecimalMark = Annotated[str | None, _sheet_option("MARK", "The decimal mark: point or comma.")]
-Encoding = Annotated[str | None, _sheet_option("NAME", "The text's encoding, such as cp1250.")]
+Command = Callable[..., None]
 
 
-def given(**options: str | int | None) -> dict[str, Any]:
-    return {name: str(value) for name, value in options.items() if value is not None}
+def flags_of(model: type) -> Callable[[Command], Command]:
+    """Give a command a flag for each of the model's options, and for each option of a sheet.
+
+    Its `**options` are then those that were given, as text.
+    """
+    options = options_of(model) | SHEET_OPTIONS
+
+    def with_options(command: Command) -> Command:
+        @wraps(command)
+        def run(**arguments: Any) -> None:
+            given = {name: arguments.pop(name) for name in options}
+            command(**arguments, **{k: str(v) for k, v in given.items() if v is not None})
+
+        *own, _ = inspect.signature(command).parameters.values()
+        flags = [_flag(name, option) for name, option in options.items()]
+        run.__signature__ = inspect.Signature([*own, *flags])  # type: ignore[attr-defined]
+        return run
+
+    return with_options
+
+
+def _flag(name: str, option: Option) -> inspect.Parameter:
+    choices = tuple(option.schema.get("enum", ()))
+    kind: Any = Literal[choices] if choices else bool if option.kind == "boolean" else str
+    flag = typer.Option(
+        f"--{name.replace('_', '-')}",
+        metavar=_METAVARS[option.kind] if kind is str else None,
+        help=option.description.replace("`", ""),
+        rich_help_panel="Sheets" if name in SHEET_OPTIONS else "The batch",
+    )
+    return inspect.Parameter(
+        name, inspect.Parameter.KEYWORD_ONLY, default=None, annotation=Annotated[kind | None, flag]
+    )
 
 
 def read_file(path: str) -> bytes:

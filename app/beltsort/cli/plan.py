@@ -8,6 +8,7 @@ import typer
 from beltsort.cli import batches, drawing, settings
 from beltsort.cli.output import duration, height_text, say, show, show_fields, show_json, show_table
 from beltsort.errors import invalid, quoted
+from beltsort.schemas.batches import PlanOptions
 
 if TYPE_CHECKING:
     from beltsort.formats.batch import Batch
@@ -15,11 +16,9 @@ if TYPE_CHECKING:
     from beltsort.planning import Plan
 
 
+@batches.flags_of(PlanOptions)
 def plan(
     file: Annotated[str, typer.Argument(metavar="FILE", help=batches.FILE_HELP)],
-    strategy: batches.Strategy = None,
-    reach: batches.Reach = None,
-    minimize: batches.Minimize = None,
     config: settings.Config = None,
     arm: Annotated[
         str | None,
@@ -37,38 +36,26 @@ def plan(
     with_heights: Annotated[
         bool, typer.Option("--with-heights", help="Add the heights as read to the JSON.")
     ] = False,
-    sheet: batches.Sheet = None,
-    height_column: batches.HeightColumn = None,
-    id_column: batches.IdColumn = None,
-    position_column: batches.PositionColumn = None,
-    rows: batches.Rows = None,
-    delimiter: batches.Delimiter = None,
-    decimal: batches.DecimalMark = None,
-    encoding: batches.Encoding = None,
+    **options: str,
 ) -> None:
     """Print the moves that sort a batch. It needs no service."""
     from beltsort.formats.plan_json import plan_json
     from beltsort.formats.upload import Upload, read_upload
-    from beltsort.jobs.progress import estimate
-    from beltsort.work.batches import goal_of, plan_for
+    from beltsort.jobs.progress import estimate, goal_of
+    from beltsort.work.batches import plan_for
 
     if draw and as_json:
         raise invalid("Give either --draw or --json.")
     if config is not None and arm is None:
         raise invalid("Name the arm to plan for with --arm.")
     target = None if arm is None else _configured_arm(config, arm)
-    options = batches.given(
-        strategy=strategy, reach=reach, minimize=minimize, sheet=sheet, height_column=height_column,
-        id_column=id_column, position_column=position_column, rows=rows, delimiter=delimiter,
-        decimal=decimal, encoding=encoding,
-    )  # fmt: skip
     submission = read_upload(Upload(batches.read_file(file), options=options))
     batch, count = submission.batch, len(submission.batch.heights)
     if draw and count > drawing.MOST_SAMPLES:
         raise invalid(f"--draw shows up to {drawing.MOST_SAMPLES} samples, not {count:,}.")
     if target and (fault := target.too_short_for(count)):
         raise invalid(fault)
-    goal = goal_of(submission.options, target)
+    goal = goal_of(submission.options.given(), target)
     planned = plan_for(batch.heights, goal)
     seconds = estimate(planned.moves, goal.timing, target.move_seconds if target else None)
     batches.say_what_was_read(count, batch.source)
@@ -81,7 +68,7 @@ def plan(
     if target and target.setup.hardware and target.slots is None and goal.reach is None:
         say(f"The configuration gives no reach for arm {arm}. If it has a limit, add --reach.")
     if as_json:
-        show_json(plan_json(batch, planned, seconds, with_heights).decode())
+        show_json(plan_json(batch, submission.options, planned, seconds, with_heights).decode())
         return
     _show_summary(planned, seconds)
     show()

@@ -1,7 +1,7 @@
-"""A synchronous client for the service. Only the names here are public."""
+"""Clients for the service: one that blocks, and one for asyncio. Only the names here are public."""
 
-from beltsort.client.calls import Client
+from beltsort.client.clients import AsyncClient, Client
 from beltsort.client.errors import ApiError, Unreachable
 from beltsort.client.tracing import Trace, TracedSample
 
-__all__ = ["ApiError", "Client", "Trace", "TracedSample", "Unreachable"]
+__all__ = ["ApiError", "AsyncClient", "Client", "Trace", "TracedSample", "Unreachable"]

@@ -7,7 +7,6 @@ from typing import TypeVar
 import httpx
 
 from beltsort.client.errors import ApiError, Unreachable
-from beltsort.client.open_values import validate_openly
 from beltsort.schemas import Model, Problem
 
 ModelT = TypeVar("ModelT", bound=Model)
@@ -20,7 +19,7 @@ def parsed(kind: type[ModelT], response: httpx.Response) -> ModelT:
         except ValueError:
             # int() refuses text of thousands of digits, but not a Decimal.
             fields = json.loads(response.content, parse_int=lambda digits: int(Decimal(digits)))
-        return validate_openly(kind, fields)
+        return kind.model_validate(fields)
     except ValueError:
         raise unexpected(response) from None
 
@@ -35,14 +34,6 @@ def error_in(response: httpx.Response) -> ApiError | Unreachable:
         return Unreachable(f"No answer from {place}: a proxy says {response.status_code}.", True)
     after = response.headers.get("retry-after", "")
     return ApiError(problem, float(after) if after.isdecimal() else None)
-
-
-def too_old() -> ApiError:
-    detail = "The service is release 1.0, which would ignore this option. Upgrade the service."
-    problem = Problem(
-        type="about:blank", title="Not Implemented", status=501, code="unsupported", detail=detail
-    )
-    return ApiError(problem)
 
 
 def unexpected(response: httpx.Response) -> ApiError:

@@ -4,29 +4,7 @@ import json
 from collections.abc import Iterable, Mapping
 from datetime import UTC, datetime
 from decimal import Decimal
-from typing import Any, TypedDict
-
-from beltsort.planning import Minimize, Strategy
-
-
-class BatchOptions(TypedDict, total=False):
-    """How a batch is read and planned."""
-
-    strategy: Strategy | None
-    reach: int | None
-    minimize: Minimize | None
-    label: str | None
-    arm: str | None
-    # An object, or its JSON text.
-    metadata: dict[str, Any] | str | None
-    sheet: str | int | None
-    height_column: str | int | None
-    id_column: str | int | None
-    delimiter: str | None
-    decimal: str | None
-    encoding: str | None
-    rows: str | None
-    position_column: str | int | None
+from typing import TypedDict
 
 
 class Reading(TypedDict, total=False):
@@ -60,17 +38,14 @@ def query_texts(query: Mapping[str, object]) -> dict[str, list[str]]:
     return {name: _texts(value) for name, value in query.items() if value is not None}
 
 
-def known_to_first_release(filters: Mapping[str, object]) -> bool:
-    return all(
-        name in ("state", "arm", "label") and len(texts) == 1
-        for name, texts in query_texts(filters).items()
-    )
-
-
 def _texts(value: object) -> list[str]:
     if isinstance(value, datetime):
         # A time with no zone is local in Python, but the service would read it as UTC.
         return [value.astimezone(UTC).isoformat()]
     if isinstance(value, dict):
         return [json.dumps(value, ensure_ascii=False, separators=(",", ":"))]
-    return list(map(str, value)) if isinstance(value, list) else [str(value)]
+    if isinstance(value, bool):
+        return [json.dumps(value)]
+    if isinstance(value, Iterable) and not isinstance(value, str):
+        return list(map(str, value))
+    return [str(value)]

@@ -1,7 +1,5 @@
 """Work out what became of a sample in one job, from the job's belt and its events."""
 
-import re
-
 from beltsort.schemas import BeltPage, Event, JobStatus, Model
 
 
@@ -60,18 +58,10 @@ def _removals(origin: int, events: list[Event]) -> list[Event]:
             return [event]
         if _names(event, "put_back", origin):
             break
-        if _removes_unnamed_samples(event):
+        if event.data.get("removed_count", 0) > len(event.data.get("removed", ())):
             possible.insert(0, event)
     return possible
 
 
 def _names(event: Event, key: str, origin: int) -> bool:
     return any(sample["origin"] == origin for sample in event.data.get(key, ()))
-
-
-def _removes_unnamed_samples(event: Event) -> bool:
-    if "removed_count" in event.data:
-        return bool(event.data["removed_count"] > len(event.data["removed"]))
-    # Release 1.0 logged only how many samples were removed, and only in words.
-    counted = re.search(r"; [1-9][0-9]* removed\.$", event.detail or "")
-    return event.event == "resolved" and counted is not None

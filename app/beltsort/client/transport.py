@@ -8,6 +8,7 @@ import math
 import ssl
 import time
 from collections.abc import Mapping
+from typing import Any
 
 import httpx
 
@@ -16,37 +17,42 @@ from beltsort.client.addresses import is_local, service_address
 from beltsort.client.answers import error_in
 from beltsort.client.errors import ApiError, Unreachable
 from beltsort.client.options import query_texts
+from beltsort.client.steps import Pause, Steps
 
 _NEVER_LEFT = (httpx.ConnectError, httpx.ConnectTimeout, httpx.PoolTimeout)
 _CONNECT_SECONDS = 3
 
 
-class Transport:
-    """Holds the connections to one service, and applies the rules for repeats."""
+def http_settings(url: str, token: str | None, direct: type) -> dict[str, Any]:
+    """Return the arguments for either of httpx's clients. `direct` is its class of transport."""
+    address = service_address(url)
+    headers = {"User-Agent": f"beltsort/{__version__}"}
+    if token:
+        headers["Authorization"] = f"Bearer {header_text(token, 'token')}"
+    # A stop must not wait for a free connection, nor an action meet one that is being closed.
+    limits = httpx.Limits(max_connections=None, keepalive_expiry=2)
+    # Loading the authorities is slow, and plain HTTP needs none.
+    secure = address.scheme == "https"
+    verify = _authorities() if secure else ssl.SSLContext(ssl.PROTOCOL_TLS_CLIENT)
+    return {
+        "base_url": address,
+        "headers": headers,
+        "limits": limits,
+        "verify": verify,
+        # Given a transport, httpx leaves the environment's proxies out.
+        "transport": direct(verify, limits=limits) if is_local(address) else None,
+    }
 
-    def __init__(self, url: str, token: str | None, timeout: float, retry_seconds: float) -> None:
-        address = service_address(url)
+
+class Transport:
+    """Builds the requests for one service, and applies the rules for repeats."""
+
+    def __init__(
+        self, http: httpx.Client | httpx.AsyncClient, timeout: float, retry_seconds: float
+    ) -> None:
+        self._http = http
         self._timeout = timeout
         self._retry_seconds = retry_seconds
-        headers = {"User-Agent": f"beltsort/{__version__}"}
-        if token:
-            headers["Authorization"] = f"Bearer {header_text(token, 'token')}"
-        # A stop must not wait for a free connection, nor an action meet one that is being closed.
-        limits = httpx.Limits(max_connections=None, keepalive_expiry=2)
-        # Loading the authorities is slow, and plain HTTP needs none.
-        secure = address.scheme == "https"
-        verify = _authorities() if secure else ssl.SSLContext(ssl.PROTOCOL_TLS_CLIENT)
-        self._http = httpx.Client(
-            base_url=address,
-            headers=headers,
-            limits=limits,
-            verify=verify,
-            # Given a transport, httpx leaves the environment's proxies out.
-            transport=httpx.HTTPTransport(verify, limits=limits) if is_local(address) else None,
-        )
-
-    def close(self) -> None:
-        self._http.close()
 
     def send(
         self,
@@ -59,7 +65,7 @@ class Transport:
         headers: Mapping[str, str] | None = None,
         timeout: float | None = None,
         within: float = math.inf,
-    ) -> httpx.Response:
+    ) -> Steps[httpx.Response]:
         """Return a successful answer. No repeat begins later than `within` seconds from now."""
         silence = self._timeout if timeout is None else timeout
         request = self._http.build_request(
@@ -73,7 +79,7 @@ class Transport:
         deadline, backoff, arrived = time.monotonic() + within, 0.05, False
         while True:
             try:
-                return self._attempt(request)
+                return _successful(request, (yield request))
             except (ApiError, Unreachable) as error:
                 if not may_pass(error):
                     raise
@@ -86,22 +92,25 @@ class Transport:
                 pause, backoff = pause_after(error, backoff), min(2 * backoff, 1)
                 if (arrived and not repeatable) or time.monotonic() + pause > deadline:
                     raise
-            time.sleep(pause)
+            yield Pause(pause)
 
-    def _attempt(self, request: httpx.Request) -> httpx.Response:
-        try:
-            response = self._http.send(request)
-        except httpx.RequestError as error:
-            if isinstance(error, httpx.RemoteProtocolError):
-                # Its text may quote the peer, and a peer may echo the token.
-                cause = "the connection broke off, or does not speak HTTP"
-            else:
-                cause = str(error).rstrip(".") or type(error).__name__
-            message = f"No answer from {request.url.netloc.decode()}: {cause}."
-            raise Unreachable(message, not isinstance(error, _NEVER_LEFT)) from None
-        if not response.is_success:
-            raise error_in(response)
-        return response
+
+def _successful(
+    request: httpx.Request, outcome: httpx.Response | httpx.RequestError
+) -> httpx.Response:
+    if isinstance(outcome, httpx.Response):
+        if outcome.is_success or (
+            outcome.status_code == 304 and "if-none-match" in request.headers
+        ):
+            return outcome
+        raise error_in(outcome)
+    if isinstance(outcome, httpx.RemoteProtocolError):
+        # Its text may quote the peer, and a peer may echo the token.
+        cause = "the connection broke off, or does not speak HTTP"
+    else:
+        cause = str(outcome).rstrip(".") or type(outcome).__name__
+    message = f"No answer from {request.url.netloc.decode()}: {cause}."
+    raise Unreachable(message, not isinstance(outcome, _NEVER_LEFT))
 
 
 def _authorities() -> ssl.SSLContext:

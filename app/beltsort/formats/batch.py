@@ -26,11 +26,22 @@ class Batch:
 class SheetOptions:
     """A person's answers to what a sheet leaves open, as they typed them."""
 
+    # These fields are also the query's parameters and the flags, described by their docstrings.
+    __pydantic_config__ = {"use_attribute_docstrings": True}  # noqa: RUF012
+
     sheet: str | None = None
+    """A workbook's sheet, by name or 1-based number."""
     height_column: str | None = None
+    """The column of heights, by name, 1-based number or letter."""
     id_column: str | None = None
+    """The column of ids, by name, 1-based number or letter."""
     delimiter: str | None = None
+    """What separates cells, such as `comma`, `semicolon`, `tab` or `none`."""
     decimal: str | None = None
+    """The decimal mark: `point` or `comma`."""
     encoding: str | None = None
+    """The text's encoding, such as `cp1250`."""
     rows: str | None = None
+    """The rows that hold the table, as `5-28` or `5-`. The header may be among them."""
     position_column: str | None = None
+    """The column of belt positions, or `none` for the order of the rows."""

@@ -1,36 +1,38 @@
-"""The JSON bodies: a batch, an inversion table, a note, a stop and a reset."""
+"""The JSON bodies: a batch, an inversion table and a note."""
 
 import math
 from decimal import Decimal
 from typing import Any
 
-from beltsort.errors import Refusal, invalid
-from beltsort.formats.batch import MAX_TEXT, Batch, Height
+from beltsort.errors import invalid
+from beltsort.formats.batch import Batch, Height
 from beltsort.formats.batch_options import BATCH_OPTIONS
 from beltsort.formats.json_text import (
     check_fields,
     describe,
-    flag_field,
     list_field,
     read_object,
     text_field,
 )
+from beltsort.formats.validation import validated
+from beltsort.schemas import Note
 
-_FORMS = ("heights", "samples", "from_job")
+_FORMS = ("heights", "samples")
 _NUMBERS = frozenset((int, float, Decimal))
 
 
-def read_batch(data: bytes) -> tuple[Batch | str, dict[str, Any]]:
-    """Return the samples or the id of the job to continue, and the options that came with them."""
+def read_batch(data: bytes) -> tuple[Batch, dict[str, Any]]:
+    """Return the samples, and the options that came with them, which are not yet checked.
+
+    The samples are checked by hand, since a million models would be slow and large.
+    """
     body = read_object(data, (*_FORMS, *BATCH_OPTIONS), '{"heights": [3, 1, 2]}')
     options = {name: body.pop(name) for name in BATCH_OPTIONS if name in body}
-    if len(body) != 1:
-        raise invalid(
-            'Give exactly one of heights and samples, as in {"heights": [3, 1, 2]}, or from_job.'
-        )
+    if not body:
+        return Batch([]), options
+    if len(body) > 1:
+        raise invalid('Give exactly one of heights and samples, as in {"heights": [3, 1, 2]}')
     [name] = body
-    if name == "from_job":
-        return text_field(body[name], name) or "", options
     items = list_field(body[name], name)
     if not items:
         raise invalid(f"{name} is empty. Give at least one sample.")
@@ -59,28 +61,7 @@ def read_inversions(data: bytes) -> list[int]:
 def read_note(data: bytes) -> str | None:
     if not data.strip():
         return None
-    return text_field(read_object(data, ("note",), '{"note": "Checked"}').get("note"), "note")
-
-
-def read_reset(data: bytes) -> tuple[str | None, bool]:
-    """Return the note, and whether the reset is forced."""
-    body = read_object(data if data.strip() else b"{}", ("note", "force"), '{"force": true}')
-    return text_field(body.get("note"), "note"), flag_field(body, "force")
-
-
-def read_stop(data: bytes) -> tuple[str | None, bool]:
-    """Return the note, and whether the arm is locked out. A stop is never refused.
-
-    What is wrong with the body becomes the note, and a bad note does not undo the lock.
-    """
-    lock = False
-    try:
-        body = read_object(data if data.strip() else b"{}", None, '{"lock": true}')
-        lock = bool(body.get("lock"))
-        check_fields(body, ("note", "lock"), "")
-        return text_field(body.get("note"), "note"), lock
-    except Refusal as refusal:
-        return f"(The note was refused. {refusal.detail})"[:MAX_TEXT], lock
+    return validated(Note, read_object(data, Note.model_fields, '{"note": "Checked"}')).note
 
 
 def checked_heights(values: list[Any], place: str) -> list[Height]:

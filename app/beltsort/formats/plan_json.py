@@ -7,29 +7,28 @@ from beltsort.formats.batch import Batch
 from beltsort.formats.digits import write_line
 from beltsort.planning import Moves, Plan
 from beltsort.planning.arrays import zeros
+from beltsort.schemas.batches import PlanOptions
 
 
-def plan_json(batch: Batch, plan: Plan, seconds: float | None, with_heights: bool = False) -> bytes:
-    ids = batch.ids and [batch.ids[origin - 1] for origin in plan.order]
-    positions = b"null" if plan.positions is None else numbers_json(plan.positions)
-    heights = f',"heights":[{",".join(map(str, batch.heights))}]' if with_heights else ""
-    return (
-        b'{"strategy":%b,"sample_count":%d,"positions":%b,"moves":%b,"order":%b,"ids":%b,'
-        b'"lower_bound":%b,"estimated_seconds":%b,"source":%b%b,"reach":%b,"minimize":%b}'
-    ) % (
-        _json(plan.strategy),
-        len(batch.heights),
-        positions,
-        _moves_json(plan.moves),
-        numbers_json(plan.order),
-        _json(ids),
-        _json(plan.lower_bound),
-        _json(seconds),
-        _json(batch.source),
-        heights.encode(),
-        _json(plan.reach),
-        _json(plan.minimize),
-    )
+def plan_json(
+    batch: Batch, options: PlanOptions, plan: Plan, seconds: float | None, with_heights: bool
+) -> bytes:
+    used = {"strategy": plan.strategy, "reach": plan.reach, "minimize": plan.minimize}
+    given_back = options.model_dump(mode="json", include=set(PlanOptions.model_fields)) | used
+    fields = {name: _json(value) for name, value in given_back.items()} | {
+        "sample_count": _json(len(batch.heights)),
+        "positions": b"null" if plan.positions is None else numbers_json(plan.positions),
+        "moves": _moves_json(plan.moves),
+        "order": numbers_json(plan.order),
+        "ids": _json(batch.ids and [batch.ids[origin - 1] for origin in plan.order]),
+        "lower_bound": _json(plan.lower_bound),
+        "estimated_seconds": _json(seconds),
+        "source": _json(batch.source),
+    }
+    if with_heights:
+        fields["heights"] = f"[{','.join(map(str, batch.heights))}]".encode()
+    template = ",".join(f'"{name}":%b' for name in fields)
+    return f"{{{template}}}".encode() % tuple(fields.values())
 
 
 def numbers_json(numbers: "array[int] | list[int]") -> bytes:

@@ -3,16 +3,15 @@
 import json
 import re
 from collections.abc import Mapping
-from dataclasses import dataclass, field, fields
+from dataclasses import dataclass, field
 
-from beltsort.errors import invalid, quoted
+from beltsort.errors import invalid
 from beltsort.formats.batch import Batch, SheetOptions
-from beltsort.formats.batch_options import BATCH_OPTIONS, BatchOptions, batch_options
+from beltsort.formats.batch_options import BATCH_OPTIONS, SHEET_OPTIONS, batch_options
 from beltsort.formats.json_requests import read_batch
 from beltsort.formats.json_text import text_field
 from beltsort.formats.sheets import is_workbook, read_sheet
-
-SHEET_OPTIONS = tuple(option.name for option in fields(SheetOptions))
+from beltsort.schemas.batches import IN_PLACE_OF_SAMPLES, BatchOptions
 
 # At the start of any line: behind a comment or a code fence it is broken JSON, and no sheet.
 _JSON_OBJECT = re.compile(r'^[ \t]*\{\s*"[^"\n]*"\s*:', re.MULTILINE)
@@ -47,7 +46,7 @@ class Upload:
 
 @dataclass(frozen=True)
 class Submission:
-    """An upload that has samples."""
+    """An upload of a new batch. It has no samples if an option stands in their place."""
 
     batch: Batch
     options: BatchOptions
@@ -69,41 +68,57 @@ def line_ends_lost(content_type: str) -> Exception:
 
 
 def unwrapped(upload: Upload) -> Upload:
-    """A form's field `file`, or else the upload itself."""
+    """Return a form's file with the form's options, or else the upload itself."""
     if not upload.is_form:
         return upload
-    from beltsort.formats.form import file_field
+    from beltsort.formats.form import read_form
 
-    return Upload(file_field(upload.data, upload.content_type), options=upload.options)
+    fields = read_form(upload.data, upload.content_type, BATCH_OPTIONS | SHEET_OPTIONS)
+    data, options = fields.pop("file"), dict(upload.options)
+    for name, value in fields.items():
+        if name in options:
+            raise invalid(f"{name} is given twice, in the form and in the query. Keep one.")
+        try:
+            options[name] = value.decode()
+        except UnicodeDecodeError:
+            raise invalid(f"The form's field {name} is not UTF-8. Send it as UTF-8.") from None
+    return Upload(data, options=options)
 
 
 def read_upload(upload: Upload) -> Submission:
     submission = read_job_upload(upload)
-    if isinstance(submission, Continuation):
-        raise invalid("from_job is for submitting a job. To see a plan, send the samples.")
+    if isinstance(submission, Continuation) or not submission.batch.heights:
+        [name] = submission.options.given().keys() & IN_PLACE_OF_SAMPLES
+        raise invalid(f"{name} is for submitting a job. To see a plan, send the samples.")
     return submission
 
 
 def read_job_upload(upload: Upload) -> Submission | Continuation:
     upload = unwrapped(upload)
-    given = dict(upload.options)
-    for_sheet = {name: text_field(given.pop(name), name) for name in SHEET_OPTIONS if name in given}
-    if unknown := set(given).difference(BATCH_OPTIONS):
-        known = ", ".join(BATCH_OPTIONS + SHEET_OPTIONS)
-        raise invalid(f"{quoted(min(unknown))} is not an option. Use {known}.")
+    given = upload.options
+    for_sheet = {name: text_field(given[name], name) for name in SHEET_OPTIONS if name in given}
     if not upload.data.strip():
-        raise invalid('There are no samples. Send a sheet, or JSON such as {"heights": [3, 1, 2]}')
-
-    if not _is_json(upload):
-        if upload.may_be_glued:
-            raise line_ends_lost("text/csv")
+        batch, options = Batch([]), batch_options(given, {})
+    elif _is_json(upload):
+        if for_sheet:
+            name = min(for_sheet)
+            raise invalid(f"{name} is an option for sheets, and this is JSON. Leave it out.")
+        batch, in_json = read_batch(upload.data)
+        options = batch_options(given, in_json)
+    elif upload.may_be_glued:
+        raise line_ends_lost("text/csv")
+    else:
         options = batch_options(given, {})
-        return Submission(read_sheet(upload.data, SheetOptions(**for_sheet)), options)
-    if for_sheet:
-        raise invalid(f"{min(for_sheet)} is an option for sheets, and this is JSON. Leave it out.")
-    batch, in_json = read_batch(upload.data)
-    options = batch_options(given, in_json)
-    return Continuation(batch, options) if isinstance(batch, str) else Submission(batch, options)
+        batch = read_sheet(upload.data, SheetOptions(**for_sheet))
+
+    in_their_place = options.given().keys() & IN_PLACE_OF_SAMPLES
+    if not batch.heights and not in_their_place:
+        raise invalid('There are no samples. Send a sheet, or JSON such as {"heights": [3, 1, 2]}')
+    if bool(batch.heights) + len(in_their_place) > 1:
+        raise invalid(f"Give exactly one of the samples and {', '.join(IN_PLACE_OF_SAMPLES)}.")
+    if options.from_job is not None:
+        return Continuation(options.from_job, options)
+    return Submission(batch, options)
 
 
 def _is_json(upload: Upload) -> bool:

@@ -1,6 +1,6 @@
 """Jobs, arms and stops as they are stored. Times are RFC 3339 text in UTC."""
 
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field, replace
 from enum import StrEnum
 from typing import Any, Literal
 
@@ -124,7 +124,8 @@ class Job:
     # The arm's kind of driver when the job was submitted, or when it last began to run.
     driver: str
     label: str | None = None
-    metadata: dict[str, Any] | None = None
+    # The batch's other options as they were given, in plain JSON. See `schemas.batches`.
+    options: dict[str, Any] = field(default_factory=dict)
     from_job: str | None = None
     # The job that has taken this one's samples over.
     continued_by: str | None = None
@@ -143,6 +144,7 @@ class Job:
     # The positions that failed a check and have not passed one since.
     suspect: tuple[Stretch, ...] = ()
 
+    # How it was planned, which may not be as it was asked.
     strategy: Strategy
     reach: int | None = None
     minimize: Minimize | None = None
@@ -166,6 +168,10 @@ class Job:
     @property
     def state(self) -> State:
         return STATE_OF[self.phase]
+
+    @property
+    def metadata(self) -> dict[str, Any] | None:
+        return self.options.get("metadata")
 
     @property
     def moves_left(self) -> int:

@@ -1,6 +1,8 @@
 """Keep a job's counts and estimates in step with its plan."""
 
-from dataclasses import dataclass, replace
+from collections.abc import Mapping
+from dataclasses import dataclass, fields, replace
+from typing import Any
 
 from beltsort.jobs.model import Arm, Job
 from beltsort.jobs.packed import PackedPlan
@@ -10,7 +12,7 @@ from beltsort.planning.timing import START
 
 @dataclass(frozen=True, kw_only=True)
 class Goal:
-    """What a plan is made for."""
+    """What the planner is asked. A batch's option fills the field that has its name."""
 
     strategy: Strategy | None = None
     reach: int | None = None
@@ -33,9 +35,23 @@ def shorter(*reaches: int | None) -> int | None:
     return min((reach for reach in reaches if reach is not None), default=None)
 
 
+def goal_of(options: Mapping[str, Any], arm: Arm | None) -> Goal:
+    """Turn a batch's options, as plain JSON, into what the planner is asked for this arm."""
+    goal = Goal(**{each.name: options[each.name] for each in fields(Goal) if each.name in options})
+    if arm is None:
+        return goal
+    return replace(
+        goal,
+        reach=shorter(goal.reach, arm.reach),
+        minimize=goal.minimize or (None if goal.strategy else arm.setup.minimize),
+        timing=arm.setup.timing,
+    )
+
+
 def goal_for_the_rest(job: Job, arm: Arm) -> Goal:
     """It names no strategy, so that a belt that `selection` can't sort still gets a plan."""
-    return Goal(reach=shorter(job.reach, arm.reach), minimize=job.minimize, timing=arm.setup.timing)
+    goal = goal_of(job.options | {"reach": job.reach}, arm)
+    return replace(goal, strategy=None, minimize=job.minimize)
 
 
 def with_plan(job: Job, plan: NewPlan) -> Job:

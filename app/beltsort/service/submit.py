@@ -6,13 +6,13 @@ from functools import partial
 
 from beltsort import clock
 from beltsort.errors import Refusal
-from beltsort.formats.batch_options import BatchOptions
 from beltsort.formats.upload import Continuation, Upload
 from beltsort.jobs.actions import permit, require_same_samples
 from beltsort.jobs.changes import Change, entry
 from beltsort.jobs.model import Actor, Job, JobView
 from beltsort.jobs.packed import PackedBatch, PackedPlan
 from beltsort.jobs.progress import with_plan
+from beltsort.schemas.batches import BatchOptions, lasting
 from beltsort.service.arms import Arms
 from beltsort.service.control import admit
 from beltsort.store import Reader, Store, Writer
@@ -76,15 +76,12 @@ class Submissions:
 
 
 def _inherited(options: BatchOptions, old: Job) -> BatchOptions:
-    same_arm = options.arm in (None, old.arm)
-    return replace(
-        options,
-        arm=options.arm or old.arm,
-        label=old.label if options.label is None else options.label,
-        metadata=old.metadata if options.metadata is None else options.metadata,
-        reach=options.reach or (old.reach if same_arm else None),
-        minimize=options.minimize or (None if options.strategy else old.minimize),
-    )
+    inherited = lasting(old.options) | {"arm": old.arm, "label": old.label}
+    if options.arm in (None, old.arm):
+        inherited["reach"] = old.reach
+    if options.strategy is None:
+        inherited["minimize"] = old.minimize
+    return BatchOptions.model_validate(inherited | options.given())
 
 
 def _add(
@@ -119,7 +116,7 @@ def _add(
         arm=arm.name,
         driver=arm.setup.driver,
         label=options.label,
-        metadata=options.metadata,
+        options=options.given(without=("arm", "label", "from_job")),
         from_job=old.id if old else None,
         source=new.source,
         strategy=new.plan.strategy,

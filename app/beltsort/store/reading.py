@@ -1,6 +1,5 @@
 """Queries. Each runs inside one transaction, on one of the store's threads."""
 
-import json
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, fields
 from typing import Any, TypeVar
@@ -211,11 +210,7 @@ class Reader:
 
     def key(self, key: str) -> tuple[str, Job | None] | None:
         """The fingerprint that came with an idempotency key, and its job unless that is deleted."""
-        # Release 1.0 kept the quotes of a key that came in quotes.
-        spellings = t.idempotency_keys.c.key.in_((key, json.dumps(key, ensure_ascii=False)))
-        query = (
-            select(t.idempotency_keys).where(spellings).order_by(t.idempotency_keys.c.key != key)
-        )
+        query = select(t.idempotency_keys).where(t.idempotency_keys.c.key == key)
         row = self.connection.execute(query).first()
         return None if row is None else (row.fingerprint, self.find_job(row.job))
 

@@ -25,6 +25,7 @@ def job_of(row: Row[Any]) -> Job:
     values = row._asdict()
     for only_for_queries in ("state", "folded_label", "restored"):
         del values[only_for_queries]
+    values["options"] = row.options or {}
     values["phase"] = Phase(row.phase)
     values["cause"] = row.cause and ReasonCode(row.cause)
     values["requested"] = row.requested and Request(row.requested)

@@ -75,7 +75,7 @@ jobs = Table(
     Column("label", Text),
     # The databases differ in which letters they can compare without regard to case.
     Column("folded_label", Text),
-    Column("metadata", _Json),
+    Column("options", _Json),
     Column("from_job", Text),
     Column("continued_by", Text),
     Column("place", BigInteger, nullable=False),

@@ -51,7 +51,8 @@ def job_status(view: JobView, store_down: bool = False) -> JobStatus:
         "eta_seconds": eta_seconds(job, view.arm),
     }
     return JobStatus.model_validate(
-        vars(job)
+        job.options
+        | vars(job)
         | {
             "state": job.state,
             "reason": _reason(wait),

@@ -9,14 +9,14 @@ from typing import Any
 
 from beltsort import planning
 from beltsort.errors import Refusal, invalid, quoted
-from beltsort.formats.batch_options import BatchOptions
 from beltsort.formats.json_requests import read_inversions
 from beltsort.formats.plan_json import numbers_json, plan_json
 from beltsort.formats.upload import Continuation, Submission, Upload, read_job_upload, read_upload
 from beltsort.jobs.model import Arm
 from beltsort.jobs.packed import PackedBatch, PackedPlan, Texts, pack
-from beltsort.jobs.progress import Goal, NewPlan, estimate, shorter
+from beltsort.jobs.progress import Goal, NewPlan, estimate, goal_of
 from beltsort.jobs.sample_index import buckets_of
+from beltsort.schemas.batches import BatchOptions
 
 Arms = Mapping[str, Arm]
 
@@ -52,29 +52,16 @@ def choose_arm(wanted: str | None, arms: Arms) -> Arm:
     raise invalid(f"{fault}. {remedy}")
 
 
-def goal_of(options: BatchOptions, arm: Arm | None) -> Goal:
-    if arm is None:
-        return Goal(strategy=options.strategy, reach=options.reach, minimize=options.minimize)
-    return Goal(
-        strategy=options.strategy,
-        reach=shorter(options.reach, arm.reach),
-        minimize=options.minimize or (None if options.strategy else arm.setup.minimize),
-        timing=arm.setup.timing,
-    )
-
-
 def is_quick(count: int, options: BatchOptions, arms: Arms) -> bool:
     """Return True if planning takes only milliseconds, whichever arm it turns out to be for."""
     named = [arm for arm in arms.values() if options.arm in (None, arm.name)]
-    goals = (goal_of(options, arm) for arm in (None, *named))
+    goals = (goal_of(options.given(), arm) for arm in (None, *named))
     return all(planning.is_quick(count, goal.strategy, goal.reach, goal.minimize) for goal in goals)
 
 
 def plan_for(heights: Sequence[Any], goal: Goal) -> planning.Plan:
     try:
-        return planning.plan(
-            heights, goal.strategy, reach=goal.reach, minimize=goal.minimize, timing=goal.timing
-        )
+        return planning.plan(heights, **vars(goal))
     except planning.OutOfReach as error:
         raise Refusal("out_of_reach", str(error)) from None
 
@@ -95,13 +82,13 @@ def preview(given: Upload | Submission, arms: Arms, with_heights: bool) -> bytes
     arm = choose_arm(options.arm, arms) if options.arm is not None or len(arms) == 1 else None
     if arm and options.arm is not None:
         _require_slots(arm, len(batch.heights))
-        goal = goal_of(options, arm)
+        goal = goal_of(options.given(), arm)
     else:
         # A lab's only arm lends its pace, but not its limits, to a preview that does not name it.
-        goal = replace(goal_of(options, None), timing=arm.setup.timing if arm else None)
+        goal = replace(goal_of(options.given(), None), timing=arm.setup.timing if arm else None)
     plan = plan_for(batch.heights, goal)
     seconds = estimate(plan.moves, goal.timing, arm.move_seconds if arm else None)
-    return plan_json(batch, plan, seconds, with_heights)
+    return plan_json(batch, options, plan, seconds, with_heights)
 
 
 def plan_job(given: Upload | Submission, arms: Arms, keyed: bool) -> Submitted | Continuation:
@@ -113,7 +100,7 @@ def plan_job(given: Upload | Submission, arms: Arms, keyed: bool) -> Submitted |
     try:
         arm = choose_arm(options.arm, arms)
         _require_slots(arm, len(batch.heights))
-        plan = plan_for(batch.heights, goal := goal_of(options, arm))
+        plan = plan_for(batch.heights, goal := goal_of(options.given(), arm))
         job = NewJob(
             arm=arm.name,
             source=batch.source,
@@ -133,7 +120,7 @@ def plan_continuation(
     belt, ranks = plan.belt_after(moves_done), batch.ranks()
     arm = choose_arm(options.arm, arms)
     _require_slots(arm, len(belt))
-    rest = plan_for([ranks[origin] for origin in belt], goal := goal_of(options, arm))
+    rest = plan_for([ranks[origin] for origin in belt], goal := goal_of(options.given(), arm))
     heights = Texts.pack(map(Texts(batch.heights).of, belt))
     ids = None if batch.ids is None else list(map(Texts(batch.ids).of, belt))
     return NewJob(
@@ -149,11 +136,12 @@ def arrivals(data: bytes) -> bytes:
 
 
 def fingerprint(options: BatchOptions, ids: object, heights: Sequence[Any] = ()) -> str:
-    # The keys that release 1.0 stored must still match, so newer options count only when given.
-    named = [options.strategy or "selection", options.label, ids]
-    newer = [options.reach, options.minimize, options.metadata]
-    if any(option is not None for option in newer):
-        named += newer
+    """Stored keys must go on matching, so the layout is fixed and unset options leave no trace."""
+    given = options.given(without=("arm", "from_job"))
+    named = [given.pop("strategy", "selection"), given.pop("label", None), ids]
+    if given:
+        named += [given.pop(name, None) for name in ("reach", "minimize", "metadata")]
+    named += sorted(given.items())
     digest = hashlib.sha256(json.dumps(named, sort_keys=True).encode())
     # 2.0 and 2 are the same height.
     whole = (int(h) if type(h) is float and h.is_integer() else h for h in heights)

@@ -21,28 +21,17 @@ from beltsort.cli.remote.connection import (
 from beltsort.cli.remote.status import say_why
 from beltsort.cli.remote.watching import Until, Watch, watch_job
 from beltsort.errors import invalid
+from beltsort.formats.batch_options import batch_options
+from beltsort.schemas.batches import IN_PLACE_OF_SAMPLES, BatchOptions
 
 if TYPE_CHECKING:
     from beltsort.client import ApiError, Client, Unreachable
     from beltsort.schemas import JobStatus
 
 
+@batches.flags_of(BatchOptions)
 def submit(
     file: Annotated[str | None, typer.Argument(metavar="FILE", help=batches.FILE_HELP)] = None,
-    from_job: Annotated[
-        str | None,
-        typer.Option(metavar="JOB", help="In place of FILE: continue a cancelled or failed job."),
-    ] = None,
-    arm: Annotated[
-        str | None, typer.Option(metavar="NAME", help="The arm, if there are several.")
-    ] = None,
-    label: Annotated[str | None, typer.Option(metavar="TEXT", help="A name for the job.")] = None,
-    metadata: Annotated[
-        str | None, typer.Option(metavar="JSON", help="An object of your own, kept with the job.")
-    ] = None,
-    strategy: batches.Strategy = None,
-    reach: batches.Reach = None,
-    minimize: batches.Minimize = None,
     start: Annotated[
         bool, typer.Option("--start", help="The batch is on the belt now: move the arm.")
     ] = False,
@@ -58,20 +47,15 @@ def submit(
         str | None, typer.Option(metavar="TEXT", help="Submits with the same key make one job.")
     ] = None,
     as_json: Json = False,
-    sheet: batches.Sheet = None,
-    height_column: batches.HeightColumn = None,
-    id_column: batches.IdColumn = None,
-    position_column: batches.PositionColumn = None,
-    rows: batches.Rows = None,
-    delimiter: batches.Delimiter = None,
-    decimal: batches.DecimalMark = None,
-    encoding: batches.Encoding = None,
     url: Url = LOCAL_URL,
     token: Token = None,
+    **options: str,
 ) -> None:
     """Queue a batch for an arm, and print the job's id."""
-    if (file is None) == (from_job is None):
-        raise invalid("Give either a FILE or --from-job.")
+    asked = batch_options(options, {})
+    if (file is not None) + len(options.keys() & IN_PLACE_OF_SAMPLES) != 1:
+        flags = " or ".join(f"--{name.replace('_', '-')}" for name in IN_PLACE_OF_SAMPLES)
+        raise invalid(f"Give either a FILE or {flags}.")
     if until and not watch:
         raise invalid("--until is an option of --watch. Add that, or leave it out.")
     if not start and (scan, ids, heights) != (None, None, None):
@@ -80,19 +64,13 @@ def submit(
     data = None if file is None else batches.read_file(file)
     # It is read first, so that a bad scan file leaves no job behind.
     reading = scans.reading(scan, ids, heights, tolerance, first, replan)
-    options = batches.given(
-        from_job=from_job, arm=arm, label=label, metadata=metadata, strategy=strategy, reach=reach,
-        minimize=minimize, sheet=sheet, height_column=height_column, id_column=id_column,
-        position_column=position_column, rows=rows, delimiter=delimiter, decimal=decimal,
-        encoding=encoding,
-    )  # fmt: skip
     with connected(url, token) as client:
         job = _submitted(client, data, key, options)
         if job.from_job:
             say(f"Took {counted(job.sample_count, 'sample')} as job {job.from_job} left them.")
         else:
             batches.say_what_was_read(job.sample_count, job.model_dump()["source"])
-        batches.say_if_replaced(strategy, minimize, job.strategy, job.minimize)
+        batches.say_if_replaced(asked.strategy, asked.minimize, job.strategy, job.minimize)
         say(f"Submitted to arm {job.arm}: {counted(job.progress.moves_total, 'move')}.")
         if not as_json:
             show(job.id)

@@ -12,6 +12,7 @@ from beltsort.jobs.model import Job
 from beltsort.jobs.packed import PackedPlan, unpack
 from beltsort.planning import Moves
 from beltsort.schemas import MoveRecord
+from beltsort.schemas.batches import lasting
 from beltsort.service.belts.cache import BeltCache, Contents, PlannedAnew
 from beltsort.store import Reader, Store
 from beltsort.views.belts import BELT_COLUMNS, Layout, submitted_json
@@ -96,12 +97,10 @@ class Belts:
         return await self._ask(job_id, answer)
 
     async def as_submitted(self, job_id: str) -> AsyncIterator[str]:
-        """A `schemas.BatchRequest` with the job's samples, label and metadata."""
+        """A `schemas.BatchRequest` with the job's samples, its label and its lasting options."""
         found, contents = await self._ask(job_id, partial(self._open, download=True))
-        samples, options = (
-            contents.samples,
-            {"label": found.job.label, "metadata": found.job.metadata},
-        )
+        samples, job = contents.samples, found.job
+        options = {"label": job.label, "metadata": None} | lasting(job.options)
 
         async def pieces() -> AsyncIterator[str]:
             yield '{"samples":['
