@@ -1,0 +1,29 @@
+import csv
+
+from playwright.sync_api import expect
+
+from tests.dashboard.screen import link
+from tests.support.belts import EXAMPLE, simulator
+
+
+def test_the_statistics_show_trays_and_stops_for_each_arm(serve, visit):
+    server = serve(simulator("left") + simulator("right"))
+    for arm in ("left", "left", "right"):
+        server.until(server.submit(EXAMPLE, arm=arm), "succeeded")
+    server.post("/v1/arms/right/stop")
+    screen = visit(server.url)
+    link(screen.page, "Statistics").click()
+    expect(screen.fact("Trays")).to_have_text("3")
+    expect(screen.fact("Verified")).to_have_text("0%")
+    stops = screen.dialog.get_by_role("figure", name="Stops by cause")
+    expect(stops.get_by_role("listitem")).to_have_text(["By a person: 1"])
+    drawn = [part.bounding_box()["height"] for part in stops.locator(".columns span").all()]
+    assert len([height for height in drawn if height > 50]) == 1
+
+    screen.dialog.get_by_role("combobox", name="Period").select_option("Last 13 weeks")
+    screen.dialog.get_by_role("combobox", name="Arm").select_option("left")
+    trays = screen.dialog.get_by_role("figure", name="Trays")
+    expect(trays.get_by_role("listitem")).to_have_text(["Done, not verified: 2"])
+    expect(trays.locator(".columns > div")).to_have_count(13)
+    rows = csv.DictReader(screen.download(screen.dialog, "CSV").decode().splitlines())
+    assert {row["arm"] for row in rows} == {"left"}
