@@ -2,7 +2,7 @@
 
 import uuid
 from collections.abc import Iterable, Mapping
-from datetime import datetime
+from datetime import date, datetime
 from typing import Any, ClassVar, Literal, Unpack
 
 from beltsort.client.addresses import arm_path, events_path, job_path
@@ -34,6 +34,7 @@ from beltsort.schemas import (
     Page,
     Plan,
     RemovedSample,
+    Stats,
 )
 from beltsort.schemas.batches import IN_PLACE_OF_SAMPLES
 
@@ -263,13 +264,14 @@ class Calls:
         arm: str | None = None,
         after: int | None = None,
         since: datetime | None = None,
+        until: datetime | None = None,
         wait: float | None = None,
     ) -> Items[Event]:
         """List the events of one job, of one arm or of all, oldest first.
 
         `after` is an event's id. If there is no such event yet, wait up to `wait` seconds for one.
         """
-        filters = _checked({"arm": arm, "after": after, "since": since, "wait": wait})
+        filters = {"arm": arm, "after": after, "since": since, "until": until, "wait": wait}
         path, query = events_path(job, filters)
         return self._items(Page[Event], path, **query)
 
@@ -285,8 +287,8 @@ class Calls:
     ) -> Items[Event]:
         """Yield each event after the id `after` exactly once, and never end.
 
-        It waits through restarts and store outages. If the store was replaced, it raises `ApiError`
-        with the code `stale`.
+        It waits through restarts and store outages. If the store was replaced, or that event was
+        removed, it raises `ApiError` with the code `stale`.
         """
         filters = _checked({"job": job, "arm": arm, "after": after, "since": since})
         return follow_events(self._transport, after, filters, on_outage)
@@ -294,7 +296,7 @@ class Calls:
     @call
     def csv(
         self,
-        records: Literal["jobs", "belt", "moves", "events"],
+        records: Literal["jobs", "belt", "moves", "events", "stats"],
         job: str | None = None,
         *,
         arm: str | None = None,
@@ -304,17 +306,30 @@ class Calls:
         query = _checked({**filters, "arm": arm})
         if records == "events":
             path, query = events_path(job, query)
-        elif records == "jobs" and job is None:
-            path = "/v1/jobs"
+        elif records in ("jobs", "stats") and job is None:
+            path = f"/v1/{records}"
         elif records in ("belt", "moves") and job is not None and arm is None:
             path = job_path(job, records)
         else:
-            raise ValueError("Ask for jobs or events, or for the belt or the moves of one job.")
+            raise ValueError("Ask for jobs, events or stats, or for the belt or moves of one job.")
         query["format"] = "csv"
         response = yield from self._transport.send("GET", path, repeatable=True, query=query)
         if not response.headers.get("content-type", "").startswith("text/csv"):
             raise unexpected(response)
         return response.content
+
+    @call
+    def stats(
+        self,
+        *,
+        since: date | str | None = None,
+        until: date | str | None = None,
+        arm: str | None = None,
+        by: Literal["day", "week"] = "day",
+    ) -> Steps[list[Stats]]:
+        """Return what each arm did in each period, oldest first. Days are in UTC."""
+        query = {"since": since, "until": until, "arm": arm, "by": by}
+        return (yield from self._read(Page[Stats], "/v1/stats", **query)).items
 
     @call
     def arms(self) -> Steps[list[ArmStatus]]:

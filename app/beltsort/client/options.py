@@ -24,13 +24,15 @@ class JobFilters(TypedDict, total=False):
     q: str | None
     sample: str | None
     finished_before: datetime | None
+    since: datetime | None
+    until: datetime | None
 
 
 class CsvFilters(JobFilters, total=False):
-    """The filters for jobs, and those for events."""
+    """The filters for jobs, and those for events and statistics."""
 
     after: int | None
-    since: datetime | None
+    by: str | None
 
 
 def query_texts(query: Mapping[str, object]) -> dict[str, list[str]]:

@@ -9,6 +9,7 @@ import "./page/arms.js";
 import "./page/history.js";
 import "./page/job-panel.js";
 import "./page/queue-panel.js";
+import "./page/stats.js";
 import "./batch/batch.js";
 import { byId } from "./parts/dom.js";
 import { onRoute } from "./parts/routes.js";

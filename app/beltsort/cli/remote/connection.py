@@ -51,6 +51,8 @@ Json = Annotated[bool, typer.Option("--json", help="Print JSON, with the API's f
 Note = Annotated[str | None, typer.Option(metavar="TEXT", help="A note for the event log.")]
 Csv = Annotated[bool, typer.Option("--csv", help="Print CSV, for a spreadsheet.")]
 Job = Annotated[str, typer.Argument(metavar="JOB", help="The job's id.")]
+Since = Annotated[str | None, typer.Option(metavar="DATE", help="Only from this local time on.")]
+Until = Annotated[str | None, typer.Option(metavar="DATE", help="Only before this local time.")]
 
 
 def require_one_form(csv: bool, as_json: bool) -> None:
@@ -66,6 +68,12 @@ def moment(text: str, flag: str) -> datetime:
         raise invalid(
             f"{flag} is {quoted(text)}. Write it as 2026-03-19 or as 2026-03-19T14:30."
         ) from None
+
+
+def moments(**flags: str | None) -> dict[str, datetime]:
+    """Read the flags that were given, each under the name of its filter."""
+    given = {name: text for name, text in flags.items() if text is not None}
+    return {name: moment(text, f"--{name.replace('_', '-')}") for name, text in given.items()}
 
 
 @contextmanager

@@ -11,11 +11,13 @@ from beltsort.cli.remote.connection import (
     LOCAL_URL,
     Csv,
     Json,
+    Since,
     Token,
+    Until,
     Url,
     connected,
     if_interrupted,
-    moment,
+    moments,
     require_arm,
     require_one_form,
 )
@@ -36,9 +38,8 @@ def events(
     after: Annotated[
         int | None, typer.Option(min=0, metavar="ID", help="Only the events after this one.")
     ] = None,
-    since: Annotated[
-        str | None, typer.Option(metavar="DATE", help="Only the events from this local time on.")
-    ] = None,
+    since: Since = None,
+    until: Until = None,
     wait: Annotated[
         float | None,
         typer.Option(min=0, metavar="SECONDS", help="If there is no event yet, wait for one."),
@@ -57,8 +58,9 @@ def events(
         raise invalid("Give either a job or --arm.")
     if follow + csv + (wait is not None) > 1:
         raise invalid("Give only one of --follow, --wait and --csv.")
-    start = None if since is None else moment(since, "--since")
-    filters: dict[str, Any] = {"arm": arm, "since": start}
+    if follow and until is not None:
+        raise invalid("--follow has no end, so leave --until out.")
+    filters: dict[str, Any] = {"arm": arm, **moments(since=since, until=until)}
     with connected(url, token) as client:
         # This refuses an unknown job or arm. An arm that has left the configuration keeps its log.
         if (job, arm) != (None, None) and next(client.events(job, arm=arm), None) is None:

@@ -22,11 +22,14 @@ from beltsort.cli.remote.connection import (
     Csv,
     Json,
     Note,
+    Since,
     Token,
+    Until,
     Url,
     changing,
     connected,
     moment,
+    moments,
     require_arm,
     require_one_form,
 )
@@ -64,6 +67,8 @@ def list_jobs(
         str | None,
         typer.Option(metavar="DATE", help="Only jobs that ended before this local time."),
     ] = None,
+    since: Since = None,
+    until: Until = None,
     limit: Annotated[
         int | None,
         typer.Option(
@@ -75,14 +80,13 @@ def list_jobs(
     url: Url = LOCAL_URL,
     token: Token = None,
 ) -> None:
-    """List jobs, newest first."""
+    """List jobs, newest first. --since and --until go by the time of submission."""
     require_one_form(csv, as_json)
     if csv and limit:
         raise invalid("--csv always lists all the jobs that match, so leave --limit out.")
-    before = None if finished_before is None else moment(finished_before, "--finished-before")
     filters: dict[str, Any] = {
         "state": _states(state), "arm": arm, "label": label, "q": search, "sample": sample,
-        "finished_before": before,
+        **moments(finished_before=finished_before, since=since, until=until),
     }  # fmt: skip
     with connected(url, token) as client:
         found = client.jobs(**filters)

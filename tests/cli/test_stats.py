@@ -1,0 +1,22 @@
+from tests.support.belts import EXAMPLE
+
+
+def test_statistics_come_as_a_table_as_json_and_as_csv(at_lab, lab):
+    lab.until(lab.submit(EXAMPLE, arm="quick"), "succeeded")
+    items = lab.get("/v1/stats", arm="quick", by="week")["items"]
+    words = ("stats", "--arm", "quick", "--by", "week")
+    assert at_lab(*words, "--json").json == items
+    begins = [str(items[0][key]) for key in ("period", "arm", "jobs", "succeeded")]
+    assert at_lab(*words).out.splitlines()[1].split()[:4] == begins
+    assert at_lab(*words, "--csv").out.splitlines()[1].startswith(f"quick,{begins[0]},{begins[2]}")
+    assert at_lab("stats", "--until", "2020-01-01", "--json").json == []
+    assert "since" in at_lab("stats", "--since", "soon", status=2).err
+    assert "no arm" in at_lab("stats", "--arm", "absent", status=2).err
+
+
+def test_lists_take_two_times(at_lab, lab):
+    jobs = [lab.until(lab.submit(EXAMPLE, arm="quick"), "succeeded") for _ in range(3)]
+    bounds = ("--arm", "quick", "--since", jobs[1]["created_at"], "--until", jobs[2]["created_at"])
+    assert [job["id"] for job in at_lab("jobs", "list", *bounds, "--json").json] == [jobs[1]["id"]]
+    events = at_lab("jobs", "events", *bounds, "--json").json
+    assert {event["job"] for event in events} == {jobs[1]["id"]}
