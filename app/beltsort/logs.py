@@ -31,4 +31,8 @@ def configure_logs(level: str, log_format: str) -> None:
     handler.setFormatter(_Formatter(as_json=log_format == "json"))
     # Libraries speak up only when something is wrong.
     logging.basicConfig(handlers=[handler], level=logging.WARNING, force=True)
+    # An offer to upgrade a connection is simply declined, and Java makes one in every request.
+    logging.getLogger("uvicorn.error").addFilter(
+        lambda record: not str(record.msg).startswith(("Unsupported upgrade", "No supported WebS"))
+    )
     logging.getLogger("beltsort").setLevel(level.upper())

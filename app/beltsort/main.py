@@ -1,7 +1,6 @@
 """Wire the service together and serve it."""
 
 import asyncio
-import gc
 import logging
 import signal
 import socket
@@ -13,11 +12,9 @@ from types import FrameType
 
 import uvicorn
 
-from beltsort import __version__, memory
-from beltsort.api.admission import Admission
+from beltsort import __version__
 from beltsort.api.app import create_app
-from beltsort.api.connections import WRITE_BUFFER_BYTES, Connection
-from beltsort.api.turnstile import Turnstile
+from beltsort.api.connections import PIECE_BYTES, Connection, Connections, answer_on_connection
 from beltsort.config import Settings
 from beltsort.delivery import build_endpoints
 from beltsort.drivers.registry import build_drivers
@@ -30,9 +27,6 @@ from beltsort.store import open_store
 log = logging.getLogger(__name__)
 
 _LISTENERS = 16
-# uvicorn ticks ten times a second.
-_TICKS_BETWEEN_COLLECTIONS = 100
-_FEW_CONNECTIONS = 256
 
 
 def serve(read_settings: Callable[[], Settings]) -> None:
@@ -49,13 +43,15 @@ def serve(read_settings: Callable[[], Settings]) -> None:
             f"assume_local_peers is refused with the hardware arm {hardware[0]}; use tokens instead"
         )
     endpoints = build_endpoints(settings)
-    admission = Admission(_raise_file_limit())
+    connections = Connections(_raise_file_limit(), None)
     # The port comes before the arms: a service that can't be told to stop must not move one.
     with closing(open_store(settings.database)) as store, _listen(settings) as listener:
-        service = Service(store, drivers, endpoints)
+        service = Service(store, drivers, endpoints, settings.retention_days)
         config = uvicorn.Config(
-            create_app(service, settings),
-            http=partial(Connection, admission, Turnstile()),  # type: ignore[arg-type]
+            partial(answer_on_connection, create_app(service, settings)),
+            interface="asgi3",
+            http=partial(Connection, connections),  # type: ignore[arg-type]
+            h11_max_incomplete_event_size=PIECE_BYTES,
             lifespan="off",
             ws="none",
             log_config=None,
@@ -68,7 +64,6 @@ def serve(read_settings: Callable[[], Settings]) -> None:
         log.info("beltsort %s, store %s", __version__, store.name)
         if not COMPILED:
             log.warning("the planner is interpreted and slow; reinstall with a C compiler present")
-        memory.tune()
         # A stop or a commit needs the GIL a dozen times, and may wait this long for it each time.
         sys.setswitchinterval(0.0005)
         # uvloop accepts one connection a turn on each socket. With only one, a stop would queue
@@ -117,9 +112,6 @@ class _Server(uvicorn.Server):
         assert sockets
         await self._service.start()
         await super().startup(sockets)
-        # What is loaded by now stays, so the collector need not pause requests to look at it.
-        gc.freeze()
-        gc.enable()
         host, port = sockets[0].getsockname()[:2]
         address = f"[{host}]" if ":" in host else host
         log.log(
@@ -131,10 +123,6 @@ class _Server(uvicorn.Server):
             await self._reload.carry_out()
             # Each stream then checks its token again.
             self._service.events.wake()
-        memory.collect_young()
-        quiet = len(self.server_state.connections) < _FEW_CONNECTIONS
-        if counter % _TICKS_BETWEEN_COLLECTIONS == 0 and quiet:
-            memory.give_back()
         return await super().on_tick(counter)
 
     async def shutdown(self, sockets: list[socket.socket] | None = None) -> None:
@@ -161,7 +149,7 @@ def _listen(settings: Settings) -> socket.socket:
         ) from None
     listener.setsockopt(socket.IPPROTO_TCP, socket.TCP_NODELAY, 1)
     # The system would otherwise hold megabytes for each reader, and hide a slow one's progress.
-    listener.setsockopt(socket.SOL_SOCKET, socket.SO_SNDBUF, 2 * WRITE_BUFFER_BYTES)
+    listener.setsockopt(socket.SOL_SOCKET, socket.SO_SNDBUF, 2 * PIECE_BYTES)
     return listener
 
 

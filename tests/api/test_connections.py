@@ -25,30 +25,32 @@ ARMS = simulator("quick") + simulator("slow", move_seconds=3000, move_timeout_se
 H2C = "Connection: Upgrade, HTTP2-Settings\r\nUpgrade: h2c\r\nHTTP2-Settings: AAMAAABk\r\n"
 # SIGUSR1 makes it print how many connections and handlers it still has in memory.
 LAUNCHER = """
-import asyncio, gc, resource, signal
-from beltsort.api import admission, connections
+import asyncio, gc, resource, signal, weakref
+from beltsort.api import connections, requests
 from beltsort.cli import main
 
+peers, made = weakref.WeakSet(), connections.Connection.connection_made
+connections.Connection.connection_made = lambda peer, to: (peers.add(peer), made(peer, to))
+
 def census(*_):
-    peers = sum(type(thing) is connections.Connection for thing in gc.get_objects())
+    gc.collect()
     handlers = sum(task.get_coro().__name__ == "run_asgi" for task in asyncio.all_tasks())
-    print(f"census {peers} {handlers}", flush=True)
+    print(f"census {len(peers)} {handlers}", flush=True)
 
 signal.signal(signal.SIGUSR1, census)
-known = {*vars(admission)}, {*vars(connections)}
+known = {*vars(requests)}, {*vars(connections)}
 """
 # Setting a limit that has been renamed would leave the real one in force, unnoticed.
 SERVE = """
-unknown = (vars(admission).keys() - known[0]) | (vars(connections).keys() - known[1])
+unknown = (vars(requests).keys() - known[0]) | (vars(connections).keys() - known[1])
 assert not unknown, f"no such limits: {unknown}"
 main()
 """
 IMPATIENT = """
-connections.CHECK_SECONDS = 0.1
-connections.HEAD_SECONDS = connections.STALL_SECONDS = 1
-connections.UPLOAD_SECONDS = 2
+connections.PATIENCE_SECONDS = 1
+requests.UPLOAD_SECONDS = 2
 """
-PATIENT = "connections.HEAD_SECONDS = connections.STALL_SECONDS = 600\n"
+PATIENT = "connections.PATIENCE_SECONDS = 600\n"
 
 
 def launcher(limits):
@@ -189,7 +191,7 @@ def test_a_stop_from_curl_with_http2_keeps_its_note(server):
 
 
 def test_a_request_for_a_tunnel_is_refused(server, connect):
-    assert rest(connect(server, request("CONNECT /health"))).startswith(b"HTTP/1.1 400")
+    assert answer(connect(server, request("CONNECT /health")))[0] == 405
 
 
 def test_a_silent_peer_is_dropped(server, connect):
@@ -218,15 +220,12 @@ def test_a_peer_that_dribbles_is_dropped(server, connect, opening):
     until_nothing_is_left(server)
 
 
-@pytest.mark.parametrize(
-    "flood",
-    [b"GET /health HTTP/1.1\r\n" + b"X: y\r\n" * 200_000 + b"\r\n", request("GET /health") * 1000],
-    ids=["headers", "requests"],
-)
-def test_a_flood_of_headers_or_requests_is_cut_off(server, connect, flood):
+def test_a_flood_of_headers_is_cut_off(server, connect):
     peer = connect(server)
     with suppress(ConnectionError):
-        peer.sendall(flood)
+        peer.sendall(
+            b"GET /health HTTP/1.1\r\nHost: localhost\r\n" + b"X: y\r\n" * 200_000 + b"\r\n"
+        )
     assert b"HTTP/1.1 200" not in rest(peer)
 
 
@@ -244,16 +243,6 @@ def test_readers_that_stall_are_dropped(server, connect, endless, headers):
     until_nothing_is_left(server)
     assert not rest(streamed).endswith(b"0\r\n\r\n")
     assert not rest(whole).endswith(b"}")
-
-
-@pytest.mark.slow
-def test_a_reader_that_only_trickles_is_dropped(serve, connect):
-    limits = "connections.CHECK_SECONDS = 0.1\nconnections.DOWNLOAD_SECONDS = 0.5"
-    server = serve(ARMS, command=launcher(PATIENT + limits))
-    peer = connect(server, request("POST /v1/plans", batch(400_000)))
-    assert peer.recv(12) == b"HTTP/1.1 200"
-    until_nothing_is_left(server)
-    assert not rest(peer).endswith(b"}")
 
 
 @pytest.mark.slow
@@ -347,61 +336,33 @@ def test_a_stop_outlives_a_connection_that_was_reset_before_it_was_accepted(serv
 @pytest.mark.slow
 def test_a_stop_gets_past_more_silent_peers_than_there_are_files(serve, connect):
     limits = PATIENT + "resource.setrlimit(resource.RLIMIT_NOFILE, (1024, 1024))"
-    server = serve(ARMS, command=launcher(limits + "\nadmission.LOG_SECONDS = 600"))
+    server = serve(ARMS, command=launcher(limits))
     silent = [connect(server) for _ in range(1100)]
     status, arm = answer(connect(server, request("POST /v1/arms/slow/stop")))
     assert (status, arm["confirmed"], arm["stored"]) == (200, True, True)
-    assert [is_quiet(peer) for peer in silent] == [False] * 333 + [True] * 767
+    assert sum(map(is_quiet, silent)) == 767
     # A worker process needs files too.
     assert server.http.post("/v1/plans", content=batch(50_000)).status_code == 200
     assert server.log.read_text().count("at the limit of 768 connections") == 1
 
 
 @pytest.mark.slow
-def test_connections_give_way_in_order_of_their_use(serve, connect):
-    limits = (
-        "admission.MOST_CONNECTIONS = 6\nadmission.GRACE_SECONDS = 0\nadmission.LOG_SECONDS = 1"
-    )
-    server = serve(ARMS, command=launcher(PATIENT + limits))
-    job = server.submit(range(60_000, 0, -1), arm="slow")
+def test_silent_peers_push_out_each_other_and_not_a_long_poll(serve, connect):
+    server = serve(ARMS, command=launcher(PATIENT + "connections.MOST_CONNECTIONS = 6"))
+    job = server.submit([2, 1], arm="slow")
     server.until(job, "running")
     until_nothing_is_left(server)
-
-    def upload():
-        return begin_upload(connect(server), "/v1/plans", 2)
-
-    first_upload = upload()
     poll = connect(server, request(f"GET /v1/jobs/{job}?wait=300"))
-    download = connect(server, request(f"GET /v1/jobs/{job}/belt"))
-    assert download.recv(12) == b"HTTP/1.1 200"
-    later_poll = connect(server, request(f"GET /v1/jobs/{job}?wait=300"))
-    # The start of a second request holds off uvicorn's own limit on idling.
-    idle = connect(server, request("GET /health"))
-    assert answer(idle)[0] == 200
-    idle.sendall(b"GET ")
-    silent = connect(server)
-
-    upload()
-    assert (rest(silent), is_quiet(idle)) == (b"", True)
-    upload()
-    assert (rest(idle), is_quiet(poll)) == (b"", True)
-    upload()
-    status, problem = answer(poll)
-    assert (status, problem["code"], rest(poll)) == (503, "busy", b"")
-    upload()
-    assert not rest(download).endswith(b"0\r\n\r\n")
-    assert is_quiet(later_poll)
-    upload()
-    assert (answer(later_poll)[0], is_quiet(first_upload)) == (503, True)
+    eventually(lambda: census(server) == (1, 1))
+    silent = [connect(server) for _ in range(20)]
     assert answer(connect(server, request("POST /v1/arms/slow/stop")))[0] == 200
-    assert rest(first_upload) == b""
-    eventually(lambda: "1 that were uploads" in server.log.read_text())
-    assert "Traceback" not in server.log.read_text()
+    assert sum(map(is_quiet, silent)) == 4
+    assert answer(poll)[0] == 200
 
 
 @pytest.mark.slow
 def test_a_stop_on_its_way_is_not_pushed_out_by_the_next_connection(serve, connect):
-    limits = "admission.MOST_CONNECTIONS = 8\nadmission.GRACE_SECONDS = 600"
+    limits = "connections.MOST_CONNECTIONS = 8"
     server = serve(ARMS, command=launcher(PATIENT + limits))
     job = server.submit([2, 1], arm="slow")
     server.until(job, "running")
@@ -414,23 +375,3 @@ def test_a_stop_on_its_way_is_not_pushed_out_by_the_next_connection(serve, conne
     eventually(lambda: sum(not is_quiet(peer) for peer in polls) == 2)
     stop.sendall(request("POST /v1/arms/slow/stop"))
     assert answer(stop)[0] == 200
-
-
-@pytest.mark.slow
-def test_a_stop_overtakes_a_crowd_of_reads_that_came_before_it(serve, connect):
-    server = serve(ARMS, command=launcher(PATIENT))
-    until_nothing_is_left(server)
-    crowd, stop = [connect(server) for _ in range(400)], connect(server)
-    eventually(lambda: census(server)[0] == 401)
-    read = request("GET /v1/arms/slow")
-    # While the service is frozen, all the requests pile up for one turn of its loop.
-    server.process.send_signal(signal.SIGSTOP)
-    os.waitpid(server.process.pid, os.WUNTRACED)
-    for peer in crowd:
-        peer.sendall(read if peer is not crowd[-1] else read[:20])
-    stop.sendall(request("POST /v1/arms/slow/stop"))
-    server.process.send_signal(signal.SIGCONT)
-    crowd[-1].sendall(read[20:])
-    assert answer(stop)[1]["confirmed"]
-    states = [answer(peer)[1]["state"] for peer in crowd]
-    assert states.count("stopped") > 300

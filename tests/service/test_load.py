@@ -38,14 +38,14 @@ ARMS = "".join(
 LOW_BOUNDS = """
 from unittest.mock import patch
 
-from beltsort.api import admission, connections
+from beltsort.api import connections
 from beltsort.cli import main
-from beltsort.service import polling
+from beltsort.service import plans, polling
 
 # These fail if a limit was renamed.
 patch.multiple(polling, MOST_JOB_POLLS=5, MOST_EVENT_POLLS=5).start()
-patch.multiple(admission, MOST_UNSENT_BYTES=1).start()
-patch.multiple(connections, STALL_SECONDS=600).start()
+patch.multiple(plans, MOST_LARGE_ANSWERS=1).start()
+patch.multiple(connections, PATIENCE_SECONDS=600).start()
 main()
 """
 COUNT = 6000
@@ -136,12 +136,13 @@ def test_only_large_downloads_are_refused_while_others_stall(server, large, ask)
     assert batch == SAMPLES
 
 
-def test_an_unread_plan_gives_way_to_the_next_past_the_bound_on_memory(ask):
+def test_large_plans_that_wait_for_their_clients_are_bounded(server, ask):
     first = ask("POST /v1/plans", {"samples": SAMPLES})
     assert first.recv(1, socket.MSG_PEEK)
-    assert len(answer(ask("POST /v1/plans", {"samples": SAMPLES}))[1]["ids"]) == COUNT
-    with pytest.raises((http.client.IncompleteRead, ConnectionError)):
-        answer(first)
+    refused(server.http.post("/v1/plans", json={"samples": SAMPLES}), 503, "busy", "large plans")
+    server.post("/v1/plans", heights=EXAMPLE)
+    assert len(answer(first)[1]["ids"]) == COUNT
+    server.post("/v1/plans", samples=SAMPLES)
 
 
 @pytest.mark.parametrize("route", ["/v1/jobs/{job}?", "/v1/events?job={job}&after={event}&"])

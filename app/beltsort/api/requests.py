@@ -15,6 +15,7 @@ from fastapi import Depends, Header, Query, Request
 from starlette.requests import ClientDisconnect
 
 from beltsort import clock
+from beltsort.api.connections import PATIENCE_SECONDS
 from beltsort.errors import Refusal, invalid, quoted
 from beltsort.formats.batch import MAX_BYTES
 from beltsort.formats.json_requests import read_note
@@ -27,11 +28,11 @@ Filter = Annotated[str | None, Query(max_length=200, pattern=NO_NUL)]
 Cursor = Annotated[str | None, Query(description="The `next_cursor` of the page before.")]
 Limit = Annotated[int, Query(ge=1, le=1000)]
 MAX_WAIT = 300
+UPLOAD_SECONDS = 600
 
 _NOTE_BYTES = 16 * 1024
 # Bodies up to this size are always taken, however busy the service is.
 _FREE_BYTES = 64 * 1024
-_STALL_SECONDS = 30
 
 
 @dataclass
@@ -136,10 +137,10 @@ async def body_of(request: Request, enough: int = MAX_BYTES) -> AsyncIterator[by
 
 
 async def _chunks(request: Request) -> AsyncIterator[bytes]:
-    stream = request.stream()
+    stream, deadline = request.stream(), clock.uptime() + UPLOAD_SECONDS
     while True:
         try:
-            async with asyncio.timeout(_STALL_SECONDS):
+            async with asyncio.timeout(min(PATIENCE_SECONDS, deadline - clock.uptime())):
                 chunk = await anext(stream, None)
         except (TimeoutError, ClientDisconnect):
             raise Refusal("upload_stalled", "The body stopped coming. Send it again.") from None

@@ -1,22 +1,25 @@
-"""Time each request by its route."""
+"""Note when each request arrived, and time it by its route."""
 
 import asyncio
-import time
 
 from prometheus_client import Histogram
 from starlette.types import ASGIApp, Message, Receive, Scope, Send
+
+from beltsort import clock
 
 _METHODS = frozenset(("GET", "HEAD", "POST", "DELETE", "OPTIONS"))
 
 
 class Timing:
+    """The outermost part of the app, which sees each request first."""
+
     def __init__(self, app: ASGIApp, histogram: Histogram) -> None:
         self._app = app
         self._histogram = histogram
         self._series: dict[tuple[str, str, int], Histogram] = {}
 
     async def __call__(self, scope: Scope, receive: Receive, send: Send) -> None:
-        started, status = time.perf_counter(), 500
+        scope["arrived"], status = clock.uptime(), 500
 
         async def sending(message: Message) -> None:
             nonlocal status
@@ -35,4 +38,4 @@ class Timing:
             labels = method, getattr(scope.get("route"), "path", "other"), status
             if labels not in self._series:
                 self._series[labels] = self._histogram.labels(*labels)
-            self._series[labels].observe(time.perf_counter() - started)
+            self._series[labels].observe(clock.uptime() - scope["arrived"])

@@ -1,6 +1,5 @@
 """`beltsort serve`."""
 
-import gc
 from typing import Annotated
 
 import typer
@@ -15,8 +14,6 @@ def serve(
     database: Database = None,
 ) -> None:
     """Run the service. With no configuration it has one simulated arm."""
-    # Importing makes no garbage worth the search. The service turns the collector on again.
-    gc.disable()
     from beltsort import main
     from beltsort.config import load_settings
 

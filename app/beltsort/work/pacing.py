@@ -6,6 +6,8 @@ from typing import Any
 
 from beltsort.errors import Refusal
 
+# A job whose stored batch takes more than this is large, and so is an answer.
+LARGE_BYTES = 512 * 1024
 # Clients that ask again at once must not keep the loop busy with refusals, nor come all together.
 _REFUSAL_SECONDS = (0.2, 0.8)
 
