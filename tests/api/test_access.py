@@ -42,7 +42,8 @@ def guarded(tmp_path_factory):
         made = subprocess.run(command, capture_output=True, text=True, check=True)
         config += made.stdout
         headers[role] = {"Authorization": "Bearer " + re.search(r"belt_\S+", made.stderr)[0]}
-    config += token("lims", "submitter") + token("guard", "viewer", "may_stop = true")
+    config += token("lims", "submitter") + token("robot", "scheduler")
+    config += token("guard", "viewer", "may_stop = true")
     with Server(tmp_path_factory.mktemp("guarded"), config) as server:
         server.bearer = headers
         yield server
@@ -61,6 +62,8 @@ def test_every_route_asks_for_its_role(guarded, method, path):
     assert status(guarded.bearer["viewer"]) in ((200, 404, 422) if for_viewers else (403,))
     for_submitters = for_viewers or path in ("/v1/jobs", "/v1/jobs/{id}/cancel")
     assert (status(bearer("lims")) != 403) == for_submitters
+    runs = path.rpartition("/")[2] in ("start", "pause", "resume", "check", "stop")
+    assert (status(bearer("robot")) != 403) == (for_submitters or runs)
     assert (status(bearer("guard")) != 403) == (for_viewers or path == "/v1/arms/{name}/stop")
     assert status(guarded.bearer["operator"]) in (200, 404, 422)
 
@@ -68,14 +71,21 @@ def test_every_route_asks_for_its_role(guarded, method, path):
 def test_a_caller_can_learn_its_role(guarded, plain):
     callers = (*guarded.bearer.values(), bearer("lims"), bearer("guard"))
     assert [
-        tuple(guarded.http.get("/v1/me", headers=each).json().values()) for each in callers
+        tuple(guarded.http.get("/v1/me", headers=each).json().values())[:3] for each in callers
     ] == [
         ("wall.1", "viewer", False),
         ("shift-a", "operator", True),
         ("lims", "submitter", False),
         ("guard", "viewer", True),
     ]
-    assert plain.get("/v1/me") == {"name": "local", "role": "operator", "may_stop": True}
+    guard = guarded.http.get("/v1/me", headers=bearer("guard")).json()
+    assert guard["actions"] == ["read", "plan", "stop"]
+    local = plain.get("/v1/me")
+    assert (local["name"], local["role"], "reset" in local["actions"]) == (
+        "local",
+        "operator",
+        True,
+    )
 
 
 def test_a_submitter_withdraws_only_queued_jobs_and_a_guard_only_stops(guarded):

@@ -93,7 +93,11 @@ def test_a_wrong_tray_moves_nothing(server, bench):
     )
     refused(send(server, job, "start"), 409, "wrong_state", "failed a check")
     status = server.status(job)
-    assert (status["state"], status["actions"], status["certain"]) == ("queued", ["cancel"], False)
+    assert (status["state"], status["actions"], status["certain"]) == (
+        "queued",
+        ["cancel", "check", "start_with_reading"],
+        False,
+    )
     assert (status["checked"]["matches"], len(bench.arm.motions)) == (False, motions)
 
     server.act(
@@ -118,8 +122,7 @@ def test_a_shuffled_tray_is_scanned_and_sorted_with_ties_as_submitted(server, be
     bench.hold()
     assert server.act(job, "start", ids=scanned, replan=True)["plan_revision"] == 1
     assert server.act(job, "start", ids=scanned, replan=True)["plan_revision"] == 1
-    refused(send(server, job, "start", ids=IDS), 409, "wrong_state", "stop the arm")
-    refused(send(server, job, "check", ids=IDS), 409, "wrong_state", "moving")
+    refused(send(server, job, "check", ids=scanned), 409, "wrong_state", "moving")
     bench.release()
     server.until(job, "succeeded")
     assert bench.samples() == SORTED
@@ -262,8 +265,12 @@ def test_a_bad_reading_is_refused_and_changes_nothing(server):
     job, bare = submit(server), server.submit([2, 1], arm="bench")
     before = server.status(job)
     for action, body, words in [
-        ("check", {}, "exactly one"),
-        ("check", {"ids": ["a"], "heights": [1]}, "exactly one"),
+        ("check", {}, "no reading"),
+        ("check", {"ids": ["a"], "heights": [1, 2]}, "as many"),
+        ("check", {"ids": ["a"], "unread": [1]}, "null"),
+        ("check", {"ids": IDS, "any_order": True}, "dry_run"),
+        ("start", {"ids": None}, "no reading"),
+        ("resume", {"heights": None}, "no reading"),
         ("check", {"ids": []}, "empty"),
         ("check", {"ids": [7]}, "ids[0]"),
         ("check", {"ids": ["x" * 201]}, "200"),
@@ -272,8 +279,8 @@ def test_a_bad_reading_is_refused_and_changes_nothing(server):
         ("check", {"heights": [1], "tolerance": -1}, "tolerance"),
         ("check", {"heights": [True]}, "heights[0]"),
         ("check", {"ids": IDS, "replan": True}, "not a field"),
-        ("start", {"replan": True}, "exactly one"),
-        ("start", {"from": 2}, "exactly one"),
+        ("start", {"replan": True}, "replan needs"),
+        ("start", {"from": 2}, "no reading"),
         ("start", {"heights": HEIGHTS, "replan": True}, "replan needs"),
         ("start", {"ids": IDS, "replan": "yes"}, "true or false"),
     ]:
@@ -291,7 +298,7 @@ def test_a_cancelled_job_is_continued_after_an_urgent_one(server, bench):
     refused(server.http.post("/v1/jobs", json={"from_job": job}), 409, "wrong_state", "running")
     server.act(job, "cancel")
     bench.release()
-    assert "continue" in server.until(job, "cancelled")["more_actions"]
+    assert "continue" in server.until(job, "cancelled")["actions"]
     assert server.get("/v1/arms/bench")["last_job"]["id"] == job
 
     def carry_on(**headers):
@@ -307,7 +314,7 @@ def test_a_cancelled_job_is_continued_after_an_urgent_one(server, bench):
     refused(carry_on(), 409, "wrong_state", status["id"])
     # A check of the old job would not protect the new one.
     refused(send(server, job, "check", ids=["X"]), 409, "wrong_state", status["id"])
-    assert server.status(job)["more_actions"] == []
+    assert server.status(job)["actions"] == []
     server.act(status["id"], "start", ids=scan(bench))
     server.until(status["id"], "succeeded")
     assert bench.samples() == SORTED

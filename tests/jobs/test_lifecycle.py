@@ -60,10 +60,13 @@ def views():
         *(hosting.from_backup(job) for job in (MOVING, doubt(MOVING))),
         replace(MOVING, phase=Phase.SUCCEEDED),
     ]
-    for job, arm, online, stop, suspect in itertools.product(
+    for job, arm, online, stop, failed_positions in itertools.product(
         jobs, (ARM, AUTO), (True, False), (None, STOP), ((), ((2, 3),))
     ):
-        yield JobView(job=replace(job, suspect=suspect), arm=replace(arm, online=online, stop=stop))
+        yield JobView(
+            job=replace(job, failed_positions=failed_positions),
+            arm=replace(arm, online=online, stop=stop),
+        )
 
 
 def ways_into(target):

@@ -5,7 +5,7 @@ from dataclasses import dataclass, field, replace
 from beltsort.jobs.changes import Change
 from beltsort.jobs.model import HOLDING, JobView, Phase
 from beltsort.store import Writer
-from beltsort.store.reading import no_arm, no_job
+from beltsort.store.queries import no_arm, no_job
 
 _PROGRESS = ("moves_done", "next_a", "next_b", "seconds_left", "move_seconds", "moving_seconds")
 

@@ -59,7 +59,7 @@ SCRIPT = (
     lambda writer: writer.log_after_gap(entry("restored", "arm", None, SERVICE)),
     lambda writer: (writer.take_restore_mark(), writer.probe()),
     add("a", driver="serial"),
-    add("b", suspect=((1, 2),)),
+    add("b", failed_positions=((1, 2),)),
     add("c"),
     add("d"),
     change("d", place=-1),
@@ -72,11 +72,11 @@ SCRIPT = (
     advance(),
     change("d", phase=Phase.AWAITING_RECORD, requested=None),
     advance(),
-    change("d", planned(b"[2, 1]").plan.packed, phase=Phase.CANCELLED, revision=1),
+    change("d", planned(b"[2, 1]").plan.packed, phase=Phase.CANCELLED, plan_revision=1),
     add("e", from_job="d"),
     change("e", phase=Phase.CANCELLED),
     change("e", moves_done=1),
-    change("e", moves_done=0, revision=1),
+    change("e", moves_done=0, plan_revision=1),
 )
 
 

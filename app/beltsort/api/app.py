@@ -71,6 +71,13 @@ def create_app(service: Service, settings: Settings) -> ASGIApp:
             ],
             # Browsers ask for this before a public page may call an address inside the lab.
             allow_private_network=True,
-            expose_headers=["ETag", "Location", "Retry-After", "Moves-Done", "Belt-Certain"],
+            expose_headers=[
+                "ETag",
+                "Location",
+                "Retry-After",
+                "Moves-Done",
+                "Belt-Certain",
+                "Belt-Verified",
+            ],
         )
     return Timing(app, service.metrics.requests)

@@ -31,8 +31,8 @@ from beltsort.api.requests import (
 from beltsort.errors import invalid
 from beltsort.jobs.actions import ACTIONS
 from beltsort.jobs.model import JobView
-from beltsort.schemas import CheckResult, JobStatus, Reading, Resolution, StartRequest
-from beltsort.views.status import Rendered, names_etag
+from beltsort.schemas import CheckRequest, CheckResult, JobStatus, Reading, Resolution, StartRequest
+from beltsort.views.status import Rendered, names_etag, with_reading
 
 router = router_for("jobs")
 
@@ -146,10 +146,26 @@ async def start_job(request: Request, id: str, if_match: IfMatch) -> Response:
     return _answer(request, view)
 
 
+@router.post(
+    "/v1/jobs/{id}/resume",
+    response_model=JobStatus,
+    openapi_extra=takes(
+        json_content(Reading, scanned={"ids": ["S-01", "S-02", "S-03"]}),
+        *("belt_mismatch", "check_required", *_ACTION_REFUSALS),
+        required=False,
+    ),
+)
+async def resume_job(request: Request, id: str, if_match: IfMatch) -> Response:
+    """Go on with a paused job, unless a reading does not match. The arm homes if it must."""
+    _refuse_reading_in_query(request)
+    service, arrival = service_of(request), arrival_of(request)
+    async with body_of(request) as body:
+        view = await service.readings.resume(id, body, actor_of(request), if_match, arrival)
+    return _answer(request, view)
+
+
 def _action_route(action: str) -> Callable[..., Awaitable[Response]]:
     async def act(request: Request, id: str, if_match: IfMatch) -> Response:
-        if action == "resume":
-            _refuse_reading_in_query(request)
         service, arrival = service_of(request), arrival_of(request)
         actor = await actor_with_note(request)
         view = await service.control.act(id, action, actor, if_match, arrival)
@@ -160,7 +176,7 @@ def _action_route(action: str) -> Callable[..., Awaitable[Response]]:
 
 for _name, _action in ACTIONS.items():
     # The actions that take a reading have routes of their own.
-    if _action.follows and _name != "start":
+    if _action.follows and _name not in ("start", "resume"):
         router.post(
             f"/v1/jobs/{{id}}/{_name}",
             name=f"{_name}_job",
@@ -194,23 +210,25 @@ async def resolve_job(request: Request, id: str, if_match: IfMatch) -> Response:
 
 @router.post(
     "/v1/jobs/{id}/check",
+    response_model=CheckResult,
     openapi_extra=takes(
         json_content(
-            Reading,
+            CheckRequest,
             ids={"ids": ["S-02", "S-01"], "from": 4},
             heights={"heights": [12.4, 9.1], "tolerance": 0.2},
         ),
+        "belt_mismatch",
         *_ACTION_REFUSALS,
     ),
 )
-async def check_job(request: Request, id: str, if_match: IfMatch) -> CheckResult:
+async def check_job(request: Request, id: str, if_match: IfMatch) -> Response:
     """Compare a reading with the belt as it should lie. It resolves nothing.
 
     After a failed check the job can't start or resume until those positions pass one.
     """
     async with body_of(request) as body:
         found = await service_of(request).readings.check(id, body, actor_of(request), if_match)
-    return CheckResult.model_validate(vars(found) | {"matches": found.matches, "fits": found.fits})
+    return Response(with_reading(found.given, found.result), media_type="application/json")
 
 
 @router.post(
@@ -233,7 +251,7 @@ def _refuse_reading_in_query(request: Request) -> None:
     if given := {"ids", "heights", "replan"}.intersection(request.query_params):
         raise invalid(
             f"{min(given)} can't be given in the query. Send a reading as the JSON body of "
-            'start or check, as in {"ids": ["S-01", "S-02"]}.'
+            'the request, as in {"ids": ["S-01", "S-02"]}.'
         )
 
 

@@ -13,6 +13,7 @@ from beltsort.errors import STATUS_OF, Refusal
 from beltsort.jobs.actions import roles_that_may
 from beltsort.schemas import (
     BatchRequest,
+    CheckRequest,
     Inversions,
     Note,
     Problem,
@@ -30,8 +31,8 @@ _MEANINGS = {
     "not_found": "There is no such job or arm.",
     "upload_stalled": "The body stopped coming for 30 seconds.",
     "wrong_state": "It is not possible now.",
-    "belt_mismatch": "The reading does not match the job's belt, so nothing moved.",
-    "check_required": "This arm starts a job only with a reading of the whole belt.",
+    "belt_mismatch": "The reading does not match. No job starts, and one that runs pauses.",
+    "check_required": "This arm starts or resumes a job only with a reading.",
     "locked_out": "Another token has locked the arm out.",
     "ambiguous_reading": "Ids repeat or are missing, so the scan can be read in several ways.",
     "deleted": "The job of this Idempotency-Key was deleted.",
@@ -47,6 +48,7 @@ _MEANINGS = {
 }
 _BY_HAND = (
     BatchRequest,
+    CheckRequest,
     Inversions,
     Note,
     Problem,

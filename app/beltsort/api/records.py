@@ -17,8 +17,17 @@ from beltsort.api.requests import (
     service_of,
     stored_time,
 )
-from beltsort.jobs.model import State
-from beltsort.schemas import BatchRequest, BeltPage, Event, JobStatus, MoveRecord, Page, Stats
+from beltsort.jobs.model import State, Verified
+from beltsort.schemas import (
+    BatchRequest,
+    BeltPage,
+    Event,
+    JobStatus,
+    MoveRecord,
+    Page,
+    Stats,
+    StoredReading,
+)
 from beltsort.service.stats import stats_rows
 from beltsort.store import EventFilter, JobFilter
 from beltsort.views.paging import PIECE, Rows, csv_file, cursor_numbers
@@ -31,6 +40,7 @@ _BELT_HEADERS = {
     "Belt-Certain": header(
         "With CSV: `false` if the order is not certain. The file's name says so too."
     ),
+    "Belt-Verified": header("With CSV: the job's `verified`."),
 }
 _STORED = refusals("busy", "store_unavailable")
 _AS_FILE = ("format", "escape")
@@ -102,11 +112,12 @@ WantedEvents = Annotated[EventFilter, Depends(_wanted_events)]
     responses=_OR_CSV,
     dependencies=[
         only_filters(
-            "state", "arm", "label", "q", "sample", "finished_before", "since", "until", *_AS_FILE
+            "state", "arm", "label", "q", "sample", "search", "verified", "finished_before",
+            "since", "until", *_AS_FILE,
         )
     ],
     openapi_extra=_STORED,
-)
+)  # fmt: skip
 async def list_jobs(
     request: Request,
     view: Viewed,
@@ -117,6 +128,10 @@ async def list_jobs(
     label: Filter = None,
     q: Annotated[Filter, Query(description="A part of the label, in any case.")] = None,
     sample: Annotated[Filter, Query(description="The exact id of one of its samples.")] = None,
+    search: Annotated[
+        Filter, Query(description="Either of those two, or the first 4 or more digits of the id.")
+    ] = None,
+    verified: Verified | None = None,
     finished_before: datetime | None = None,
     since: Since = None,
     until: Until = None,
@@ -129,6 +144,8 @@ async def list_jobs(
         label=label,
         part_of_label=q,
         sample=sample,
+        search=search,
+        verified=verified,
         finished_before=stored_time(finished_before),
         since=stored_time(since),
         until=stored_time(until),
@@ -159,10 +176,24 @@ async def get_belt(request: Request, id: str, view: Viewed) -> Response:
         paged = view.cursor is not None or "limit" in request.query_params
         pieces = await belts.page(id, view.cursor, view.limit if paged else None)
         return StreamingResponse(pieces, media_type="application/json")
-    moves_done, certain, rows = await belts.whole(id)
+    moves_done, certain, verified, rows = await belts.whole(id)
     response = view.download(rows, f"{id}-belt" if certain else f"{id}-belt-NOT-CERTAIN")
     response.headers.update({"Moves-Done": str(moves_done), "Belt-Certain": str(certain).lower()})
+    response.headers["Belt-Verified"] = verified
     return response
+
+
+@router.get(
+    "/v1/jobs/{id}/readings",
+    response_model=Page[StoredReading],
+    dependencies=[only_filters()],
+    openapi_extra=_STORED,
+)
+async def list_readings(
+    request: Request, id: str, cursor: Cursor = None, limit: Limit = 100
+) -> Response:
+    """Every reading of a job's belt as it was given, with its result, oldest first."""
+    return _json(await service_of(request).lists.readings(id, cursor, limit))
 
 
 @router.get(

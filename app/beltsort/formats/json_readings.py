@@ -1,13 +1,12 @@
 """The JSON bodies that say how a belt lies: a reading, a start and a resolution."""
 
-import json
 import math
 from array import array
 from dataclasses import dataclass
 from decimal import Decimal
 from typing import Any
 
-from beltsort.errors import invalid
+from beltsort.errors import Refusal, invalid
 from beltsort.formats.json_requests import checked_heights
 from beltsort.formats.json_text import (
     describe,
@@ -17,20 +16,21 @@ from beltsort.formats.json_text import (
     text_field,
     whole_number,
 )
-from beltsort.jobs.packed import Texts
-from beltsort.jobs.readings import Reading, as_scanned
+from beltsort.jobs.readings import Reading, as_scanned, pack_ids
 
-_READING = ("ids", "heights", "from", "tolerance")
+_READING = ("ids", "heights", "from", "tolerance", "empty", "unread")
 _EXAMPLE = '{"ids": ["C-07", "C-02"]}'
 
 
 @dataclass(frozen=True)
 class Sighting:
-    """The body of a check or a start."""
+    """The body of a check, a start or a resume."""
 
     reading: Reading | None
     note: str | None
     replan: bool = False
+    dry_run: bool = False
+    any_order: bool = False
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -42,23 +42,29 @@ class Resolution:
     outcome: str | None = None
     belt: "array[int] | None" = None
     removed: "array[int] | None" = None
+    reading: Reading | None = None
     # Packed `Texts`.
-    ids: bytes | None = None
     removed_ids: bytes | None = None
 
 
 def read_check(data: bytes) -> Sighting:
-    body = read_object(data if data.strip() else b"{}", (*_READING, "note"), _EXAMPLE)
-    return Sighting(_reading(body), text_field(body.get("note"), "note"))
+    seen = _sighting(data, "dry_run", "any_order")
+    if seen.reading is None:
+        raise _no_reading()
+    if seen.any_order and not (seen.dry_run and seen.reading.ids):
+        raise invalid("any_order is for a dry_run with ids. To plan from a scan, use start.")
+    return seen
 
 
 def read_start(data: bytes) -> Sighting:
-    body = read_object(data if data.strip() else b"{}", (*_READING, "replan", "note"), _EXAMPLE)
-    note, replan = text_field(body.pop("note", None), "note"), flag_field(body, "replan")
-    reading = _reading(body) if replan or body.keys() & set(_READING) else None
-    if reading and replan and (reading.kind != "ids" or reading.first != 1):
+    seen = _sighting(data, "replan")
+    if seen.replan and not (seen.reading and seen.reading.ids and seen.reading.first == 1):
         raise invalid("replan needs the ids of the whole belt, from position 1 on.")
-    return Sighting(reading, note, replan)
+    return seen
+
+
+def read_resume(data: bytes) -> Sighting:
+    return _sighting(data)
 
 
 def read_resolution(data: bytes) -> Resolution:
@@ -85,32 +91,55 @@ def read_resolution(data: bytes) -> Resolution:
         belt, removed = (_origins(body.get(name, []), name) for name in ("belt", "removed"))
         return Resolution(move=move, note=note, belt=belt, removed=removed)
     ids, removed_ids = (_ids(body.get(name, []), name) for name in ("ids", "removed_ids"))
-    return Resolution(move=move, note=note, ids=ids, removed_ids=removed_ids)
+    return Resolution(
+        move=move, note=note, reading=Reading.of(ids=ids), removed_ids=pack_ids(removed_ids)
+    )
 
 
-def _reading(body: dict[str, Any]) -> Reading:
-    if ("ids" in body) == ("heights" in body):
-        raise invalid(f"Give exactly one of ids and heights, as in {_EXAMPLE}")
-    name = "ids" if "ids" in body else "heights"
-    if not list_field(body[name], name):
-        raise invalid(f"{name} is empty. Give what was seen on at least one position.")
-    first = whole_number(body.get("from", 1), "from", 1)
-    if name == "ids":
-        if "tolerance" in body:
-            raise invalid("tolerance is for heights. Ids are compared exactly, so leave it out.")
-        return Reading(kind="ids", values=_ids(body["ids"], "ids"), first=first)
-    tolerance = body.get("tolerance", 0)
+def _sighting(data: bytes, *flags: str) -> Sighting:
+    fields = (*_READING, *flags, "note")
+    body = read_object(
+        data if data.strip() else b"{}", fields, _EXAMPLE, null_counts=("ids", "heights")
+    )
+    note, flagged = text_field(body.get("note"), "note"), {f: flag_field(body, f) for f in flags}
+    # A script whose scan has failed sends null, and that must not pass for no reading.
+    reading = _reading(body, flagged.get("dry_run", False)) if body.keys() & _READING else None
+    return Sighting(reading, note, **flagged)
+
+
+def _reading(body: dict[str, Any], may_be_blank: bool) -> Reading:
+    ids = None if body.get("ids") is None else _ids(body["ids"], "ids")
+    heights = None if body.get("heights") is None else list_field(body["heights"], "heights")
+    empty, unread = (list(_origins(body.get(name, []), name)) for name in ("empty", "unread"))
+    first, tolerance = whole_number(body.get("from", 1), "from", 1), body.get("tolerance", 0)
+    if ids is None and heights is None and not (empty or unread):
+        raise _no_reading()
+    if not (ids or heights or empty or unread or may_be_blank):
+        raise invalid("The reading is empty. Give what was seen on at least one position.")
+    if ids is not None and heights is not None and len(ids) != len(heights):
+        raise invalid(f"There are {len(ids)} ids and {len(heights)} heights. Give as many of each.")
+    if heights is None and "tolerance" in body:
+        raise invalid("tolerance is for heights. Ids are compared exactly, so leave it out.")
     if type(tolerance) not in (int, float, Decimal) or not 0 <= tolerance < math.inf:
         raise invalid(f"tolerance is {describe(tolerance)}. It must be a number from 0 up.")
-    values = Texts.pack(map(str, checked_heights(body["heights"], "heights[{}]")))
-    return Reading(kind="heights", values=values, first=first, tolerance=str(tolerance))
-
-
-def _ids(value: object, name: str) -> bytes:
-    return Texts.pack(
-        json.dumps(text_field(as_scanned(id) if isinstance(id, str) else id, f"{name}[{index}]"))
-        for index, id in enumerate(list_field(value, name))
+    checked_heights([1 if height is None else height for height in heights or ()], "heights[{}]")
+    for position in (*empty, *unread):
+        index = position - first
+        if any(0 <= index < len(each) and each[index] for each in (ids or (), heights or ())):
+            raise invalid(f"Position {position} is empty or unread, but has a value. Make it null.")
+    return Reading.of(
+        ids=ids, heights=heights, first=first, tolerance=tolerance, empty=empty, unread=unread
     )
+
+
+def _no_reading() -> Refusal:
+    return invalid(f"There is no reading. Give ids, heights or both, as in {_EXAMPLE}")
+
+
+def _ids(value: object, name: str) -> list[str | None]:
+    for index, id in enumerate(ids := list_field(value, name)):
+        text_field(as_scanned(id) if isinstance(id, str) else id, f"{name}[{index}]")
+    return ids
 
 
 def _origins(value: object, name: str) -> "array[int]":

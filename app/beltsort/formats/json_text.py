@@ -18,8 +18,10 @@ def too_many_samples() -> Refusal:
     return Refusal("too_large", f"A belt holds at most {MAX_SAMPLES:,} samples. Split the batch.")
 
 
-def read_object(data: bytes, fields: Collection[str] | None, example: str) -> dict[str, Any]:
-    """Fields that are null are left out. Any that are not among `fields` are refused."""
+def read_object(
+    data: bytes, fields: Collection[str] | None, example: str, null_counts: Collection[str] = ()
+) -> dict[str, Any]:
+    """Fields that are null are left out, but for `null_counts`. Any unknown ones are refused."""
     try:
         text = data.decode(json.detect_encoding(data))
         _check_size(text)
@@ -38,7 +40,9 @@ def read_object(data: bytes, fields: Collection[str] | None, example: str) -> di
     if not isinstance(value, dict):
         raise invalid(f"The JSON is {describe(value)}. Send an object such as {example}")
     check_fields(value, value if fields is None else fields, "")
-    return {name: field for name, field in value.items() if field is not None}
+    return {
+        name: field for name, field in value.items() if field is not None or name in null_counts
+    }
 
 
 def check_fields(value: dict[str, Any], fields: Collection[str], place: str) -> None:

@@ -9,6 +9,7 @@ from dataclasses import dataclass, replace
 
 from beltsort.errors import Refusal
 from beltsort.jobs import obstacles
+from beltsort.jobs.checks import Comparison, stretches_of
 from beltsort.jobs.lifecycle import Trigger, come_to_rest, follow
 from beltsort.jobs.model import (
     PHASES_OF,
@@ -22,7 +23,7 @@ from beltsort.jobs.model import (
     State,
 )
 from beltsort.jobs.obstacles import SUBMIT_ANEW, Obstacle
-from beltsort.jobs.reasons import job_wait
+from beltsort.jobs.reasons import job_wait, positions_needed
 from beltsort.jobs.roles import ROLES, role_may
 
 _STANDS = {
@@ -75,7 +76,13 @@ def _cancel_holds(view: JobView) -> bool:
 
 
 def _started(view: JobView) -> Job:
-    return view.job if _is_running(view) else follow(view.job, Trigger.START)
+    job = view.job
+    if _is_running(view):
+        return job
+    if job.checked and job.checked.last_job != view.arm.last_job:
+        # Another job has been on the belt since it was read.
+        job = replace(job, checked=replace(job.checked, proven=(), read_at_start=False))
+    return follow(job, Trigger.START)
 
 
 def _resumed(view: JobView) -> Job:
@@ -172,8 +179,8 @@ ACTIONS = {
     "continue": Action(
         does="Queue a new job for the belt that this one left.",
         done="continued",
-        phases=_phases(State.CANCELLED, State.FAILED),
-        obstacles=(obstacles.continued, obstacles.not_certain),
+        phases=_phases(State.SUCCEEDED, State.CANCELLED, State.FAILED),
+        obstacles=(obstacles.continued, obstacles.nothing_to_continue),
     ),
     "delete": Action(
         does="Remove a final job. Its events stay.",
@@ -195,7 +202,7 @@ def may(actor: Actor, name: str, job: Job | None = None) -> bool:
 
 
 def roles_that_may(name: str, job: Job | None = None) -> list[str]:
-    return [role for role in ROLES if may(Actor(name=role, role=role, may_stop=False), name, job)]
+    return [role for role in ROLES if may(Actor(name=role, role=role), name, job)]
 
 
 def permit(actor: Actor, name: str, arm: Arm | None = None, job: Job | None = None) -> None:
@@ -218,7 +225,7 @@ def permit(actor: Actor, name: str, arm: Arm | None = None, job: Job | None = No
         )
 
 
-def open_actions(view: JobView) -> list[str]:
+def possible_actions(view: JobView) -> list[str]:
     """Return the actions that would be accepted now and change something."""
     return [
         name
@@ -238,7 +245,7 @@ def require(view: JobView, name: str) -> None:
     params = {"action": name, "state": job.state}
     if job.phase not in action.phases:
         stands = _STANDS.get(job.state, f"is {job.state}")
-        others = " or ".join(each for each in open_actions(view) if "_" not in each)
+        others = " or ".join(each for each in possible_actions(view) if "_" not in each)
         then = f" You can {others} it." if others else ""
         wait = job_wait(view)
         raise Refusal(
@@ -257,26 +264,22 @@ def require(view: JobView, name: str) -> None:
             )
 
 
-def act(view: JobView, name: str) -> Job:
-    """Return the job after a plain action."""
+def act(view: JobView, name: str, seen: Comparison | None = None) -> Job:
+    """Return the job after a plain action, which may have come with a reading that matches."""
     follows = ACTIONS[name].follows
     assert follows is not None
     require(view, name)
+    if name in ("start", "resume") and (needed := positions_needed(view.job, view.arm)):
+        whole = name == "start"
+        if seen is None or not (seen.complete or (not whole and seen.samples_seen >= needed)):
+            what = "the whole belt" if whole else f"at least {needed} positions"
+            raise Refusal(
+                "check_required",
+                f"Arm {view.arm.name} can {name} a job only with a reading of {what}.",
+                params={"arm": view.arm.name, "positions_needed": needed},
+                remedies=(name,),
+            )
     return follows(view)
-
-
-def start_unread(view: JobView) -> Job:
-    """Return the job after a start that came with no complete reading."""
-    started = act(view, Trigger.START)
-    if view.arm.setup.require_check and view.job.phase is Phase.QUEUED:
-        raise Refusal(
-            "check_required",
-            f"Arm {view.arm.name} starts a job only with a reading of the whole belt. "
-            f"Scan all {view.job.sample_count} samples.",
-            params={"arm": view.arm.name, "positions_needed": view.job.sample_count},
-            remedies=("start_with_reading",),
-        )
-    return started
 
 
 def promoted(job: Job, front: Job | None) -> Job:
@@ -311,11 +314,20 @@ def require_answerable(view: JobView, move: int, outcome: str | None) -> None:
 
 def resolved(job: Job) -> Job:
     """Return the job once a person has said how the belt lies. Its next move begins a new run."""
-    checked = job.checked and replace(job.checked, outcome=None)
+    checked = job.checked and replace(job.checked, outcome=None, proven=())
     paused = follow(replace(job, run=None, checked=checked), Trigger.RESOLVE, ReasonCode.RESOLVED)
     if job.requested is Request.CANCEL:
         return come_to_rest(replace(paused, requested=job.requested), ReasonCode.BY_REQUEST)
     return paused
+
+
+def continuation(new: Job, old: Job) -> Job:
+    """Return the job that takes over from `old`. After a failed check it needs a whole reading."""
+    if not (old.failed_positions and old.checked):
+        return new
+    checked = replace(old.checked, moves_done=0, proven=(), read_at_start=False)
+    failed = stretches_of([(1, old.sample_count), *old.failed_positions])
+    return replace(new, checked=checked, failed_positions=failed)
 
 
 def require_same_samples(job: Job, old: Arm, new: Arm) -> None:
@@ -328,15 +340,3 @@ def require_same_samples(job: Job, old: Arm, new: Arm) -> None:
             f"{new.setup.driver}, so its samples may not lie as the job shows them. {SUBMIT_ANEW}",
             params={"action": "continue", "state": job.state, "arm": new.name},
         )
-
-
-def require_standing(actor: Actor, arm: Arm) -> None:
-    permit(replace(actor, role="operator"), "reset", arm)
-
-
-def possible_actions(view: JobView) -> list[Trigger]:
-    return [Trigger(name) for name in open_actions(view) if name in list(Trigger)]
-
-
-def more_actions(view: JobView) -> list[str]:
-    return [name for name in open_actions(view) if name not in list(Trigger)]

@@ -23,6 +23,20 @@ class Entry:
 
 
 @dataclass(frozen=True, kw_only=True)
+class Evidence:
+    """A reading as it is stored, in the shape of `schemas.StoredReading`."""
+
+    job_seq: int
+    at: str
+    actor: str
+    action: str
+    moves_done: int
+    # JSON text, since it may be long.
+    reading: str
+    result: dict[str, Any]
+
+
+@dataclass(frozen=True, kw_only=True)
 class Change:
     """One transaction's worth of news. What is None stays as it is."""
 
@@ -32,11 +46,14 @@ class Change:
     # The job's `moves_done` has grown by one.
     finishes_move: bool = False
     events: tuple[Entry, ...] = ()
+    reading: Evidence | None = None
 
 
 def entry(
     event: str, arm: str, job: Job | None, actor: Actor, detail: str | None = None, **data: object
 ) -> Entry:
+    if job:
+        data["verified"] = job.verified
     if job and job.metadata is not None:
         data["metadata"] = job.metadata
     return Entry(

@@ -4,6 +4,7 @@ from dataclasses import dataclass, field, replace
 from enum import StrEnum
 from typing import Any, Literal
 
+from beltsort.jobs.roles import Role
 from beltsort.planning import Minimize, Strategy, Timing
 
 
@@ -84,6 +85,12 @@ class ReasonCode(StrEnum):
     MOVE_IN_DOUBT = "move_in_doubt"
     RESOLVED = "resolved"
     OUT_OF_REACH = "out_of_reach"
+    CHECK_FAILED = "check_failed"
+    BELT_UNKNOWN = "belt_unknown"
+    # These only ever say why an action is refused.
+    MOVING = "moving"
+    CONTINUED = "continued"
+    SORTED = "sorted"
 
 
 class Request(StrEnum):
@@ -96,6 +103,7 @@ class Request(StrEnum):
 
 # The first and last position of a stretch of the belt.
 Stretch = tuple[int, int]
+Verified = Literal["none", "start", "end", "failed"]
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -111,6 +119,15 @@ class Checked:
     outcome: Literal["done", "not_done"] | None = None
     # The failed positions had a wrong id. Heights that agree can't disprove that.
     failed_by_id: bool = False
+    # The positions that were read and right, by this check and others of the same belt.
+    proven: tuple[Stretch, ...] = ()
+    # The whole belt was read and right before the first move.
+    read_at_start: bool = False
+    # The arm's `last_job`. Once that changes, another job has been on the belt.
+    last_job: str | None = None
+
+    def proves(self, sample_count: int) -> bool:
+        return any(first == 1 and last >= sample_count for first, last in self.proven)
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -142,14 +159,14 @@ class Job:
     run: str | None = None
     checked: Checked | None = None
     # The positions that failed a check and have not passed one since.
-    suspect: tuple[Stretch, ...] = ()
+    failed_positions: tuple[Stretch, ...] = ()
 
     # How it was planned, which may not be as it was asked.
     strategy: Strategy
     reach: int | None = None
     minimize: Minimize | None = None
     # Counts the times that the rest was planned anew.
-    revision: int = 0
+    plan_revision: int = 0
     sample_count: int
     moves_done: int = 0
     moves_total: int
@@ -174,6 +191,14 @@ class Job:
         return self.options.get("metadata")
 
     @property
+    def suspect(self) -> tuple[Stretch, ...]:
+        return self.failed_positions
+
+    @property
+    def revision(self) -> int:
+        return self.plan_revision
+
+    @property
     def moves_left(self) -> int:
         return self.moves_total - self.moves_done
 
@@ -195,7 +220,19 @@ class Job:
     def certain(self) -> bool:
         """The belt lies as the finished moves left it, as far as anyone has seen."""
         unknown = self.may_be_moving or self.in_doubt or self.phase is Phase.ABANDONED
-        return not (unknown or self.suspect)
+        return not (unknown or self.failed_positions)
+
+    @property
+    def verified(self) -> Verified:
+        """How much of the result has been seen, and is not just believed."""
+        if self.failed_positions:
+            return "failed"
+        if (check := self.checked) is None:
+            return "none"
+        after_last_move = self.phase is Phase.SUCCEEDED and check.moves_done == self.moves_total
+        if after_last_move and check.proves(self.sample_count):
+            return "end"
+        return "start" if check.read_at_start else "none"
 
 
 class StopCause(StrEnum):
@@ -317,7 +354,7 @@ class Arm:
     def starts(self, job: Job) -> bool:
         """Whether the queued job starts with nobody asking, once it is its turn."""
         # A job that was meant for another kind of arm must not succeed on a simulator.
-        return self.starts_jobs and job.driver == self.setup.driver and not job.suspect
+        return self.starts_jobs and job.driver == self.setup.driver and not job.failed_positions
 
     def resumes(self, job: Job) -> bool:
         """Whether the job goes on with nobody asking."""
@@ -345,9 +382,6 @@ class JobView:
     queue_position: int | None = None
 
 
-Role = Literal["viewer", "submitter", "operator"]
-
-
 @dataclass(frozen=True, kw_only=True)
 class Actor:
     """Who acts, and what they want the event log to say."""
@@ -355,7 +389,8 @@ class Actor:
     name: str
     note: str | None = None
     role: Role = "operator"
-    may_stop: bool = True
+    # The token may stop an arm, whatever its role.
+    may_stop: bool = False
     # Let in by `assume_local_peers` alone.
     assumed_local: bool = False
     # What tells a person who has signed in from a token or another person of the same name.

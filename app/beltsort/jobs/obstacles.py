@@ -38,9 +38,11 @@ def moving(view: JobView) -> Wait | None:
     if not view.job.may_be_moving:
         return None
     if view.job.state is State.RUNNING:
-        return Wait(ReasonCode.INTERRUPTED, "It is not yet paused. Wait until the job is at rest.")
+        return Wait(
+            ReasonCode.MOVING, "It is not yet paused, so the arm may be moving. Wait a moment."
+        )
     message = f"Arm {view.arm.name} may still be moving. Wait until it has answered."
-    return Wait(ReasonCode.INTERRUPTED, message)
+    return Wait(ReasonCode.MOVING, message)
 
 
 def being_cancelled(view: JobView) -> Wait | None:
@@ -56,17 +58,20 @@ def waits_anyway(view: JobView) -> Wait | None:
 
 
 def check_failed(view: JobView) -> Wait | None:
-    return failed_check(view.job) if view.job.suspect else None
+    return failed_check(view.job) if view.job.failed_positions else None
 
 
 def continued(view: JobView) -> Wait | None:
     if not (successor := view.job.continued_by):
         return None
     message = f"Job {successor} has taken this job's samples over. Use that job."
-    return Wait(ReasonCode.INTERRUPTED, message, params={"continued_by": successor})
+    return Wait(ReasonCode.CONTINUED, message, params={"continued_by": successor})
 
 
-def not_certain(view: JobView) -> Wait | None:
-    if view.job.certain:
-        return None
-    return Wait(ReasonCode.INTERRUPTED, f"Its belt is not certain. {SUBMIT_ANEW}")
+def nothing_to_continue(view: JobView) -> Wait | None:
+    job = view.job
+    if job.state is State.SUCCEEDED:
+        message = "It has succeeded, and no check has found its belt wrong."
+        return None if job.failed_positions else Wait(ReasonCode.SORTED, message)
+    message = f"Its belt is not certain. {SUBMIT_ANEW}"
+    return None if job.certain else Wait(ReasonCode.BELT_UNKNOWN, message)

@@ -70,7 +70,7 @@ def with_plan(job: Job, plan: NewPlan) -> Job:
 
 
 def planned_anew(job: Job, plan: NewPlan) -> Job:
-    return replace(with_plan(job, plan), revision=job.revision + 1)
+    return replace(with_plan(job, plan), plan_revision=job.plan_revision + 1)
 
 
 def after_move(job: Job, arm: Arm, plan: PackedPlan, seconds: float | None = None) -> Job:

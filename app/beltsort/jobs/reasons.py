@@ -44,6 +44,11 @@ _STORE_OUTAGE = Wait(
     ReasonCode.STORE_UNAVAILABLE,
     "The store can't be used, so the arm takes no new move. Check the disk or the database.",
 )
+_AFTER_A_FAILED_CHECK: dict[State, tuple[str, tuple[str, ...]]] = {
+    State.QUEUED: (", or start the job from a scan in any order", ("check", "start")),
+    State.PAUSED: (", or resolve the job with the whole belt", ("check", "resume")),
+    State.SUCCEEDED: (", or continue the job to sort it again from a scan", ("continue",)),
+}
 _PAUSED_BECAUSE = {
     ReasonCode.BY_REQUEST: "Paused on request.",
     ReasonCode.ARM_STOPPED: "The arm was stopped.",
@@ -70,27 +75,29 @@ def job_wait(view: JobView, store_down: bool = False) -> Wait | None:
     return _with_arm(wait, view.arm) if concerned else wait
 
 
+def positions_needed(job: Job, arm: Arm) -> int:
+    """Return how many positions a reading must cover for the job to start or resume."""
+    if not arm.setup.require_check:
+        return 0
+    # A pause that no person had a hand in is `INTERRUPTED`.
+    return {Phase.QUEUED: job.sample_count, Phase.PAUSED: min(3, job.sample_count)}.get(
+        job.phase, 0
+    )
+
+
 def failed_check(job: Job) -> Wait:
-    way_out = (
-        "start the job from a scan in any order"
-        if job.phase is Phase.QUEUED
-        else "resolve the job with the whole belt"
-    )
-    by_id = bool(job.checked and job.checked.failed_by_id)
+    count, by_id = job.sample_count, bool(job.checked and job.checked.failed_by_id)
+    strays = [(max(first, count + 1), last) for first, last in job.failed_positions if last > count]
+    again = "scan its ids" if by_id else "check it"
+    way_out, remedies = _AFTER_A_FAILED_CHECK.get(job.state, ("", ("check",)))
     message = (
-        f"The belt failed a check at {positions_in_words(job.suspect)}. "
-        f"Put that right and {'scan its ids' if by_id else 'check it'} again, or {way_out}."
+        f"The belt failed a check at {positions_in_words(job.failed_positions)}. "
+        f"Put that right and {again} again{way_out}."
     )
-    params = {"failed_positions": job.suspect, "by_id": by_id}
-    return Wait(
-        ReasonCode.AWAITING_START
-        if job.phase is Phase.QUEUED
-        else job.cause or ReasonCode.INTERRUPTED,
-        message,
-        True,
-        params,
-        ("check",),
-    )
+    if strays:
+        message += f" Nothing belongs at {positions_in_words(strays)}: check that as empty."
+    params = {"failed_positions": job.failed_positions, "strays": strays, "by_id": by_id}
+    return Wait(ReasonCode.CHECK_FAILED, message, True, params, remedies)
 
 
 def positions_in_words(stretches: Sequence[Stretch]) -> str:
@@ -157,6 +164,11 @@ def _job_wait(view: JobView) -> Wait | None:
             return _paused(job, arm)
         case State.NEEDS_ATTENTION:
             return _in_doubt(job, arm) if job.in_doubt else _awaiting_record(job, arm)
+        case State.SUCCEEDED if job.failed_positions and job.continued_by:
+            message = f"The belt failed a check, and job {job.continued_by} sorts it again."
+            return Wait(ReasonCode.CHECK_FAILED, message, params={"continued_by": job.continued_by})
+        case State.SUCCEEDED if job.failed_positions:
+            return failed_check(job)
         case State.CANCELLED:
             message = f"Cancelled on request. {_belt_as_left(job)}"
             goes_on = job.started_at and job.certain and not job.continued_by
@@ -188,10 +200,10 @@ def _in_queue(view: JobView) -> Wait:
         message = f"The job waits its turn on arm {arm.name}. {then}"
         params = {"holder": view.holder} if view.holder else {}
         return Wait(ReasonCode.AWAITING_TURN, message, params=params)
-    if job.suspect:
-        wait = replace(failed_check(job), remedies=("check", "start"))
+    if job.failed_positions:
+        wait = failed_check(job)
     else:
-        reads = arm.setup.require_check
+        reads = bool(positions_needed(job, arm))
         how = " with a scan of the whole belt" if reads else ""
         message = f"Put the batch on the belt of arm {arm.name}, then start the job{how}."
         wait = Wait(ReasonCode.AWAITING_START, message, True, {"needs_reading": reads}, ("start",))
@@ -204,7 +216,7 @@ def _in_queue(view: JobView) -> Wait:
 def _paused(job: Job, arm: Arm) -> Wait:
     cause = job.cause or ReasonCode.INTERRUPTED
     by_itself = arm.resumes(job)
-    if job.suspect:
+    if job.failed_positions:
         return replace(failed_check(job), remedies=_after_reset(arm, "check", "resume"))
     if arm.stop and arm.stop.locks:
         then = f"{_LOCK_HOLDS} Then resume the job."
@@ -216,8 +228,11 @@ def _paused(job: Job, arm: Arm) -> Wait:
         then = "Resume the job to go on." if arm.online else "Resume it when the arm is back."
     why = job.detail or (cause is ReasonCode.ARM_STOPPED and arm.stop and _stop_in_words(arm.stop))
     message = f"{why or _PAUSED_BECAUSE[cause]} {then}"
+    if needed := positions_needed(job, arm):
+        message += f" That takes a scan of at least {needed} positions."
+    params = {"move": job.moves_done + 1, "needs_reading": bool(needed)}
     remedies = ("pause",) if by_itself else _after_reset(arm, "resume")
-    return Wait(cause, message, not by_itself, {"move": job.moves_done + 1}, remedies)
+    return Wait(cause, message, not by_itself, params, remedies)
 
 
 def _in_doubt(job: Job, arm: Arm) -> Wait:
@@ -229,9 +244,11 @@ def _in_doubt(job: Job, arm: Arm) -> Wait:
     then = ", ".join([*steps, "look at the belt, then resolve the job"]).capitalize()
     params: dict[str, object] = {"move": job.moves_done + 1}
     remedies = _after_reset(arm, "resolve", "resume")
+    if job.failed_positions:
+        params["failed_positions"] = job.failed_positions
     if job.phase is Phase.BELT_UNKNOWN:
         message = f"{job.detail} {then} with the order of the whole belt."
-        return Wait(ReasonCode.MOVE_IN_DOUBT, message, True, params, remedies)
+        return Wait(ReasonCode.BELT_UNKNOWN, message, True, params, remedies)
     move = f"Move {job.moves_done + 1} (positions {job.next_a} to {job.next_b}) is in doubt."
     params["positions"] = job.next_move
     return Wait(ReasonCode.MOVE_IN_DOUBT, f"{move} {job.detail} {then}.", True, params, remedies)

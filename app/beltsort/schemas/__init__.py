@@ -23,7 +23,15 @@ from beltsort.schemas.jobs import (
     Resolution,
 )
 from beltsort.schemas.plans import Arrivals, Inversions, Plan, SkippedRow, Source
-from beltsort.schemas.readings import Checked, CheckResult, Mismatch, Reading, StartRequest
+from beltsort.schemas.readings import (
+    Checked,
+    CheckRequest,
+    CheckResult,
+    Mismatch,
+    Reading,
+    StartRequest,
+    StoredReading,
+)
 from beltsort.schemas.stats import Stats
 
 __all__ = [
@@ -35,6 +43,7 @@ __all__ = [
     "BeltPage",
     "BeltSample",
     "Caller",
+    "CheckRequest",
     "CheckResult",
     "Checked",
     "Choice",
@@ -64,4 +73,5 @@ __all__ = [
     "Stats",
     "StopRequest",
     "Stopped",
+    "StoredReading",
 ]

@@ -1,7 +1,7 @@
 """Models that several resources share."""
 
 import re
-from typing import Annotated, Generic, Literal, TypeVar
+from typing import Annotated, Any, Generic, Literal, TypeVar
 
 from pydantic import AfterValidator, BaseModel, BeforeValidator, ConfigDict, Field
 
@@ -63,14 +63,21 @@ class Problem(Model):
     """For people: the place and the remedy."""
     choices: list[Choice] = Field(default=[], exclude_if=lambda choices: not choices)
     """The answers to choose from, where the refusal asks a question. Otherwise left out."""
+    params: dict[str, Any] = Field(default={})
+    """The facts in `detail`, for programs."""
+    remedies: list[str] = Field(default=[], exclude_if=lambda remedies: not remedies)
+    """The actions that lead on, in order. Left out if there are none."""
 
 
 class Caller(Model):
     name: str
     """The token's name, or `local`."""
-    role: Literal["viewer", "submitter", "operator"]
+    role: str
+    """`viewer`, `submitter`, `scheduler` or `operator`. More may be added."""
     may_stop: bool | None = None
     """The caller may stop an arm. An operator always may."""
+    actions: list[str] = Field(default=[])
+    """All that the caller may do. `withdraw` is to cancel a job that has not started."""
 
 
 class Health(Model):

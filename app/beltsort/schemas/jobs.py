@@ -5,7 +5,7 @@ from typing import Annotated, Any, Literal
 
 from pydantic import ConfigDict, Field
 
-from beltsort.jobs.model import ReasonCode, State
+from beltsort.jobs.model import State, Verified
 from beltsort.planning import Strategy
 from beltsort.schemas.batches import Height, JobOptions
 from beltsort.schemas.common import Model, Note
@@ -16,9 +16,14 @@ Origin = Annotated[int, Field(ge=1)]
 
 
 class Reason(Model):
-    code: ReasonCode
+    code: str
+    """Such as `awaiting_start` or `move_in_doubt`. More may be added."""
     message: str
     """Says what to do next."""
+    params: dict[str, Any] = Field(default={})
+    """The facts in the message, such as the `move` and its `positions`."""
+    remedies: list[str] = Field(default=[])
+    """The actions that lead on, in order."""
 
 
 class Progress(Model):
@@ -87,8 +92,8 @@ class JobStatus(JobOptions, _Identified):
     """Nothing more happens until someone acts."""
     requested: Literal["pause", "cancel"] | None
     """Stored, and in effect once the move in flight is over."""
-    actions: list[Literal["start", "pause", "resume", "resolve", "cancel"]]
-    """What would be accepted now."""
+    actions: list[str]
+    """What would be accepted now and change something. More may be added."""
     queue_position: int | None
     """1 for the job at the front of the arm's queue."""
     progress: Progress
@@ -99,8 +104,11 @@ class JobStatus(JobOptions, _Identified):
     created_at: datetime
     started_at: datetime | None
     finished_at: datetime | None
-    more_actions: list[str] = Field(default=[])
-    """What else would be accepted now: `check`, `start_with_reading`, `promote` or `continue`."""
+    verified: Verified = "none"
+    """`start` or `end` if the whole belt was read and right before the first move or after the
+    last, and `failed` while a failed check stands."""
+    continued_by: str | None = None
+    """The job that has taken this one's samples over."""
     certain: bool | None = None
     """As in the belt."""
     checked: Checked | None = None
@@ -148,6 +156,8 @@ class BeltPage(Model):
     """Later pages show the belt as it lay for the first."""
     removed: list[RemovedSample] | None = None
     """The samples that were taken off, with their gaps closed. Only the first page has them."""
+    verified: Verified = "none"
+    """As in the job's status."""
 
 
 class MoveRecord(Model):

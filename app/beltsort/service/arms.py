@@ -9,7 +9,7 @@ from beltsort.jobs.model import Arm, JobView
 from beltsort.runner.arm_runner import ArmRunner
 from beltsort.schemas import ArmStatus
 from beltsort.store import Reader, Store
-from beltsort.store.reading import no_arm
+from beltsort.store.queries import no_arm
 from beltsort.views.status import ArmView, arm_status
 
 _READ_SECONDS = 2

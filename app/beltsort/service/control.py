@@ -25,8 +25,7 @@ class Control:
     ) -> JobView:
         def change(writer: Writer) -> JobView:
             view = _admitted(writer, job_id, action, actor, if_match)
-            starts = action == "start"
-            after = actions.start_unread(view) if starts else actions.act(view, action)
+            after = actions.act(view, action)
             if after.state is State.RUNNING and view.job.state is not State.RUNNING:
                 arrival.require_no_stop_since(writer, view.arm, action)
             return applied(writer, view, job_change(view.arm, view.job, after, clock.now(), actor))

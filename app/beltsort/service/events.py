@@ -9,7 +9,7 @@ from beltsort.errors import Refusal
 from beltsort.schemas import Event, Page
 from beltsort.store import EventFilter, Reader, Store
 from beltsort.store.changes import ANY_ARM
-from beltsort.store.reading import no_job
+from beltsort.store.queries import no_job
 from beltsort.store.retention import place_is_gone
 from beltsort.views.paging import PIECE, Rows
 

@@ -9,7 +9,7 @@ from beltsort.schemas import Event, JobStatus, Page
 from beltsort.service.arms import Arms
 from beltsort.store import JobFilter, Reader, Store
 from beltsort.views.paging import Rows, cursor_numbers, page_json, parts_of
-from beltsort.views.status import job_status
+from beltsort.views.status import job_status, with_reading
 from beltsort.work.pacing import Pacer, RequestLimit
 
 T = TypeVar("T")
@@ -22,9 +22,11 @@ _SHORT = 50
 _JOBS_IN_A_PIECE = 20
 _EVENTS_IN_A_PIECE = 100
 _JOBS_IN_A_READ = 100
+_OF_A_READING = ("at", "actor", "action", "moves_done", "result")
 _JOB_COLUMNS = (
     "id", "label", "arm", "state", "reason", "strategy", "sample_count", "moves_done",
     "moves_total", "moving_seconds", "from_job", "created_at", "started_at", "finished_at",
+    "verified",
 )  # fmt: skip
 
 
@@ -55,7 +57,7 @@ class Lists:
     async def jobs(self, wanted: JobFilter, cursor: str | None, limit: int) -> str:
         """A page of `schemas.JobStatus`."""
         search = wanted.part_of_label or wanted.sample or wanted.finished_before
-        search = search or wanted.since or wanted.until
+        search = search or wanted.search or wanted.since or wanted.until
         queue = self._long if search or limit > _SHORT else self._short
         await queue.places.take()
         async with queue.one_list:
@@ -79,6 +81,22 @@ class Lists:
 
         await self._downloads.take()
         return rows(*await self._read(wanted, None, _JOBS_IN_A_READ, long=True))
+
+    async def readings(self, job_id: str, cursor: str | None, limit: int) -> str:
+        """A page of `schemas.StoredReading`."""
+        after = 0 if cursor is None else cursor_numbers(cursor, 1)[0]
+        await self._long.places.take()
+        async with self._long.one_list:
+            found, last = await self._store.read(
+                lambda reader: reader.readings(reader.job(job_id), after=after, limit=limit),
+                long=True,
+            )
+            items = [
+                with_reading(each.reading, {name: getattr(each, name) for name in _OF_A_READING})
+                async for piece in self._long.pieces(found, 1)
+                for each in piece
+            ]
+        return page_json(items, None if last is None else str(last))
 
     async def events_json(self, page: Page[Event]) -> str:
         queue = self._long if len(page.items) > _EVENTS_IN_A_PIECE else self._short

@@ -1,21 +1,27 @@
-"""Say what is on the belt: check it, start a job with a reading, or resolve a doubt.
+"""Say what is on the belt: check it, start or resume a job with a reading, or resolve a doubt.
 
 Each reads the job, leaves the comparing and planning to a worker, and then stores the result in one
-transaction, unless the job has moved on meanwhile.
+transaction. A reading is stored, and counts against the belt, also if its action is refused.
 """
 
 from collections.abc import Callable
-from dataclasses import replace
+from dataclasses import dataclass, replace
 from typing import TypeVar
 
 from beltsort import clock
-from beltsort.errors import Refusal
-from beltsort.formats.json_readings import read_check, read_resolution, read_start
+from beltsort.errors import Refusal, invalid
+from beltsort.formats.json_readings import (
+    Sighting,
+    read_check,
+    read_resolution,
+    read_resume,
+    read_start,
+)
 from beltsort.jobs import actions, checks
-from beltsort.jobs.changes import entry, job_change
+from beltsort.jobs.changes import Change, entry, job_change
 from beltsort.jobs.checks import Comparison
 from beltsort.jobs.lifecycle import Trigger, follow
-from beltsort.jobs.model import Actor, Job, JobView, Phase, ReasonCode, State
+from beltsort.jobs.model import Actor, Job, JobView, Phase, ReasonCode
 from beltsort.jobs.packed import PackedBatch, PackedPlan
 from beltsort.jobs.progress import Goal, NewPlan, after_move, goal_for_the_rest, planned_anew
 from beltsort.jobs.readings import Reading
@@ -24,7 +30,7 @@ from beltsort.planning import is_quick
 from beltsort.runner.ordering import Arrival
 from beltsort.service.control import Control, applied
 from beltsort.store import Reader, Store, Writer
-from beltsort.views.status import require_match
+from beltsort.views.status import matches_etag, require_match
 from beltsort.work import belts
 from beltsort.work.belts import RefusedScan, StoredBelt
 from beltsort.work.pacing import RequestLimit
@@ -34,6 +40,33 @@ T = TypeVar("T")
 
 _QUICK_SAMPLES = 2000
 _MOST_LONG_BELTS = 8
+
+
+@dataclass(frozen=True)
+class _Asked:
+    """An action that says something of the belt, and the job as it stood when that arrived."""
+
+    action: str
+    actor: Actor
+    if_match: str | None
+    view: JobView
+    belt: StoredBelt
+
+    @property
+    def late(self) -> bool:
+        """The reading may be of the belt as it lay some moves ago."""
+        job = self.view.job
+        return job.may_be_moving or (self.action == "start" and job.started_at is not None)
+
+    def is_overtaken(self, job: Job) -> bool:
+        names = ("state", "in_doubt", "run", "moves_done", "plan_revision")
+        return any(getattr(job, name) != getattr(self.view.job, name) for name in names)
+
+    def lock(self, writer: Writer) -> JobView:
+        require_match(self.if_match, view := writer.view_of(writer.lock_job(self.view.job.id)))
+        if self.is_overtaken(view.job):
+            raise _overtaken(self.if_match)
+        return view
 
 
 class Readings:
@@ -50,102 +83,70 @@ class Readings:
     ) -> Comparison:
         seen = await self._read(read_check, body)
         assert seen.reading is not None
-        actor = replace(actor, note=seen.note)
-        require = _requirements(
-            actor, "check", if_match, lambda view: actions.require(view, "check")
-        )
-        before, belt = await self._look(job_id, require)
-        found = await self._compare(seen.reading, belt, before.job)
-        await self._store_check(before.job, found, actor, require)
+        asked = await self._look(job_id, "check", replace(actor, note=seen.note), if_match)
+        if seen.dry_run:
+            actions.require(asked.view, "check")
+            return await self._compare(asked, seen.reading, seen.any_order)
+        found = await self._compare(asked, seen.reading)
+        counted = await self._keep(asked, found)
+        if asked.late and not found.matches:
+            raise _mismatch(asked, found)
+        actions.require(asked.view, "check")
+        if not counted:
+            raise _overtaken(if_match)
         return found
 
     async def start(
         self, job_id: str, body: bytes, actor: Actor, if_match: str | None, arrival: Arrival
     ) -> JobView:
         seen = await self._read(read_start, body)
-        actor = replace(actor, note=seen.note)
-        if seen.reading is None:
-            return await self._control.act(job_id, Trigger.START, actor, if_match, arrival)
+        return await self._set_going(job_id, "start", seen, actor, if_match, arrival)
 
-        def may_start(view: JobView) -> None:
-            # The reading may be what puts a failed check right.
-            actions.act(replace(view, job=replace(view.job, suspect=())), Trigger.START)
-
-        require = _requirements(actor, "start", if_match, may_start)
-        before, belt = await self._look(job_id, require)
-        if before.job.state is State.RUNNING:
-            return await self._repeated_start(seen.reading, belt, before)
-        plan = None
-        if seen.replan:
-            goal = goal_for_the_rest(before.job, before.arm)
-            quick = _plans_quickly(belt, goal) and len(body) <= QUICK_BYTES
-            planned = await self._pool.run(
-                belts.plan_as_scanned, seen.reading, belt, goal, quick=quick
-            )
-            found, plan = await self._unless_refused(planned, before.job, actor, require)
-        else:
-            found = await self._compare(seen.reading, belt, before.job)
-
-        def change(writer: Writer) -> JobView:
-            view = _unchanged(writer, before.job, require)
-            job, arm = view.job, view.arm
-            arrival.require_no_stop_since(writer, arm, Trigger.START)
-            after, told = checks.checked(job, found, actor, clock.now())
-            events = [told]
-            if plan:
-                after = planned_anew(after, plan)
-                why = "The samples were planned from the order in which they were scanned."
-                events.append(entry("replanned", arm.name, job, Actor(name=actor.name), why))
-            if found.matches:
-                read = replace(view, job=after)
-                after = (
-                    actions.act(read, Trigger.START)
-                    if found.complete
-                    else actions.start_unread(read)
-                )
-            started = job_change(arm, job, after, clock.now(), actor, *events)
-            return applied(writer, view, replace(started, plan=plan.packed if plan else None))
-
-        view = await self._store.write(change)
-        if not found.matches:
-            raise Refusal("belt_mismatch", f"{found.summary} Nothing was moved.")
-        return view
+    async def resume(
+        self, job_id: str, body: bytes, actor: Actor, if_match: str | None, arrival: Arrival
+    ) -> JobView:
+        seen = await self._read(read_resume, body)
+        return await self._set_going(job_id, "resume", seen, actor, if_match, arrival)
 
     async def resolve(
         self, job_id: str, body: bytes, actor: Actor, if_match: str | None
     ) -> JobView:
         seen = await self._read(read_resolution, body)
-        actor = replace(actor, note=seen.note)
-
-        def answerable(view: JobView) -> None:
-            actions.require_answerable(view, seen.move, seen.outcome)
-
-        require = _requirements(actor, "resolve", if_match, answerable)
-        before, belt = await self._look(job_id, require)
-        found = None
-        if seen.outcome is None:
-            goal = goal_for_the_rest(before.job, before.arm)
-            quick = _plans_quickly(belt, goal) and len(body) <= QUICK_BYTES
-            planned = await self._pool.run(belts.resolve, seen, belt, goal, quick=quick)
-            found = await self._unless_refused(planned, before.job, actor, require)
+        asked = await self._look(job_id, "resolve", replace(actor, note=seen.note), if_match)
+        actor, belt, whole = asked.actor, asked.belt, None
+        found = seen.reading and await self._compare(asked, seen.reading)
 
         def change(writer: Writer) -> JobView:
-            view = _unchanged(writer, before.job, require)
-            job, arm = view.job, view.arm
-            if found:
-                after, (words, data) = _with_whole_belt(job, found), found.correction
+            actions.require_answerable(view := asked.lock(writer), seen.move, seen.outcome)
+            job, arm, now = view.job, view.arm, clock.now()
+            if whole:
+                after, (words, data) = _with_whole_belt(job, whole), whole.correction
             else:
                 done = seen.outcome == "done"
                 after = actions.resolved(after_move(job, arm, belt.plan) if done else job)
                 words = f"Move {seen.move} was {'done' if done else 'not done'}."
                 data = {"outcome": seen.outcome}
-            told = entry("resolved", arm.name, job, actor, words, move=seen.move, **data)
-            resolved = job_change(arm, job, after, clock.now(), actor, told)
-            return applied(
-                writer, view, replace(resolved, plan=found.plan.packed if found else None)
+            told = entry("resolved", arm.name, after, actor, words, move=seen.move, **data)
+            resolved = replace(
+                job_change(arm, job, after, now, actor, told),
+                plan=whole.plan.packed if whole else None,
+                reading=checks.evidence(job, found, actor, now, "resolve") if found else None,
             )
+            return applied(writer, view, resolved)
 
-        return await self._store.write(change)
+        try:
+            actions.require_answerable(asked.view, seen.move, seen.outcome)
+            if seen.outcome is None:
+                planned = await self._plan(asked, len(body), belts.resolve, seen)
+                if isinstance(planned, RefusedScan):
+                    found = found and planned.counted_against(asked.view.job, found)
+                    raise planned.refusal
+                whole = planned
+            return await self._store.write(change)
+        except Refusal:
+            if found:
+                await self._keep(asked, found)
+            raise
 
     async def plan_rest(
         self, batch: PackedBatch, plan: PackedPlan, moves_done: int, goal: Goal
@@ -156,78 +157,140 @@ class Readings:
             belts.plan_rest, belt, goal, None, quick=_plans_quickly(belt, goal)
         )
 
-    async def _store_check(
-        self, before: Job, found: Comparison, actor: Actor, require: Callable[[JobView], None]
-    ) -> None:
-        def change(writer: Writer) -> None:
-            view = _unchanged(writer, before, require)
-            after, told = checks.checked(view.job, found, actor, clock.now())
-            writer.apply(job_change(view.arm, view.job, after, clock.now(), actor, told))
+    async def _set_going(
+        self,
+        job_id: str,
+        action: str,
+        seen: Sighting,
+        actor: Actor,
+        if_match: str | None,
+        arrival: Arrival,
+    ) -> JobView:
+        actor = replace(actor, note=seen.note)
+        if seen.reading is None:
+            return await self._control.act(job_id, action, actor, if_match, arrival)
+        asked = await self._look(job_id, action, actor, if_match)
+        found = await self._compare(asked, seen.reading)
+        if asked.late or not (found.matches or seen.replan):
+            await self._keep(asked, found)
+            if not found.matches:
+                raise _mismatch(asked, found)
+            # A repeat while the job runs does no harm.
+            actions.require(asked.view, action)
+            return asked.view
+        passed, plan = found, None
 
-        await self._store.write(change)
+        def change(writer: Writer) -> JobView:
+            view = asked.lock(writer)
+            job, arm, now = view.job, view.arm, clock.now()
+            arrival.require_no_stop_since(writer, arm, action)
+            after = (
+                replace(planned_anew(job, plan), failed_positions=(), checked=None) if plan else job
+            )
+            after, told = checks.checked(after, arm, passed, actor, now)
+            events = [told]
+            if plan:
+                why = "The samples were planned from the order in which they were scanned."
+                events.append(entry("replanned", arm.name, after, Actor(name=actor.name), why))
+            after = actions.act(replace(view, job=after), action, passed)
+            going = replace(
+                job_change(arm, job, after, now, actor, *events),
+                plan=plan.packed if plan else None,
+                reading=checks.evidence(job, passed, actor, now, action),
+            )
+            return applied(writer, view, going)
 
-    async def _unless_refused(
-        self, found: T | RefusedScan, before: Job, actor: Actor, require: Callable[[JobView], None]
-    ) -> T:
-        """A scan that is refused may still have shown that the belt is not as the job has it."""
-        if not isinstance(found, RefusedScan):
-            return found
-        if found.failed_check:
-            await self._store_check(before, found.failed_check, actor, require)
-        raise found.refusal
+        try:
+            if seen.replan:
+                actions.require(asked.view, "start_with_reading")
+                size = len(seen.reading.given)
+                planned = await self._plan(asked, size, belts.plan_as_scanned, seen.reading)
+                if isinstance(planned, RefusedScan):
+                    found = planned.counted_against(asked.view.job, found)
+                    raise planned.refusal
+                passed, plan = planned
+            return await self._store.write(change)
+        except Refusal:
+            await self._keep(asked, found)
+            raise
+
+    async def _keep(self, asked: _Asked, found: Comparison) -> bool:
+        """Store a reading that sets nothing going. Return False if it came too late to count.
+
+        A mismatch always counts. A match clears nothing on a belt that may have moved since.
+        """
+
+        def change(writer: Writer) -> bool:
+            view = writer.view_of(writer.lock_job(asked.view.job.id))
+            job, arm, actor, now = view.job, view.arm, asked.actor, clock.now()
+            late = asked.late or asked.is_overtaken(job)
+            kept = checks.evidence(asked.view.job, found, actor, now, asked.action)
+            if found.matches and (late or not matches_etag(asked.if_match, view)):
+                writer.apply(Change(reading=kept))
+                return False
+            after, told = (checks.contradicted if late else checks.checked)(
+                job, arm, found, actor, now
+            )
+            writer.apply(replace(job_change(arm, job, after, now, actor, told), reading=kept))
+            return True
+
+        return await self._store.write(change)
 
     async def _read(self, read: Callable[[bytes], T], body: bytes) -> T:
         return await self._pool.run(read, body, quick=len(body) <= QUICK_BYTES)
 
-    async def _look(
-        self, job_id: str, require: Callable[[JobView], None]
-    ) -> tuple[JobView, StoredBelt]:
-        def look(reader: Reader) -> tuple[JobView, StoredBelt]:
-            require(view := reader.view_of(job := reader.job(job_id)))
-            return view, StoredBelt(reader.batch(job), reader.plan(job), job.moves_done)
+    async def _look(self, job_id: str, action: str, actor: Actor, if_match: str | None) -> _Asked:
+        def look(reader: Reader) -> _Asked:
+            view = reader.view_of(job := reader.job(job_id))
+            actions.permit(actor, action, view.arm, job)
+            require_match(if_match, view)
+            if job.continued_by:
+                # A reading of this job would not protect the one that has its samples.
+                actions.require(view, "check")
+            belt = StoredBelt(reader.batch(job), reader.plan(job), job.moves_done)
+            return _Asked(action, actor, if_match, view, belt)
 
         job = await self._store.read(lambda reader: reader.job(job_id))
         if job.sample_count > _QUICK_SAMPLES:
             await self._long_belts.take()
         return await self._store.read(look)
 
-    async def _compare(self, reading: Reading, belt: StoredBelt, job: Job) -> Comparison:
-        quick = belt.batch.sample_count <= _QUICK_SAMPLES and len(reading.values) <= 4 * QUICK_BYTES
+    async def _compare(
+        self, asked: _Asked, reading: Reading, any_order: bool = False
+    ) -> Comparison:
+        job, belt = asked.view.job, asked.belt
+        quick = belt.batch.sample_count <= _QUICK_SAMPLES and len(reading.given) <= 4 * QUICK_BYTES
+        if asked.late:
+            checked_at = job.checked.moves_done if job.checked else 0
+            return await self._pool.run(belts.check_late, reading, belt, checked_at, quick=quick)
         in_doubt = job.next_move if job.phase is Phase.IN_DOUBT else None
-        return await self._pool.run(belts.check, reading, belt, in_doubt, quick=quick)
+        found = await self._pool.run(belts.check, reading, belt, in_doubt, any_order, quick=quick)
+        # For a move in doubt, the answer says that the reading fits both outcomes.
+        if found.too_wide and found.matches and not in_doubt:
+            raise invalid(
+                f"With a tolerance of {reading.tolerance}, this batch would pass in most other "
+                "orders too, so the reading shows nothing. Give a smaller one, or scan the ids.",
+                tolerance=float(reading.tolerance),
+            )
+        return found
 
-    async def _repeated_start(self, reading: Reading, belt: StoredBelt, view: JobView) -> JobView:
-        """A retry does no harm, but a reading of another tray must not be answered with success."""
-        if belt.plan.base == 0:
-            found = await self._compare(reading, replace(belt, moves_done=0), view.job)
-            if found.matches:
-                return view
-        raise Refusal(
-            "wrong_state",
-            "This job is running, so it can't be started with this reading. "
-            "If the wrong tray is on the belt, stop the arm.",
-        )
-
-
-def _requirements(
-    actor: Actor, action: str, if_match: str | None, require: Callable[[JobView], None]
-) -> Callable[[JobView], None]:
-    def require_all(view: JobView) -> None:
-        actions.permit(actor, action, view.arm, view.job)
-        require_match(if_match, view)
-        require(view)
-
-    return require_all
+    async def _plan(self, asked: _Asked, size: int, task: Callable[..., T], seen: object) -> T:
+        goal = goal_for_the_rest(asked.view.job, asked.view.arm)
+        quick = _plans_quickly(asked.belt, goal) and size <= QUICK_BYTES
+        return await self._pool.run(task, seen, asked.belt, goal, quick=quick)
 
 
-def _unchanged(writer: Writer, before: Job, require: Callable[[JobView], None]) -> JobView:
-    require(view := writer.view_of(job := writer.lock_job(before.id)))
-    if any(
-        getattr(job, name) != getattr(before, name)
-        for name in ("state", "in_doubt", "run", "moves_done", "revision")
-    ):
-        raise Refusal("wrong_state", "Someone else has just acted on the job. Read it again.")
-    return view
+def _mismatch(asked: _Asked, found: Comparison) -> Refusal:
+    pauses = asked.view.job.may_be_moving
+    then = "The job pauses after the move in flight." if pauses else "Nothing was moved."
+    params = {name: found.details[name] for name in ("mismatch_count", "another_tray")}
+    params["failed_positions"] = found.differing
+    return Refusal("belt_mismatch", f"{found.summary} {then}", params=params, remedies=("check",))
+
+
+def _overtaken(if_match: str | None) -> Refusal:
+    code = "wrong_state" if if_match is None else "stale"
+    return Refusal(code, "Someone else has just acted on the job. Look at it again.")
 
 
 def _plans_quickly(belt: StoredBelt, goal: Goal) -> bool:
@@ -236,7 +299,7 @@ def _plans_quickly(belt: StoredBelt, goal: Goal) -> bool:
 
 
 def _with_whole_belt(job: Job, found: belts.Resolved) -> Job:
-    job = actions.resolved(replace(planned_anew(job, found.plan), suspect=()))
+    job = actions.resolved(replace(planned_anew(job, found.plan), failed_positions=()))
     if job.state.final:
         return job
     if found.hopeless:

@@ -7,7 +7,7 @@ from functools import partial
 from beltsort import clock
 from beltsort.errors import Refusal
 from beltsort.formats.upload import Continuation, Upload
-from beltsort.jobs.actions import permit, require_same_samples
+from beltsort.jobs.actions import continuation, permit, require_same_samples
 from beltsort.jobs.changes import Change, entry
 from beltsort.jobs.model import Actor, Job, JobView
 from beltsort.jobs.packed import PackedBatch, PackedPlan
@@ -125,7 +125,8 @@ def _add(
         moving_seconds=0,
         created_at=clock.now(),
     )
-    job = writer.add_job(with_plan(job, new.plan), new.batch, new.plan.packed, new.id_buckets)
+    job = with_plan(continuation(job, old) if old else job, new.plan)
+    job = writer.add_job(job, new.batch, new.plan.packed, new.id_buckets)
     detail = f"It continues job {old.id}." if old else None
     continued = old and replace(old, continued_by=job.id)
     writer.apply(Change(job=continued, events=(entry("queued", arm.name, job, actor, detail),)))

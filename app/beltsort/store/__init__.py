@@ -3,7 +3,7 @@
 from beltsort.errors import SetupError
 from beltsort.store.base import Claim, Store
 from beltsort.store.failures import StoreUnavailable
-from beltsort.store.reading import EventFilter, JobFilter, Reader
+from beltsort.store.queries import EventFilter, JobFilter, Reader
 from beltsort.store.writing import Writer
 
 __all__ = [

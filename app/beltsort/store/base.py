@@ -12,7 +12,7 @@ from beltsort.jobs.changes import Entry
 from beltsort.jobs.model import Arm
 from beltsort.store.changes import Changes
 from beltsort.store.failures import StoreUnavailable
-from beltsort.store.reading import Reader
+from beltsort.store.queries import Reader
 from beltsort.store.threads import Threads
 from beltsort.store.writing import Writer
 

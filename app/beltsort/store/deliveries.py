@@ -9,7 +9,7 @@ from collections.abc import Collection
 from sqlalchemy import delete, func, insert, select, update
 
 from beltsort.store import tables as t
-from beltsort.store.reading import Reader
+from beltsort.store.queries import Reader
 from beltsort.store.writing import Writer
 
 _row, _refused = t.deliveries.c, t.refused_events.c

@@ -14,7 +14,7 @@ from beltsort import clock
 from beltsort.jobs.changes import Change, entry
 from beltsort.jobs.model import SERVICE, State
 from beltsort.store import tables as t
-from beltsort.store.reading import Reader
+from beltsort.store.queries import Reader
 from beltsort.store.writing import Writer
 
 _EXPIRED = "Events of old jobs, up to this one, were removed as retention_days asks."

@@ -23,24 +23,27 @@ from beltsort.planning import Timing
 
 def job_of(row: Row[Any]) -> Job:
     values = row._asdict()
-    for only_for_queries in ("state", "folded_label", "restored"):
+    for only_for_queries in ("state", "verified", "folded_label", "restored"):
         del values[only_for_queries]
     values["options"] = row.options or {}
     values["phase"] = Phase(row.phase)
     values["cause"] = row.cause and ReasonCode(row.cause)
     values["requested"] = row.requested and Request(row.requested)
-    values["checked"] = row.checked and Checked(**row.checked)
-    values["suspect"] = tuple(map(tuple, row.suspect or ()))
+    if checked := row.checked:
+        proven = tuple(map(tuple, checked.get("proven", ())))
+        values["checked"] = Checked(**checked | {"proven": proven})
+    values["failed_positions"] = tuple(map(tuple, row.failed_positions or ()))
     return Job(**values)
 
 
 def job_row(job: Job) -> dict[str, Any]:
     row = vars(job) | {
         "state": job.state,
+        "verified": job.verified,
         "folded_label": job.label and job.label.casefold(),
         "restored": False,
         "checked": job.checked and vars(job.checked),
-        "suspect": job.suspect or None,
+        "failed_positions": job.failed_positions or None,
     }
     del row["seq"]
     return row

@@ -92,9 +92,11 @@ jobs = Table(
     # Marks a backup that release 1.0 made or described.
     Column("restored", Boolean, nullable=False),
     Column("checked", _Json),
-    Column("suspect", _Json),
+    Column("failed_positions", _Json),
+    # It follows from those two and the phase, and is here for queries.
+    Column("verified", Text, nullable=False, server_default="none"),
     Column("run", Text),
-    Column("revision", Integer, nullable=False),
+    Column("plan_revision", Integer, nullable=False),
     Column("sample_count", Integer, nullable=False),
     Column("moves_done", Integer, nullable=False),
     Column("moves_total", Integer, nullable=False),
@@ -111,6 +113,7 @@ jobs = Table(
     Index("jobs_by_label", "label", "seq"),
     Index("jobs_in_queue", "arm", "state", "place", "seq"),
     Index("jobs_by_state", "state", "seq"),
+    Index("jobs_by_verified", "verified", "seq"),
     Index("one_job_an_arm", "arm", unique=True, sqlite_where=_holding, postgresql_where=_holding),
     sqlite_autoincrement=True,
 )
@@ -141,6 +144,20 @@ finished_moves = Table(
     Column("number", Integer, primary_key=True, autoincrement=False),
     Column("finished_at", Text, nullable=False),
     sqlite_with_rowid=False,
+)
+
+readings = Table(
+    "readings",
+    metadata,
+    Column("seq", _Serial, primary_key=True),
+    Column("job_seq", _Serial, ForeignKey("jobs.seq", ondelete="CASCADE"), nullable=False),
+    Column("at", Text, nullable=False),
+    Column("actor", _Words, nullable=False),
+    Column("action", Text, nullable=False),
+    Column("moves_done", Integer, nullable=False),
+    Column("reading", Text, nullable=False),
+    Column("result", _Json, nullable=False),
+    Index("readings_by_job", "job_seq", "seq"),
 )
 
 # See `jobs.sample_index`.

@@ -12,7 +12,7 @@ from beltsort.jobs.model import Arm, Job, Phase
 from beltsort.jobs.packed import PackedBatch, PackedPlan
 from beltsort.store import tables as t
 from beltsort.store import tallies
-from beltsort.store.reading import ARM, HOLDER, JOB, Reader, no_job
+from beltsort.store.queries import ARM, HOLDER, JOB, Reader, no_job
 from beltsort.store.rows import arm_row, job_row
 
 # The first key of our advisory locks on PostgreSQL. The second is an arm's id, 0 for migrations, or
@@ -88,6 +88,8 @@ class Writer(Reader):
                 self.connection.execute(update(t.plans).where(of_job), vars(change.plan))
             if change.finishes_move:
                 self._finish_move(job)
+        if change.reading:
+            self.connection.execute(insert(t.readings), vars(change.reading))
         for event in change.events:
             self._log(event)
 

@@ -1,10 +1,11 @@
 """A job's and an arm's status, as users see them."""
 
 import hashlib
+import json
 from dataclasses import dataclass, replace
 
 from beltsort.errors import Refusal
-from beltsort.jobs.actions import more_actions, possible_actions
+from beltsort.jobs.actions import possible_actions
 from beltsort.jobs.model import Arm, JobView, Phase, Request, Stop
 from beltsort.jobs.progress import eta_seconds
 from beltsort.jobs.reasons import Wait, arm_wait, job_wait
@@ -38,7 +39,6 @@ class ArmView:
 
 def job_status(view: JobView, store_down: bool = False) -> JobStatus:
     job = view.job
-    outage = store_down and not job.state.final
     wait = job_wait(view, store_down)
     move = None if job.state.final else job.next_move
     percent = round(100 * job.moves_done / job.moves_total, 1) if job.moves_total else 100.0
@@ -58,16 +58,14 @@ def job_status(view: JobView, store_down: bool = False) -> JobStatus:
             "reason": _reason(wait),
             "needs_person": wait is not None and wait.needs_person,
             "requested": _SHOWN_AS[job.requested],
-            "actions": [] if outage else [action.value for action in possible_actions(view)],
-            "more_actions": [] if store_down else more_actions(view),
+            "actions": [] if store_down else possible_actions(view),
             "restored": job.phase in (Phase.FROM_BACKUP, Phase.BELT_UNKNOWN),
             "certain": job.certain,
             "checked": job.checked and vars(job.checked),
-            "failed_positions": job.suspect,
+            "verified": job.verified,
             "moving_seconds": job.moving_seconds and round(job.moving_seconds, 3),
             "queue_position": view.queue_position,
             "progress": progress,
-            "plan_revision": job.revision,
         }
     )
 
@@ -104,14 +102,23 @@ def arm_status(arm_view: ArmView, store_down: bool) -> ArmStatus:
     )
 
 
+def with_reading(reading: str, fields: dict[str, object]) -> str:
+    """Return the fields and the reading as one JSON object, without parsing a long reading."""
+    return f'{json.dumps(fields).removesuffix("}")}, "reading": {reading}}}'
+
+
 def names_etag(header: str, etag: str) -> bool:
     """Whether an If-Match or If-None-Match header names it. A proxy may have made the tag weak."""
     return any(tag.strip().removeprefix("W/") in ("*", etag) for tag in header.split(","))
 
 
+def matches_etag(if_match: str | None, view: JobView) -> bool:
+    return if_match is None or names_etag(if_match, render(view).etag)
+
+
 def require_match(if_match: str | None, view: JobView) -> None:
-    if if_match is not None and not names_etag(if_match, render(view).etag):
-        raise Refusal("stale", "The job has changed since that ETag. Read it again, then decide.")
+    if not matches_etag(if_match, view):
+        raise Refusal("stale", "The job has changed since you read it. Look again, then decide.")
 
 
 def _stopped(stop: Stop) -> dict[str, object]:
@@ -123,5 +130,5 @@ def _stopped(stop: Stop) -> dict[str, object]:
     }
 
 
-def _reason(wait: Wait | None) -> dict[str, str] | None:
-    return None if wait is None else {"code": wait.code, "message": wait.message}
+def _reason(wait: Wait | None) -> dict[str, object] | None:
+    return None if wait is None else vars(wait)

@@ -3,14 +3,18 @@
 from array import array
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
+from itertools import chain
 
 from beltsort.errors import Refusal
 from beltsort.formats.json_readings import Resolution
 from beltsort.jobs.checks import Comparison
+from beltsort.jobs.comparing import compare
 from beltsort.jobs.corrections import Correction, correction, require_each_once
+from beltsort.jobs.identifying import identify
+from beltsort.jobs.model import Job, Stretch
 from beltsort.jobs.packed import PackedBatch, PackedPlan
 from beltsort.jobs.progress import Goal, NewPlan
-from beltsort.jobs.readings import Reading, Samples, compare, identify
+from beltsort.jobs.readings import Reading, Samples
 from beltsort.planning import Moves
 from beltsort.work.batches import new_plan, plan_for
 
@@ -42,12 +46,35 @@ class RefusedScan:
     """A scan of the whole belt that gives no order to plan from. It still counts as a check."""
 
     refusal: Refusal
-    # None if it shows nothing wrong with the belt.
-    failed_check: Comparison | None
+
+    def counted_against(self, job: Job, found: Comparison) -> Comparison:
+        """The samples may lie in any order, so no position is known to be right."""
+        if found.matches and found.complete:
+            return found
+        return replace(found.failing_everywhere(job), summary=self.refusal.detail)
 
 
-def check(reading: Reading, belt: StoredBelt, in_doubt: tuple[int, int] | None) -> Comparison:
-    return compare(reading, Samples(belt.batch), belt.origins(), in_doubt)
+def check(
+    reading: Reading, belt: StoredBelt, in_doubt: Stretch | None, any_order: bool = False
+) -> Comparison:
+    return compare(reading, Samples(belt.batch), belt.origins(), in_doubt, any_order=any_order)
+
+
+def check_late(reading: Reading, belt: StoredBelt, checked_at: int) -> Comparison:
+    """Compare a reading that may be a repeat with each order that it could fairly be of.
+
+    Those are the belt at the start, at the last check, now, and after the move in flight.
+    """
+    samples, plan = Samples(belt.batch), belt.plan
+    at_start = range(1, samples.count + 1) if plan.base else plan.belt_after(0)
+    first = compare(reading, samples, at_start)
+    moments = {checked_at, belt.moves_done, belt.moves_done + 1}
+    later = (
+        compare(reading, samples, plan.belt_after(moves))
+        for moves in sorted(moments)
+        if plan.base <= moves <= plan.move_count
+    )
+    return next((found for found in chain([first], later) if found.matches), first)
 
 
 def plan_rest(belt: StoredBelt, goal: Goal, origins: Sequence[int] | None = None) -> NewPlan:
@@ -61,16 +88,18 @@ def plan_as_scanned(
     reading: Reading, belt: StoredBelt, goal: Goal
 ) -> tuple[Comparison, NewPlan] | RefusedScan:
     samples = Samples(belt.batch)
-    origins = _identified(samples, belt.origins(), reading.values, None)
+    origins = _identified(samples, belt.origins(), reading, None)
     if isinstance(origins, RefusedScan):
         return origins
-    return compare(reading, samples, origins), plan_rest(belt, goal, origins)
+    if not (found := compare(reading, samples, origins)).matches:
+        return RefusedScan(Refusal("belt_mismatch", f"{found.summary} Nothing was moved."))
+    return found, plan_rest(belt, goal, origins)
 
 
 def resolve(seen: Resolution, belt: StoredBelt, goal: Goal) -> Resolved | RefusedScan:
     samples, expected = Samples(belt.batch), belt.origins()
-    if seen.ids is not None:
-        origins = _identified(samples, expected, seen.ids, seen.removed_ids)
+    if seen.reading is not None:
+        origins = _identified(samples, expected, seen.reading, seen.removed_ids)
         if isinstance(origins, RefusedScan):
             return origins
     else:
@@ -88,14 +117,10 @@ def resolve(seen: Resolution, belt: StoredBelt, goal: Goal) -> Resolved | Refuse
 
 
 def _identified(
-    samples: Samples, expected: Sequence[int], ids: bytes, removed_ids: bytes | None
+    samples: Samples, expected: Sequence[int], reading: Reading, removed_ids: bytes | None
 ) -> "array[int] | RefusedScan":
     samples.require_ids("Give their origins, or their heights, instead.")
     try:
-        return identify(samples, expected, ids, removed_ids)
+        return identify(samples, expected, reading, removed_ids)
     except Refusal as refusal:
-        seen = compare(Reading(kind="ids", values=ids), samples, expected)
-        # The samples may lie in any order, so no position is known to be right.
-        failed = replace(seen, differing=((1, len(expected)),), summary=refusal.detail)
-        as_expected = seen.matches and seen.complete
-        return RefusedScan(refusal.with_traceback(None), None if as_expected else failed)
+        return RefusedScan(refusal.with_traceback(None))

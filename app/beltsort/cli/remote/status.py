@@ -65,7 +65,7 @@ def show_whole(job: "JobStatus", url: str) -> None:
             ("created", local_time(job.created_at)),
             ("started", local_time(job.started_at)),
             ("finished", local_time(job.finished_at)),
-            ("actions", ", ".join([*job.actions, *job.more_actions]) or None),
+            ("actions", ", ".join(job.actions) or None),
             *(("" if index else "next", command) for index, command in enumerate(commands)),
         ]
     )
@@ -81,19 +81,24 @@ def _check_text(job: "JobStatus") -> str | None:
 
 
 def _next_commands(job: "JobStatus", url: str) -> list[str]:
-    if "continue" in job.more_actions and job.started_at:
-        return [command_for(url, f"submit --from-job {job.id}")]
-    if job.state != "running" and "pause" in job.actions:
-        # It would otherwise go on by itself.
-        ways = [f"pause {job.id}"]
-    elif not job.needs_person:
-        ways = []
-    elif job.state == "needs_attention" and "resolve" in job.actions:
-        # Not `done|not_done`: pasted, a shell would run it as `done`, whatever the belt shows.
-        word = "--belt ORIGINS" if job.restored else "--outcome DONE_OR_NOT_DONE"
-        ways = [f"belt {job.id}", f"resolve {job.id} --move {job.progress.moves_done + 1} {word}"]
-    elif job.failed_positions:
-        ways = [f"belt {job.id}", f"check {job.id} --scan FILE"]
-    else:
-        ways = [f"{way} {job.id}" for way in ("start", "resume") if way in job.actions]
-    return [command_for(url, f"jobs {way}") for way in ways]
+    """Spell the reason's remedies as commands, up to the first that takes a look at the belt."""
+    if job.reason is None:
+        return []
+    params, commands = job.reason.params, []
+    # Not `done|not_done`: pasted, a shell would run it as `done`, whatever the belt shows.
+    seen = "--outcome DONE_OR_NOT_DONE" if "positions" in params else "--belt ORIGINS"
+    scan = " --scan FILE" if params.get("needs_reading") else ""
+    spelled = {
+        "reset": [f"arms reset {job.arm}"],
+        "continue": [f"submit --from-job {job.id}"],
+        "check": [f"jobs belt {job.id}", f"jobs check {job.id} --scan FILE"],
+        "resolve": [
+            f"jobs belt {job.id}",
+            f"jobs resolve {job.id} --move {params.get('move')} {seen}",
+        ],
+    }
+    for remedy in job.reason.remedies:
+        commands += spelled.get(remedy, [f"jobs {remedy} {job.id}{scan}"])
+        if remedy in ("check", "resolve"):
+            break
+    return [command_for(url, command) for command in commands]

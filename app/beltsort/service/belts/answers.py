@@ -68,7 +68,7 @@ class Belts:
         )
 
         async def answer(found: _Found) -> AsyncIterator[str]:
-            if revision not in (None, found.job.revision):
+            if revision not in (None, found.job.plan_revision):
                 raise PlannedAnew
             count = found.job.sample_count
             wanted = range(after, count if limit is None else min(count, after + limit))
@@ -81,13 +81,13 @@ class Belts:
 
         return await (answer(await self._find(job_id)) if cursor else self._ask(job_id, answer))
 
-    async def whole(self, job_id: str) -> tuple[int, bool, Rows]:
-        """The moves done, whether the order is certain, and the belt after those moves."""
+    async def whole(self, job_id: str) -> tuple[int, bool, str, Rows]:
+        """The moves done, whether the order is certain and verified, and the belt as it lies."""
 
-        async def answer(found: _Found) -> tuple[int, bool, Rows]:
+        async def answer(found: _Found) -> tuple[int, bool, str, Rows]:
             cache = await self._admit(found, download=True)
             belt = await cache.layout(found.job, None)
-            return belt.moves_done, belt.certain, rows(found, belt)
+            return belt.moves_done, belt.certain, found.job.verified, rows(found, belt)
 
         async def rows(found: _Found, belt: Layout) -> Rows:
             yield [BELT_COLUMNS]
@@ -172,7 +172,10 @@ class Belts:
         head = {
             "moves_done": belt.moves_done,
             "certain": belt.certain,
-            "next_cursor": f"{belt.job.revision}.{belt.moves_done}.{wanted.stop}" if more else None,
+            "verified": found.job.verified,
+            "next_cursor": f"{belt.job.plan_revision}.{belt.moves_done}.{wanted.stop}"
+            if more
+            else None,
         }
         yield json.dumps(head, separators=(",", ":")).removesuffix("}")
         if wanted.start:

@@ -64,7 +64,7 @@ class BeltCache:
 
     async def layout(self, job: Job, moves_done: int | None) -> Layout:
         """Return the belt after `moves_done` moves, or else after at least the job's own."""
-        if kept := self._oldest_first.get((job.id, job.revision)):
+        if kept := self._oldest_first.get((job.id, job.plan_revision)):
             kept.furthest = max(kept.furthest, job.moves_done)
         async with self._turn:
             contents = await self._contents(job)
@@ -82,7 +82,7 @@ class BeltCache:
             return Layout(job, moves_done, contents.samples, contents.origins, [*traced], removed)
 
     async def _contents(self, job: Job) -> Contents:
-        key = job.id, job.revision
+        key = job.id, job.plan_revision
         if key not in self._oldest_first:
             contents = await self._store.read(lambda r: _read(r, job), long=self._long_reads)
             room = self._most_bytes - contents.size
@@ -121,7 +121,7 @@ class BeltCache:
 
 
 def _read(reader: Reader, job: Job) -> Contents:
-    if reader.job(job.id).revision != job.revision:
+    if reader.job(job.id).plan_revision != job.plan_revision:
         raise PlannedAnew
     batch, plan = reader.batch(job), reader.plan(job)
     blobs = (batch.heights, batch.ids or b"", plan.belt, plan.moves)

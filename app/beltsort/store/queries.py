@@ -2,11 +2,13 @@
 
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, fields
+from itertools import accumulate
 from typing import Any, TypeVar
 
 from sqlalchemy import ColumnElement, Connection, Select, bindparam, func, select, tuple_
 
 from beltsort.errors import Refusal, quoted
+from beltsort.jobs.changes import Evidence
 from beltsort.jobs.model import HOLDING, Arm, Job, JobView, Phase, State
 from beltsort.jobs.packed import PackedBatch, PackedPlan
 from beltsort.jobs.sample_index import buckets_of
@@ -14,6 +16,10 @@ from beltsort.store import tables as t
 from beltsort.store.rows import arm_of, job_of
 
 BlobsT = TypeVar("BlobsT", PackedBatch, PackedPlan)
+
+# A shorter piece of an id would match many jobs by chance.
+_SHORTEST_ID = 4
+_PAGE_BYTES = 1024 * 1024
 
 _on_arm = t.jobs.c.arm == bindparam("arm")
 _queued = _on_arm & (t.jobs.c.state == State.QUEUED.value)
@@ -27,7 +33,7 @@ _HOLDER_ID = select(t.jobs.c.id).where(_holding)
 _QUEUE = select(t.jobs.c.seq).where(_queued).order_by(*_queue_order)
 _FIRST_QUEUED = select(t.jobs).where(_queued).order_by(*_queue_order).limit(1)
 _FIRST_TO_START = _FIRST_QUEUED.where(
-    t.jobs.c.driver == bindparam("driver"), t.jobs.c.suspect.is_(None)
+    t.jobs.c.driver == bindparam("driver"), t.jobs.c.failed_positions.is_(None)
 )
 _QUEUED_COUNT = select(func.count()).where(_queued)
 _QUEUE_POSITION = _QUEUED_COUNT.where(
@@ -47,6 +53,9 @@ class JobFilter:
     label: str | None = None
     part_of_label: str | None = None
     sample: str | None = None
+    # The beginning of the id, a part of the label, or the id of a sample.
+    search: str | None = None
+    verified: str | None = None
     finished_before: str | None = None
     since: str | None = None
     until: str | None = None
@@ -134,10 +143,14 @@ class Reader:
         if wanted.part_of_label:
             query = query.where(self._holds(jobs.folded_label, wanted.part_of_label.casefold()))
         if wanted.sample is not None:
-            [(bucket, text)] = buckets_of([wanted.sample]).items()
-            index = t.sample_ids.c
-            having = select(index.job_seq).where(index.bucket == bucket)
-            query = query.where(jobs.seq.in_(having.where(self._holds(index.ids, text))))
+            query = query.where(self._had_sample(wanted.sample))
+        if text := wanted.search:
+            found = self._holds(jobs.folded_label, text.casefold()) | self._had_sample(text)
+            if len(text) >= _SHORTEST_ID:
+                found |= jobs.id.startswith(text.lower(), autoescape=True)
+            query = query.where(found)
+        if wanted.verified is not None:
+            query = query.where((jobs.verified + "" if rare else jobs.verified) == wanted.verified)
         if wanted.finished_before is not None:
             query = query.where(jobs.finished_at < wanted.finished_before)
         query = query.where(*_between(jobs.created_at, wanted))
@@ -191,6 +204,20 @@ class Reader:
         )
         return list(self.connection.scalars(query.order_by(moves.number)))
 
+    def readings(self, job: Job, *, after: int, limit: int) -> tuple[list[Evidence], int | None]:
+        """Oldest first, with the `after` of the next page. A page of long readings ends early."""
+        readings = t.readings.c
+        later = (readings.job_seq == job.seq) & (readings.seq > after)
+        sizes = select(readings.seq, func.length(readings.reading)).where(later)
+        found = self.connection.execute(sizes.order_by(readings.seq).limit(limit + 1)).all()
+        totals = accumulate(size for _, size in found[:limit])
+        page = found[: max(1, sum(total <= _PAGE_BYTES for total in totals))]
+        last = page[-1].seq if page else after
+        columns = [readings[field.name] for field in fields(Evidence)]
+        query = select(*columns).where(later, readings.seq <= last).order_by(readings.seq)
+        items = [Evidence(**row._asdict()) for row in self.connection.execute(query)]
+        return items, last if len(page) < len(found) else None
+
     def events(self, wanted: EventFilter, *, after: int, limit: int) -> list[dict[str, Any]]:
         """Oldest first, in the shape of `schemas.Event`."""
         events = t.events.c
@@ -213,6 +240,11 @@ class Reader:
         query = select(t.idempotency_keys).where(t.idempotency_keys.c.key == key)
         row = self.connection.execute(query).first()
         return None if row is None else (row.fingerprint, self.find_job(row.job))
+
+    def _had_sample(self, id: str) -> ColumnElement[bool]:
+        [(bucket, text)], index = buckets_of([id]).items(), t.sample_ids.c
+        having = select(index.job_seq).where(index.bucket == bucket, self._holds(index.ids, text))
+        return t.jobs.c.seq.in_(having)
 
     def _holds(self, column: ColumnElement[str], text: str) -> ColumnElement[bool]:
         # SQLite's LIKE would ignore case.

@@ -1,0 +1,238 @@
+"""Compare a reading with a belt as it should lie."""
+
+from bisect import bisect_right
+from collections import Counter, defaultdict
+from collections.abc import Iterable, Sequence
+from decimal import MAX_EMAX, MIN_EMIN, Context, Decimal
+from itertools import islice, pairwise
+from typing import Any
+
+from beltsort.errors import quoted
+from beltsort.jobs.checks import Comparison, Outcome, stretches_of
+from beltsort.jobs.model import Stretch
+from beltsort.jobs.readings import Reading, Samples, Slot, value_of
+from beltsort.jobs.reasons import positions_in_words
+
+_MOST_LISTED = 1000
+# In binary, 300.1 - 299.9 is more than 0.2.
+_DECIMALS = Context(prec=60, Emax=MAX_EMAX, Emin=MIN_EMIN)
+
+# By position: the kind of mismatch, as in `schemas.Mismatch`.
+Faults = dict[int, str]
+
+
+def compare(
+    reading: Reading,
+    samples: Samples,
+    belt: Sequence[int],
+    in_doubt: Stretch | None = None,
+    *,
+    any_order: bool = False,
+) -> Comparison:
+    """With a move `in_doubt`, the belt may rightly lie as before that move or as after it.
+
+    With `any_order`, only ids that the batch does not have, or has less often, are faults.
+    """
+    slots, tolerance = _comparable(reading, samples), Decimal(reading.tolerance)
+    by_id, by_height = reading.ids is not None and samples.has_ids, reading.heights is not None
+    lying = [origin for origin in belt if not samples.is_empty_slot(origin)]
+    stock = Counter(samples.scan_text(o) for o in range(1, samples.count + 1) if by_id)
+
+    def faults_of(belt: Sequence[int]) -> Faults:
+        return {
+            at: fault
+            for at, slot in slots.items()
+            if (fault := _fault(slot, _origin_at(belt, at), samples, stock, tolerance))
+        }
+
+    faults = _surplus(slots, stock) if any_order else faults_of(belt)
+    agrees_with: list[Outcome] = []
+    if in_doubt and not any_order:
+        a, b = in_doubt
+        if not faults_of([*belt[: a - 1], *reversed(belt[a - 1 : b]), *belt[b:]]):
+            agrees_with.append("done")
+        if not faults:
+            agrees_with.append("not_done")
+        faults = {} if agrees_with else faults
+
+    blind = _is_blind(samples, lying, by_id, tolerance if by_height else None)
+    too_wide = by_height and blind and _passes_most_orders(samples, lying, tolerance)
+    agreed = [at for at, slot in slots.items() if at not in faults and slot.holds != "unread"]
+    gaps = {at for at, origin in enumerate(belt, 1) if samples.is_empty_slot(origin)}
+    covers_move = bool(in_doubt) and all(at in slots for at in range(a, b + 1))
+    outcome = agrees_with[0] if len(agrees_with) == 1 else None
+    fits = outcome if covers_move else None
+    mismatches = [
+        _mismatch(at, kind, slots[at], None if any_order else _origin_at(belt, at), samples)
+        for at, kind in islice(faults.items(), _MOST_LISTED)
+    ]
+    ids = _account_for_ids(slots, samples, lying if by_id else (), stock)
+    summary = _summary(slots, len(faults), mismatches, fits, ids["another_tray"])
+    if blind and not faults:
+        alike = "whose heights differ by up to twice the tolerance"
+        summary += f" It can't tell apart samples {alike if by_height else 'that share an id'}."
+    # Ids alone prove no order if samples of different heights share one.
+    proves = not too_wide and (by_height or not blind)
+    return Comparison(
+        given=reading.given,
+        read=(min(slots, default=0), max(slots, default=0)),
+        differing=stretches_of((at, at) for at in faults),
+        agreed=() if too_wide else _exact_stretches(agreed),
+        seen_empty=_exact_stretches(at for at in agreed if slots[at].holds == "empty"),
+        proven=_exact_stretches(sorted({*agreed, *gaps})) if proves else (),
+        samples_seen=sum(slots[at].holds == "sample" and at not in gaps for at in agreed),
+        by_id=by_id,
+        by_height=by_height,
+        wrong_id=by_id and any(kind != "height" for kind in faults.values()),
+        blind=blind,
+        too_wide=too_wide,
+        complete=all(at in slots or at in gaps for at in range(1, len(belt) + 1)),
+        outcome=outcome,
+        covers_move=covers_move,
+        summary=summary,
+        details={"mismatch_count": len(faults), "mismatches": mismatches}
+        | {"agrees_with": agrees_with, **ids},
+    )
+
+
+def _comparable(reading: Reading, samples: Samples) -> dict[int, Slot]:
+    """If the batch has no ids, only heights count."""
+    slots = reading.slots()
+    if samples.has_ids or reading.ids is None:
+        return slots
+    if reading.heights is None:
+        samples.require_ids("Send their heights instead.")
+    return {
+        at: Slot("unread") if slot.id and not slot.height else slot._replace(id=None)
+        for at, slot in slots.items()
+    }
+
+
+def _origin_at(belt: Sequence[int], position: int) -> int | None:
+    return belt[position - 1] if position <= len(belt) else None
+
+
+def _fault(
+    slot: Slot, origin: int | None, samples: Samples, stock: Counter[str], tolerance: Decimal
+) -> str | None:
+    if slot.holds == "unread":
+        # Past the last position it says no more than if nobody had looked there.
+        return None if origin is None else "unread"
+    if origin is None or samples.is_empty_slot(origin):
+        # The belt lists its own empty slots with an id of null.
+        listed_so = origin is not None and slot == Slot("sample", "null")
+        return None if slot.holds == "empty" or listed_so else "stray"
+    if slot.holds == "empty":
+        return "empty"
+    if slot.id and slot.id != samples.scan_text(origin):
+        return "misplaced" if slot.id in stock else "foreign"
+    if slot.height:
+        off = _DECIMALS.subtract(Decimal(samples.heights.of(origin)), Decimal(slot.height))
+        return "height" if off.copy_abs() > tolerance else None
+    return None
+
+
+def _surplus(slots: dict[int, Slot], stock: Counter[str]) -> Faults:
+    left, faults = stock.copy(), {}
+    for at, slot in slots.items():
+        if slot.holds == "unread":
+            faults[at] = "unread"
+        elif slot.id:
+            left[slot.id] -= 1
+            if left[slot.id] < 0:
+                faults[at] = "repeated" if slot.id in stock else "foreign"
+    return faults
+
+
+def _account_for_ids(
+    slots: dict[int, Slot], samples: Samples, lying: Sequence[int], stock: Counter[str]
+) -> dict[str, Any]:
+    def listed(texts: Iterable[str]) -> list[str | None]:
+        return list(map(value_of, islice(texts, _MOST_LISTED)))
+
+    scans = [slot.id for slot in slots.values() if slot.id]
+    foreign = [text for text in scans if text not in stock]
+    on_belt = Counter(map(samples.scan_text, lying))
+    return {
+        "foreign_ids": listed(foreign),
+        "missing_ids": listed((on_belt - Counter(scans)).elements()),
+        "repeated_ids": listed(text for text, count in on_belt.items() if count > 1),
+        "another_tray": len(foreign) > max(1, len(scans) / 2),
+    }
+
+
+def _is_blind(
+    samples: Samples, origins: Sequence[int], by_id: bool, tolerance: Decimal | None
+) -> bool:
+    """Whether samples of different heights could have changed places and still match."""
+    alike: defaultdict[str, set[Decimal]] = defaultdict(set)
+    for origin in origins:
+        alike[samples.scan_text(origin) if by_id else ""].add(Decimal(samples.heights.of(origin)))
+    return any(
+        tolerance is None or _DECIMALS.subtract(high, low) <= 2 * tolerance
+        for heights in alike.values()
+        for low, high in pairwise(sorted(heights))
+    )
+
+
+def _passes_most_orders(samples: Samples, origins: Sequence[int], tolerance: Decimal) -> bool:
+    """Whether over three in four pairs of different heights could be swapped and still pass."""
+    heights = sorted(Decimal(samples.heights.of(origin)) for origin in origins)
+    taller = within = 0
+    for height in heights:
+        first_taller = bisect_right(heights, height)
+        taller += len(heights) - first_taller
+        reached = bisect_right(heights, _DECIMALS.add(height, tolerance))
+        within += max(0, reached - first_taller)
+    return 4 * within > 3 * taller
+
+
+def _exact_stretches(positions: Iterable[int]) -> tuple[Stretch, ...]:
+    return stretches_of(((at, at) for at in positions), drop_the_rest=True)
+
+
+def _mismatch(
+    position: int, kind: str, slot: Slot, origin: int | None, samples: Samples
+) -> dict[str, Any]:
+    by_height = kind == "height" or not (slot.id if slot.holds == "sample" else samples.has_ids)
+    expected = origin and value_of((samples.heights.of if by_height else samples.scan_text)(origin))
+    seen, note = value_of((slot.height if by_height else slot.id) or "null"), None
+    if kind == "stray":
+        note = "The job has no sample at this position."
+    elif isinstance(expected, str) and isinstance(seen, str) and expected.lower() == seen.lower():
+        note = "Only the letter case differs. Check Caps Lock and the scanner's settings."
+    return {"position": position, "kind": kind, "expected": expected, "seen": seen, "note": note}
+
+
+def _summary(
+    slots: dict[int, Slot],
+    count: int,
+    mismatches: list[dict[str, Any]],
+    fits: Outcome | None,
+    another_tray: bool,
+) -> str:
+    if not slots:
+        return "Nothing was read."
+    read = positions_in_words(stretches_of((at, at) for at in slots))
+    if not count:
+        outcome = f" It shows that the move in doubt was {fits.replace('_', ' ')}." if fits else ""
+        return f"The reading of {read} matches.{outcome}"
+    places = "1 position" if count == 1 else f"{count:,} positions"
+    sentences = [f"The reading of {read} differs at {places}."]
+    sentences += ["This is another tray."] if another_tray else []
+    for number, each in enumerate(mismatches[:3]):
+        sentences.append(f"Position {each['position']} {_in_words(each)}.")
+        sentences += [each["note"]] if each["note"] and number == 0 else []
+    return " ".join(sentences)
+
+
+def _in_words(mismatch: dict[str, Any]) -> str:
+    expected = mismatch["expected"]
+    if mismatch["kind"] == "unread":
+        return "could not be read"
+    seen = "nothing" if mismatch["kind"] == "empty" else _shown(mismatch["seen"])
+    return f"has {seen}" + ("" if expected is None else f" in place of {_shown(expected)}")
+
+
+def _shown(value: object) -> str:
+    return "no id" if value is None else quoted(value) if isinstance(value, str) else str(value)
