@@ -95,6 +95,24 @@ def test_a_slow_receiver_is_waited_for(receiver):
     assert len(receiver.tries["shift"]) == 1
 
 
+@pytest.mark.parametrize(("verified", "words"), [("start", "not verified"), ("end", "is sorted")])
+def test_only_a_belt_that_was_read_is_called_sorted(verified, words):
+    event = EVENT.model_copy(update={"event": "succeeded", "data": {"verified": verified}})
+    assert words in alerts.alert_for(event).title
+
+
+def test_a_failed_check_alerts_once_the_job_has_begun(serve, receiver):
+    endpoint = alerts.Alerts("shift", EndpointTable(url=receiver.url("shift", "json")))
+    server = serve(simulator(require_check=True))
+    job = server.submit(EXAMPLE)
+    server.act(job, "check", heights=EXAMPLE[::-1])
+    server.act(job, "start", heights=EXAMPLE)
+    server.until(job, "succeeded")
+    server.act(job, "check", heights=EXAMPLE)
+    events = map(Event.model_validate, server.get("/v1/events")["items"])
+    assert [endpoint.wants(e) for e in events if e.event == "check_failed"] == [False, True]
+
+
 def test_nobody_is_told_to_reset_an_arm_that_is_locked_out(serve):
     server = serve(simulator())
     for lock in (False, True):

@@ -34,13 +34,16 @@ def configuration(hook_port, alert_url):
 
 def run_curl_lines(server, environment):
     """Return the ids of the jobs that the lines submit."""
-    jobs = []
+    jobs, stop = [], ""
     commands = re.findall(r"^(curl (?:.*\\\n)*.*?)(?: +# (.*))?$", PAGE, re.MULTILINE)
     for command, promised in commands:
         command = command.replace("localhost:8000", f"localhost:{server.port}")
         command = command.replace("/ID", f"/{jobs and jobs[-1]}")
+        command = command.replace("STOP", stop)
         answer = subprocess.check_output(f"{command} -sSf", shell=True, env=environment, text=True)
         assert promised in answer, command
+        if '"lock"' in command:
+            stop = json.loads(answer)["stopped"]["id"]
         if '"heights"' in command or '"samples"' in command:
             jobs.append(json.loads(answer)["id"])
     return jobs

@@ -46,6 +46,9 @@ def test_a_shift_adds_up_and_deleting_takes_nothing_away(serve, new_database):
     assert total["waiting_seconds"] == pytest.approx(waited, abs=0.002)
 
     before = server.get("/v1/stats")
+    first = server.get("/v1/stats", limit=1)
+    rest = server.get("/v1/stats", cursor=first["next_cursor"])
+    assert (len(first["items"]), first["items"] + rest["items"]) == (1, before["items"])
     assert server.http.delete(f"/v1/jobs/{jammed}").status_code == 204
     assert server.get("/v1/stats") == before
     rows = list(csv.DictReader(server.http.get("/v1/stats?format=csv").text.splitlines()))
@@ -89,3 +92,11 @@ def test_an_older_store_gets_its_history_counted(tmp_path, revision, jams):
     assert total["moves"] == sum(job["progress"]["moves_done"] for job in ended) > 0
     assert (total[jams], total["interventions"]) == (2, 2)
     assert total["waiting_seconds"] > 0
+
+
+def test_a_tray_counts_as_verified_only_while_its_last_check_stands(serve):
+    server = serve(simulator())
+    job = server.until(server.submit(EXAMPLE), "succeeded")["id"]
+    for heights, verified in ((sorted(EXAMPLE), 1), (sorted(EXAMPLE), 1), (EXAMPLE, 0)):
+        server.act(job, "check", heights=heights)
+        assert (totals(server)["jobs"], totals(server)["verified"]) == (1, verified)

@@ -254,22 +254,23 @@ async def list_events(
     "/v1/stats",
     response_model=Page[Stats],
     responses=_OR_CSV,
-    dependencies=[only_filters("since", "until", "arm", "by", *_AS_FILE, paged=False)],
+    dependencies=[only_filters("since", "until", "arm", "by", *_AS_FILE)],
     openapi_extra=_STORED,
 )
 async def get_stats(
     request: Request,
+    view: Viewed,
     since: Since = None,
     until: Until = None,
     arm: Filter = None,
     by: Literal["day", "week"] = "day",
-    format: Literal["json", "csv"] = "json",
-    escape: Literal["formulas", "none"] = "formulas",
 ) -> Response:
-    """What each arm did, oldest first and all in one page. It counts whole days in UTC."""
+    """What each arm did, in whole days of UTC, oldest first: all, unless `limit` asks for less."""
     statistics = service_of(request).statistics
-    page = await statistics.read(by, arm, stored_time(since), stored_time(until))
-    if format == "csv":
-        view = View(None, 0, csv=True, escape=escape != "none")
-        return view.download(stats_rows(page.items), "stats")
-    return _json(page.model_dump_json())
+    items = await statistics.read(by, arm, stored_time(since), stored_time(until))
+    if view.csv:
+        return view.download(stats_rows(items), "stats")
+    start = view.after()
+    end = start + (view.limit if "limit" in request.query_params else len(items))
+    more = str(end) if end < len(items) else None
+    return _json(Page[Stats](items=items[start:end], next_cursor=more).model_dump_json())

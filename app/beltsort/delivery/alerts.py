@@ -14,14 +14,16 @@ from beltsort.schemas import Event
 
 TRY_SECONDS = 45.0
 
-_ENDINGS = ("succeeded", "failed", "cancelled")
+_RESULTS = ("succeeded", "failed", "cancelled", "check_failed")
 _HEADLINES = {
     "stop": "Arm {arm} has stopped",
     "offline": "Arm {arm} is offline",
     "online": "Arm {arm} is back online",
     "needs_attention": "Job {job} on arm {arm} needs attention",
     "paused": "Job {job} on arm {arm} is paused",
-    "succeeded": "Job {job} on arm {arm} is sorted",
+    "succeeded": "Job {job} on arm {arm} is done, but not verified",
+    "verified": "Job {job} on arm {arm} is sorted and verified",
+    "check_failed": "Job {job} on arm {arm} has failed a check",
     "failed": "Job {job} on arm {arm} has failed",
     "cancelled": "Job {job} on arm {arm} was cancelled",
 }
@@ -35,7 +37,7 @@ _LOCKED_OUT = "Someone has locked it out, and may have their hands in it. Leave 
 _LEVELS = {
     "succeeded": "success",
     "paused": "warning",
-    **dict.fromkeys(("stop", "offline", "needs_attention", "failed"), "failure"),
+    **dict.fromkeys(("stop", "offline", "needs_attention", "failed", "check_failed"), "failure"),
 }
 # Chat services act on these even in plain text: @name, <!channel>, <at>name</at>, [text](link).
 _INSIDE_MARKUP = re.compile(r"(?<=@)(?=\S)|(?<=<)(?=[@!#]|at>|users/)|(?<=\])(?=\()", re.IGNORECASE)
@@ -51,7 +53,10 @@ def alert_for(event: Event) -> Alert:
     """Users' text goes into the body alone, since a title may become a header of a mail."""
     names = {"arm": event.arm, "job": event.job, "event": event.event.replace("_", " ")}
     plain_headline = "Job {job} on arm {arm}: {event}" if event.job else "Arm {arm}: {event}"
-    title = _HEADLINES.get(event.event, plain_headline).format_map(names)
+    verified = event.event == "succeeded" and event.data.get("verified") == "end"
+    title = _HEADLINES.get("verified" if verified else event.event, plain_headline).format_map(
+        names
+    )
     label = f' ("{event.label}")' if event.label else ""
     advice = _LOCKED_OUT if event.data.get("locked") else _ADVICE.get(event.event, "")
     lines = [
@@ -92,7 +97,7 @@ class Alerts(Endpoint):
     def wants_by_default(self, event: Event) -> bool:
         if event.event in ("stop", "offline"):
             return True
-        calls_for_a_person = event.data.get("needs_person") or event.event in _ENDINGS
+        calls_for_a_person = event.data.get("needs_person") or event.event in _RESULTS
         return bool(event.data.get("begun") and calls_for_a_person)
 
     def send(self, event: Event) -> None:

@@ -1,7 +1,7 @@
 """Add up what the arms did, by day or by week."""
 
 from beltsort.jobs.model import StopCause
-from beltsort.schemas import Page, Stats
+from beltsort.schemas import Stats
 from beltsort.store import Reader, Store, tallies
 from beltsort.views.paging import PIECE, Rows
 
@@ -18,11 +18,10 @@ class Statistics:
 
     async def read(
         self, by: tallies.Period, arm: str | None, since: str | None, until: str | None
-    ) -> Page[Stats]:
-        def read(reader: Reader) -> Page[Stats]:
+    ) -> list[Stats]:
+        def read(reader: Reader) -> list[Stats]:
             totals = tallies.totals(reader.connection, by, arm, since, until)
-            items = [_stats_of(*key, figures) for key, figures in totals.items()]
-            return Page[Stats](items=items, next_cursor=None)
+            return [_stats_of(*key, figures) for key, figures in totals.items()]
 
         return await self._store.read(read, long=True)
 

@@ -77,6 +77,7 @@ def _figures_of(job: Job) -> Mapping[str, float]:
     return {
         "jobs": 1,
         "succeeded": job.state is State.SUCCEEDED,
+        "verified": job.verified == "end",
         "moves": job.moves_done,
         "moving_seconds": job.moving_seconds or 0,
     }
