@@ -7,7 +7,7 @@ from decimal import Decimal
 
 import pytest
 
-from tests.client.network import LOSE_ANSWER, OLD_CALLER, PASS, STORE_DOWN
+from tests.client.network import LOSE_ANSWER, PASS, STORE_DOWN
 from tests.support.belts import EXAMPLE, arms_belt, our_belt, shuffled, simulator, sorted_origins
 
 AWKWARD = "\x1b]0;title\x07\x9b2J[/bold]\u202e\nnext"
@@ -177,14 +177,11 @@ def test_prune_deletes_only_what_ended_before_the_date(serve, beltsort):
     assert server.get(f"/v1/jobs/{old[0]}/events")["items"][-1]["note"] == "Tidied"
 
 
-def test_prune_says_how_far_it_got_and_spares_an_old_service(lab, relay, beltsort):
+def test_prune_says_how_far_it_got(lab, relay, beltsort):
     for _ in range(2):
         lab.act(lab.submit([1], arm="waits"), "cancel")
     words = "jobs", "prune", "--before", "2999-01-01", "--arm", "waits", "--url", relay.url
-    relay.fates = [OLD_CALLER]
-    assert "Upgrade the service" in beltsort(*words, status=1).err
-    assert relay.seen == ["GET /v1/me"]
-    relay.fates = [PASS, PASS, PASS, STORE_DOWN]
+    relay.fates = [PASS, PASS, STORE_DOWN]
     assert "Deleted 1 of" in beltsort(*words, status=1).err
 
 

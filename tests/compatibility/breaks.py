@@ -6,9 +6,7 @@ LOWER_BOUNDS = ("minimum", "exclusiveMinimum", "minLength", "minItems", "minProp
 UPPER_BOUNDS = ("maximum", "exclusiveMaximum", "maxLength", "maxItems", "maxProperties")
 # Rules that can't be ordered, so the wider side must have the same one or none.
 OTHER_RULES = ("pattern", "multipleOf", "uniqueItems", "oneOf", "allOf", "not", "dependentRequired")
-# A new role shows only to a token that has it, which no older program holds.
-OPEN_LISTS = ("GET /v1/me 200 application/json.role",)
-ROLES = (None, "viewer", "submitter", "operator")
+ROLES = (None, "viewer", "submitter", "scheduler", "operator")
 
 
 def in_names(old, new):
@@ -189,7 +187,7 @@ class Schemas:
         before, after = _values(was), _values(now)
         if after and (before - after if before else not self.answer):
             yield f"{place} has lost values"
-        if self.answer and before and not (after and after <= before) and place not in OPEN_LISTS:
+        if self.answer and before and not (after and after <= before):
             yield f"{place} has new values in a closed list"
         for key in _tighter_bounds(sent, read):
             yield f"{place} has another {key}"

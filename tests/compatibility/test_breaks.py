@@ -114,7 +114,6 @@ def test_a_break_is_found(place, value, complaint):
         (f"{MODEL} BatchRequest properties strategy anyOf 0 enum +", "quickest"),
         (f"{MODEL} Note properties lock", {"type": "boolean"}),
         (f"{MODEL} Event properties id", {"type": "integer"}),
-        (f"{MODEL} Caller properties role enum +", "submitter"),
         (f"{RESOLVE} --ids", {"required": False}),
         (f"{SIMULATED} colour", TEXT),
         ("metrics beltsort_stops_total", {}),

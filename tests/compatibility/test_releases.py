@@ -1,6 +1,7 @@
-"""Today's code keeps all that each release made public."""
+"""Today's code keeps all that each release made public, but for the breaks that are allowed."""
 
 import json
+import re
 
 import pytest
 
@@ -13,6 +14,13 @@ CHECKS = {
     "settings": breaks.in_settings,
     "metrics": breaks.in_metrics,
 }
+# The changelog gives each of these its upgrade step.
+ALLOWED = re.compile(
+    r".*(\.more_actions is gone|JobStatus has lost more_actions"
+    r"|\.(actions\[\]|reason\.code|role) has new values in a closed list)"
+    # This limit always held, and only the schema left it out.
+    r"|.*\.query:(label|arm) has another maxLength"
+)
 
 
 @pytest.mark.parametrize("part", CHECKS)
@@ -21,5 +29,6 @@ def test_nothing_public_is_dropped_or_narrowed(release, part):
     released = json.loads((snapshot.RELEASED / release / f"{part}.json").read_text())
     # A driver still defines `recall` as it did. Only the base class's empty one has gone.
     released.pop("beltsort.drivers.Driver.recall", None)
-    found = list(CHECKS[part](released, getattr(snapshot, part)()))
+    found = CHECKS[part](released, getattr(snapshot, part)())
+    found = [each for each in found if not ALLOWED.fullmatch(each)]
     assert not found, "\n".join(found)

@@ -1,12 +1,14 @@
 """Show, stop and reset arms."""
 
 import asyncio
+from typing import Annotated
 
-from fastapi import Request
+from fastapi import Query, Request
 
 from beltsort.api.documenting import json_content, refusals, router_for, takes
 from beltsort.api.requests import (
     Cursor,
+    Filter,
     Limit,
     actor_of,
     arrival_of,
@@ -64,15 +66,27 @@ async def reset_arm(request: Request, name: str) -> ArmAnswer:
 
     With no id, it releases the plain stops that came before it, and never a lock-out.
     """
+    if request.headers.get("if-match", "*") != "*":
+        raise Refusal("stale", "An arm has no ETag to match. Send its stopped.id as stop instead.")
     note, stop, force = read_reset(await short_body(request))
     order = ResetOrder(actor=actor_of(request, note), stop=stop, force=force)
     return await service_of(request).stops.reset(name, arrival_of(request), order)
 
 
-@router.get("/v1/arms", dependencies=[only_filters()])
-async def list_arms(request: Request, cursor: Cursor = None, limit: Limit = 100) -> Page[ArmStatus]:
+@router.get("/v1/arms", dependencies=[only_filters("continues")])
+async def list_arms(
+    request: Request,
+    cursor: Cursor = None,
+    limit: Limit = 100,
+    continues: Annotated[
+        Filter, Query(description="Only the arms that would take this job as `from_job`.")
+    ] = None,
+) -> Page[ArmStatus]:
     """Each arm with its job's whole status, so that one poll feeds a wall display."""
     arms = sorted(await service_of(request).arms.all(), key=lambda arm: arm.name)
+    if continues is not None:
+        fit = await service_of(request).submissions.arms_for(continues)
+        arms = [arm for arm in arms if arm.name in fit]
     arms = [arm for arm in arms if arm.name > (cursor or "")]
     more = arms[limit - 1].name if len(arms) > limit else None
     return Page[ArmStatus](items=arms[:limit], next_cursor=more)

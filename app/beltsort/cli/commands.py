@@ -73,16 +73,15 @@ for _command in (submit, trace, stats):
 _jobs = typer.Typer(help="Find, follow and control jobs.")
 _jobs.command("list")(listing.list_jobs)
 _jobs.command("show")(jobs.show_job)
-for _command in (jobs.watch, readings.start, readings.check, readings.resolve):
+for _command in (jobs.watch, readings.start, readings.resume, readings.check, readings.resolve):
     _jobs.command()(_command)
 for _name, _help in {
     "pause": "Let the move in flight finish, and start no other.",
-    "resume": "Go on with a paused job. The arm moves.",
     "cancel": "Let the move in flight finish, and end the job.",
     "promote": "Move a queued job to the front of its arm's queue.",
 }.items():
     _jobs.command(_name, help=_help)(jobs.action(_name))
-for _command in (records.belt, records.batch, records.moves, events.events):
+for _command in (records.belt, records.batch, records.moves, readings.readings, events.events):
     _jobs.command()(_command)
 for _command in (jobs.delete, listing.prune):
     _jobs.command()(_command)

@@ -34,13 +34,18 @@ def batch_body(batch: Batch, options: Mapping[str, object]) -> bytes:
 
 def reading_fields(reading: Reading) -> dict[str, object]:
     if unknown := reading.keys() - Reading.__optional_keys__:
-        raise TypeError(f"A reading has no {min(unknown)}. Use ids, heights, tolerance and first.")
+        known = ", ".join(Reading.__annotations__)
+        raise TypeError(f"A reading has no {min(unknown)}. Use {known}.")
     ids, heights = reading.get("ids"), reading.get("heights")
+    if reading.keys() & {"ids", "heights"} and all(value is None for value in reading.values()):
+        raise ValueError("The reading is None, so its scan may have failed. Give ids or heights.")
     return {
         "ids": None if ids is None else in_order(ids),
         "heights": None if heights is None else in_order(heights),
         "tolerance": reading.get("tolerance"),
         "from": reading.get("first"),
+        "empty": in_any_order(reading.get("empty") or ()) or None,
+        "unread": in_any_order(reading.get("unread") or ()) or None,
     }
 
 

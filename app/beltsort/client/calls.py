@@ -35,6 +35,7 @@ from beltsort.schemas import (
     Plan,
     RemovedSample,
     Stats,
+    StoredReading,
 )
 from beltsort.schemas.batches import IN_PLACE_OF_SAMPLES
 
@@ -148,7 +149,10 @@ class Calls:
 
     @listing
     def jobs(self, *, arm: str | None = None, **filters: Unpack[JobFilters]) -> Items[JobStatus]:
-        """List jobs, newest first. `q` is a part of the label, and `sample` is a sample's id."""
+        """List jobs, newest first. `q` is a part of the label, and `sample` is a sample's id.
+
+        `search` is either of those, or the beginning of the job's id.
+        """
         return self._items(Page[JobStatus], "/v1/jobs", **_checked({**filters, "arm": arm}))
 
     @call
@@ -176,10 +180,26 @@ class Calls:
 
     @call
     def check(
-        self, job: str, *, note: str | None = None, **reading: Unpack[Reading]
+        self,
+        job: str,
+        *,
+        dry_run: bool = False,
+        any_order: bool = False,
+        note: str | None = None,
+        **reading: Unpack[Reading],
     ) -> Steps[CheckResult]:
-        """Compare a reading with the belt as it should lie. A mismatch raises no error."""
-        return self._act(CheckResult, job_path(job, "check"), **reading_fields(reading), note=note)
+        """Compare a reading with the belt as it should lie. A mismatch raises no error.
+
+        A `dry_run` stores nothing, and may let the samples lie in `any_order`.
+        """
+        flags = {"dry_run": dry_run or None, "any_order": any_order or None}
+        path = job_path(job, "check")
+        return self._act(CheckResult, path, **reading_fields(reading), **flags, note=note)
+
+    @listing
+    def readings(self, job: str) -> Items[StoredReading]:
+        """List every reading of the job's belt with its result, oldest first."""
+        return self._items(Page[StoredReading], job_path(job, "readings"))
 
     @call
     def promote(self, job: str, *, note: str | None = None) -> Steps[JobStatus]:
@@ -192,9 +212,11 @@ class Calls:
         return self._act(JobStatus, job_path(job, "pause"), note=note)
 
     @call
-    def resume(self, job: str, *, note: str | None = None) -> Steps[JobStatus]:
-        """Go on with a paused job. The arm moves."""
-        return self._act(JobStatus, job_path(job, "resume"), note=note)
+    def resume(
+        self, job: str, *, note: str | None = None, **reading: Unpack[Reading]
+    ) -> Steps[JobStatus]:
+        """Go on with a paused job. The arm moves, unless a reading does not match."""
+        return self._act(JobStatus, job_path(job, "resume"), **reading_fields(reading), note=note)
 
     @call
     def cancel(self, job: str, *, note: str | None = None) -> Steps[JobStatus]:

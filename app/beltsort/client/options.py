@@ -8,12 +8,14 @@ from typing import TypedDict
 
 
 class Reading(TypedDict, total=False):
-    """What was seen on consecutive positions, from the position `first` on."""
+    """What was seen from the position `first` on, and the positions that are empty or unread."""
 
     ids: Iterable[str | None] | None
-    heights: Iterable[float | Decimal] | None
+    heights: Iterable[float | Decimal | None] | None
     tolerance: float | Decimal | None
     first: int | None
+    empty: Iterable[int] | None
+    unread: Iterable[int] | None
 
 
 class JobFilters(TypedDict, total=False):
@@ -23,6 +25,8 @@ class JobFilters(TypedDict, total=False):
     label: str | None
     q: str | None
     sample: str | None
+    search: str | None
+    verified: str | None
     finished_before: datetime | None
     since: datetime | None
     until: datetime | None

@@ -281,8 +281,10 @@ class Readings:
 
 
 def _mismatch(asked: _Asked, found: Comparison) -> Refusal:
-    pauses = asked.view.job.may_be_moving
-    then = "The job pauses after the move in flight." if pauses else "Nothing was moved."
+    then = "Nothing was moved."
+    if asked.late:
+        pauses = ", and pauses after the move in flight" * asked.view.job.may_be_moving
+        then = f"The job had started without this reading. It has now failed a check{pauses}."
     params = {name: found.details[name] for name in ("mismatch_count", "another_tray")}
     params["failed_positions"] = found.differing
     return Refusal("belt_mismatch", f"{found.summary} {then}", params=params, remedies=("check",))

@@ -1,13 +1,14 @@
 """Turn a batch, or a cancelled job's belt, into a job."""
 
 import secrets
+from contextlib import suppress
 from dataclasses import replace
 from functools import partial
 
 from beltsort import clock
 from beltsort.errors import Refusal
 from beltsort.formats.upload import Continuation, Upload
-from beltsort.jobs.actions import continuation, permit, require_same_samples
+from beltsort.jobs.actions import continuation, permit, require, require_same_samples
 from beltsort.jobs.changes import Change, entry
 from beltsort.jobs.model import Actor, Job, JobView
 from beltsort.jobs.packed import PackedBatch, PackedPlan
@@ -42,6 +43,20 @@ class Submissions:
         if isinstance(planned, Continuation):
             return await self._continue(planned, arms, key, actor, if_match)
         return await self._store.write(lambda writer: _add(writer, planned, key, actor))
+
+    async def arms_for(self, job_id: str) -> list[str]:
+        """Return the names of the arms that would take the job's belt over."""
+
+        def read(reader: Reader) -> list[str]:
+            view, names = reader.view_of(reader.job(job_id)), []
+            for arm in reader.arms():
+                with suppress(Refusal):
+                    require(view, "continue")
+                    require_same_samples(view.job, view.arm, arm)
+                    names += [] if arm.too_short_for(view.job.sample_count) else [arm.name]
+            return names
+
+        return await self._store.read(read)
 
     async def _continue(
         self,

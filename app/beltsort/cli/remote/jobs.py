@@ -30,14 +30,17 @@ def show_job(job: Job, as_json: Json = False, url: Url = LOCAL_URL, token: Token
 def watch(
     job: Job, until: Until = None, as_json: Json = False, url: Url = LOCAL_URL, token: Token = None
 ) -> None:
-    """Follow a job until it ends or needs a person. Exits with 0 only if it succeeds."""
+    """Follow a job until it ends or needs a person.
+
+    Exits with 0 only if it succeeds, and no failed check stands.
+    """
     with connected(url, token) as client:
         status = client.status(job)
     watch_job(status, url, token, as_json, until)
 
 
 def action(name: str) -> Callable[..., None]:
-    """Return the command for pause, resume, cancel or promote."""
+    """Return the command for an action that takes nothing but a note."""
 
     def act(
         job: Job,

@@ -3,7 +3,7 @@
 import json
 from collections.abc import Iterable
 from itertools import islice
-from typing import TYPE_CHECKING, Annotated, Any
+from typing import TYPE_CHECKING, Annotated, Any, Literal
 
 import typer
 
@@ -57,11 +57,19 @@ def list_jobs(
     search: Annotated[
         str | None,
         typer.Option(
-            "--search", "--q", "-q", metavar="TEXT", help="A part of the label, in any case."
+            "--search",
+            "--q",
+            "-q",
+            metavar="TEXT",
+            help="A part of the label, a sample's id, or the beginning of the job's id.",
         ),
     ] = None,
     sample: Annotated[
         str | None, typer.Option(metavar="ID", help="Only jobs that had this sample.")
+    ] = None,
+    verified: Annotated[
+        Literal["none", "start", "end", "failed"] | None,
+        typer.Option(help="Only jobs whose belt was read so far, or failed a check."),
     ] = None,
     finished_before: Annotated[
         str | None,
@@ -85,7 +93,8 @@ def list_jobs(
     if csv and limit:
         raise invalid("--csv always lists all the jobs that match, so leave --limit out.")
     filters: dict[str, Any] = {
-        "state": _states(state), "arm": arm, "label": label, "q": search, "sample": sample,
+        "state": _states(state), "arm": arm, "label": label, "search": search, "sample": sample,
+        "verified": verified,
         **moments(finished_before=finished_before, since=since, until=until),
     }  # fmt: skip
     with connected(url, token) as client:
@@ -176,9 +185,10 @@ def _show_jobs(jobs: Iterable["JobStatus"]) -> None:
             job.arm,
             state_text(job),
             f"{job.progress.moves_done}/{job.progress.moves_total}",
+            job.verified,
             local_time(job.created_at),
             job.label,
         )
         for job in jobs
     )
-    show_table(("job", "arm", "state", ">moves", "created", "label"), rows)
+    show_table(("job", "arm", "state", ">moves", "verified", "created", "label"), rows)

@@ -1,11 +1,19 @@
-"""`beltsort jobs start`, `check` and `resolve`: the commands that say what is on the belt."""
+"""The commands of `beltsort jobs` that say what is on the belt, or show what was said."""
 
 import re
 from typing import TYPE_CHECKING, Annotated, Literal
 
 import typer
 
-from beltsort.cli.output import height_text, say, show, show_json, show_table
+from beltsort.cli.output import (
+    height_text,
+    local_time,
+    say,
+    show,
+    show_json,
+    show_json_list,
+    show_table,
+)
 from beltsort.cli.remote import scans
 from beltsort.cli.remote.connection import (
     LOCAL_URL,
@@ -18,7 +26,7 @@ from beltsort.cli.remote.connection import (
     command_for,
     connected,
 )
-from beltsort.cli.remote.status import show_brief
+from beltsort.cli.remote.status import say_why, show_brief
 from beltsort.cli.remote.watching import Watch, show_or_watch
 from beltsort.errors import invalid, quoted
 
@@ -52,7 +60,7 @@ def start(
     show_or_watch(status, watch, url, token, as_json)
 
 
-def check(
+def resume(
     job: Job,
     scan: scans.Scan = None,
     ids: scans.Ids = None,
@@ -60,21 +68,63 @@ def check(
     tolerance: scans.Tolerance = None,
     first: scans.First = None,
     note: Note = None,
+    watch: Watch = False,
+    as_json: Json = False,
+    url: Url = LOCAL_URL,
+    token: Token = None,
+) -> None:
+    """Go on with a paused job. The arm moves, unless a reading does not match."""
+    reading = scans.reading(scan, ids, heights, tolerance, first)
+    with connected(url, token) as client, changing("the job"):
+        status = client.resume(job, note=note, **reading)
+    show_or_watch(status, watch, url, token, as_json)
+
+
+def readings(job: Job, as_json: Json = False, url: Url = LOCAL_URL, token: Token = None) -> None:
+    """List every reading of a job's belt, with its result."""
+    with connected(url, token) as client:
+        found = list(client.readings(job))
+    if as_json:
+        show_json_list(each.model_dump_json() for each in found)
+    else:
+        rows = (
+            (local_time(r.at), r.actor, r.action, r.moves_done, r.result.summary) for r in found
+        )
+        show_table(("time", "by", "with", ">moves", "result"), rows)
+
+
+def check(
+    job: Job,
+    scan: scans.Scan = None,
+    ids: scans.Ids = None,
+    heights: scans.Heights = None,
+    tolerance: scans.Tolerance = None,
+    first: scans.First = None,
+    empty: Annotated[
+        str | None,
+        typer.Option(metavar="POSITIONS", help="The positions seen to be empty, such as 4,9..12."),
+    ] = None,
+    dry_run: Annotated[bool, typer.Option("--dry-run", help="Compare, and store nothing.")] = False,
+    note: Note = None,
     as_json: Json = False,
     url: Url = LOCAL_URL,
     token: Token = None,
 ) -> None:
     """Compare a reading with the belt as it should lie. Exits with 0 only if they match."""
-    if not (reading := scans.reading(scan, ids, heights, tolerance, first)):
-        raise invalid("Give a reading with --scan, --ids or --heights.")
+    reading = scans.reading(scan, ids, heights, tolerance, first)
+    if empty:
+        reading["empty"] = [*reading.get("empty", ()), *(_origins(empty, "--empty") or ())]
+    if not reading:
+        raise invalid("Give a reading with --scan, --ids, --heights or --empty.")
     with connected(url, token) as client:
         with changing("the job"):
-            result = client.check(job, note=note, **reading)
+            result = client.check(job, dry_run=dry_run, note=note, **reading)
         if as_json:
             show_json(result.model_dump_json())
         else:
             _show_result(result)
-            _say_what_follows(result, client.status(job), url)
+            if not dry_run:
+                _say_what_follows(result, client.status(job), url)
     if not result.matches:
         raise typer.Exit(1)
 
@@ -162,8 +212,8 @@ def _say_what_follows(result: "CheckResult", job: "JobStatus", url: str) -> None
     elif job.state == "needs_attention" and result.fits:
         say("A check resolves nothing. To record this outcome, run:")
         say(f"  {command_for(url, f'{resolve} --outcome {result.fits}')}")
-    elif job.reason and not job.state.final:
-        say(job.reason.message)
+    elif job.needs_person:
+        say_why(job, url)
 
 
 def _value(value: str | int | float | None) -> str | None:
@@ -180,7 +230,7 @@ def _origins(text: str | None, flag: str) -> list[int] | None:
     for word in text.replace(",", " ").split():
         found = re.fullmatch(r"([0-9]{1,7})(?:\.\.([0-9]{1,7}))?", word)
         if not found:
-            raise invalid(f"{flag} holds {quoted(word)}. Give origins such as 4,1,9..5.")
+            raise invalid(f"{flag} holds {quoted(word)}. Give numbers such as 4,1,9..5.")
         first, last = int(found[1]), int(found[2] or found[1])
         if len(origins) + abs(last - first) >= MAX_SAMPLES:
             raise invalid(f"{flag} names more than {MAX_SAMPLES:,} samples.")

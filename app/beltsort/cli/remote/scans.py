@@ -45,26 +45,27 @@ def reading(
     """Return the client's arguments for a reading, or none if no reading was given."""
     from beltsort.formats.scans import read_height, read_heights
 
-    sources = sum(source is not None for source in (scan, ids, heights))
-    if sources > 1:
-        raise invalid("Give only one of --scan, --ids and --heights.")
-    if not sources:
+    if scan is not None and ids is not None:
+        raise invalid("Give only one of --scan and --ids.")
+    if scan is None and ids is None and heights is None:
         if replan or tolerance is not None or first is not None:
             raise invalid("--replan, --tolerance and --from need a reading, such as --scan FILE.")
         return {}
-    if ids is not None and tolerance is not None:
+    if ids is not None and heights is None and tolerance is not None:
         raise invalid("Ids are compared exactly, so leave --tolerance out.")
     if tolerance is not None and not 0 <= tolerance < float("inf"):
         raise invalid("--tolerance must be a number from 0 up.")
     if first is not None and first < 1:
         raise invalid("--from must be a position from 1 up.")
-    if replan and (heights is not None or tolerance is not None or first not in (None, 1)):
+    only_heights = tolerance is not None if heights is None else scan is None and ids is None
+    if replan and (only_heights or first not in (None, 1)):
         raise invalid("--replan needs the ids of the whole belt, from position 1 on.")
 
     seen: dict[str, Any]
     if heights is not None:
         texts = enumerate(heights.split(","), 1)
         seen = {"heights": [read_height(text, f"Height {n} of --heights") for n, text in texts]}
+        seen["ids"] = ids_from(scan, ids)
     elif scan is not None and tolerance is not None:
         seen = {"heights": read_heights(_scanned(scan))}
     else:

@@ -9,8 +9,16 @@ from beltsort.cli.remote.connection import command_for
 if TYPE_CHECKING:
     from beltsort.schemas import JobStatus
 
+_VERIFIED = {
+    "none": "Nobody has read the belt, so its order is not verified.",
+    "start": "The belt was read before the first move, but not after the last.",
+    "end": "The belt was read after the last move, and is right.",
+}
+
 
 def state_text(job: "JobStatus") -> str:
+    if job.verified == "failed":
+        return f"{job.state} (CHECK FAILED)"
     return f"{job.state} ({job.requested} requested)" if job.requested else job.state.value
 
 
@@ -27,6 +35,8 @@ def show_brief(job: "JobStatus", url: str, as_json: bool) -> None:
         show_json(job.model_dump_json())
     else:
         show(f"Job {job.id}: {state_text(job)}, {progress_text(job)}.")
+        if job.state == "succeeded" and job.reason is None:
+            say(_VERIFIED[job.verified])
         say_why(job, url)
 
 
@@ -58,6 +68,8 @@ def show_whole(job: "JobStatus", url: str) -> None:
             ("minimize", job.minimize),
             ("continues job", job.from_job),
             ("metadata", json.dumps(job.metadata, ensure_ascii=False) if job.metadata else None),
+            ("continued by", job.continued_by),
+            ("verified", job.verified),
             ("last check", _check_text(job)),
             ("progress", progress_text(job)),
             ("current move", move and f"{progress.current_move_number}: {move[0]}..{move[1]}"),

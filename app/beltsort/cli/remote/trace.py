@@ -43,6 +43,7 @@ def _show_trace(trace: "Trace") -> None:
         ("label", job.label),
         ("arm", job.arm),
         ("state", job.state.value),
+        ("verified", job.verified),
         ("continues job", job.from_job),
     ]
     for sample in trace.samples:

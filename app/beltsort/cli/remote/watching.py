@@ -48,7 +48,7 @@ def watch_job(
         ):
             job = _follow(client, job, display, until)
     show_brief(job, url, as_json)
-    if job.state != "succeeded":
+    if job.state != "succeeded" or job.verified == "failed":
         raise typer.Exit(1)
 
 
