@@ -92,6 +92,10 @@ class Settings(BaseSettings):
     port: int = Field(default=8000, ge=0, le=65535)
     database: str = Field(default_factory=_default_database)
     retention_days: float | None = Field(default=None, gt=0, le=36_500)
+    # Apart from the store, so that putting the store's folder back leaves the arms' records alone.
+    state_dir: Path = Field(
+        default_factory=lambda: platformdirs.user_state_path("beltsort", appauthor=False)
+    )
     cors_origins: Annotated[list[str], NoDecode] = []
     assume_local_peers: bool = False
     log_level: Literal["debug", "info", "warning", "error"] = "info"
@@ -196,6 +200,8 @@ def _from_file(file: Path) -> dict[str, Any]:
         raise SetupError(f"{file}: line {line} is not UTF-8; save the file as UTF-8") from None
     except (ValueError, RecursionError) as error:
         raise SetupError(f"{file} is not valid TOML: {error}") from None
+    if isinstance(folder := values.get("state_dir"), str):
+        values["state_dir"] = file.absolute().parent / Path(folder).expanduser()
     database = values.get("database")
     if isinstance(database, str) and database.startswith(_SQLITE):
         path = database.removeprefix(_SQLITE)

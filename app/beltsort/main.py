@@ -46,7 +46,7 @@ def serve(read_settings: Callable[[], Settings]) -> None:
     connections = Connections(_raise_file_limit(), None)
     # The port comes before the arms: a service that can't be told to stop must not move one.
     with closing(open_store(settings.database)) as store, _listen(settings) as listener:
-        service = Service(store, drivers, endpoints, settings.retention_days)
+        service = Service(store, drivers, settings.state_dir, endpoints, settings.retention_days)
         config = uvicorn.Config(
             partial(answer_on_connection, create_app(service, settings)),
             interface="asgi3",

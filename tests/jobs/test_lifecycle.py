@@ -29,8 +29,10 @@ from beltsort.jobs.model import (
 )
 from beltsort.jobs.packed import PackedPlan
 from beltsort.jobs.reasons import job_wait
+from beltsort.jobs.restores import RESTORED, distrusted
 from beltsort.jobs.steps import Step
 from beltsort.planning import Moves
+from beltsort.runner.link import stop_order
 
 JOB = Job(
     id="j", arm="a", driver="serial", strategy="selection", sample_count=6, moves_total=2, next_a=1,
@@ -40,7 +42,7 @@ PLAN = PackedPlan.of(range(1, 7), Moves(array("i", [1, 4, 2, 6])))
 ARM = Arm(name="a", setup=ArmSetup(driver="serial"), online=True, hosted=True, term=1)
 AUTO = replace(ARM, setup=replace(ARM.setup, auto_resume=True))
 MOVING = replace(JOB, phase=Phase.MOVING, started_at="")
-ORDER = stops.StopOrder(cause=StopCause.MOTION_FAILED, detail="Homing failed.", at="", uptime=0)
+ORDER = stop_order(StopCause.MOTION_FAILED, "Homing failed.")
 STOP = replace(stops.folded(None, ORDER), confirmed=True)
 
 
@@ -57,7 +59,7 @@ def views():
         come_to_rest(MOVING, ReasonCode.INTERRUPTED, "Restarted.", may_go_on=True),
         *(doubt(job) for job in moving),
         *(lose_touch(job, "Unplugged.") for job in moving),
-        *(hosting.from_backup(job) for job in (MOVING, doubt(MOVING))),
+        *(distrusted(job, RESTORED) for job in (MOVING, doubt(MOVING))),
         replace(MOVING, phase=Phase.SUCCEEDED),
     ]
     for job, arm, online, stop, failed_positions in itertools.product(
@@ -119,7 +121,8 @@ def test_listed_actions_are_accepted_and_no_other_changes_the_state():
 def test_every_job_that_waits_says_why():
     for view in views():
         wait = job_wait(view)
-        assert (wait is None) == (view.job.state in (State.RUNNING, State.SUCCEEDED))
+        done = view.job.state is State.SUCCEEDED and not view.job.failed_positions
+        assert (wait is None) == (view.job.state is State.RUNNING or done)
         assert wait is None or "None" not in wait.message
 
 
@@ -131,7 +134,7 @@ def test_while_a_stop_is_unconfirmed_every_unfinished_job_says_so():
 
 
 def test_a_stopped_job_names_what_stopped_the_arm():
-    change = stops.stop_arm(ARM, MOVING, ORDER, 0, "")
+    change = stops.stop_arm(ARM, MOVING, ORDER, 0, 0, "")
     view = JobView(
         job=come_to_rest(change.job, ReasonCode.INTERRUPTED), arm=replace(ARM, stop=STOP)
     )
@@ -155,7 +158,7 @@ def test_an_arm_with_no_record_is_not_promised_to_be_asked():
 
 
 def test_a_job_in_doubt_at_the_backup_says_that_it_is_restored():
-    assert "backup" in job_wait(JobView(job=hosting.from_backup(doubt(MOVING)), arm=ARM)).message
+    assert "backup" in job_wait(JobView(job=distrusted(doubt(MOVING), RESTORED), arm=ARM)).message
 
 
 def test_a_cancel_outlasts_a_doubt():

@@ -10,6 +10,7 @@ import sys
 from contextlib import ExitStack, closing
 
 import pytest
+from beltsort.store.reading import Reader
 
 from beltsort.drivers.registry import build_drivers
 from beltsort.formats.upload import Upload
@@ -18,7 +19,6 @@ from beltsort.jobs.model import Actor
 from beltsort.service.belts.answers import MOST_DOWNLOADS
 from beltsort.service.service import Service
 from beltsort.store import open_store
-from beltsort.store.reading import Reader
 from tests.service.test_workers import frozen_worker, is_dead
 from tests.support.belts import EXAMPLE, refused, shuffled, simulator
 from tests.support.server import Server
@@ -193,10 +193,10 @@ def test_a_large_belt_is_right_whichever_way_its_shared_layout_was_moved(server)
 
 
 @pytest.fixture
-async def service(new_database):
+async def service(new_database, tmp_path):
     driver = build_drivers({"sim": {"driver": "simulated", **STUCK}})["sim"]
     with closing(open_store(new_database())) as store:
-        service = Service(store, {"sim": ("simulated", driver)})
+        service = Service(store, {"sim": ("simulated", driver)}, tmp_path)
         await service.start()
         yield service
         await service.close()

@@ -12,6 +12,7 @@ import pytest
 import serialx
 
 from beltsort import clock
+from beltsort.runner import host_record
 from beltsort.work.workers import Pool
 from tests.simulation.cable import Cable
 from tests.simulation.database import Database
@@ -63,7 +64,7 @@ class Bench:
         self.database.mend()
         self.cable.mend()
         for host in self.hosts:
-            host.restart_seconds = 0.1
+            host.restart_seconds, host.disk_full_until = 0.1, 0
             if host.process:
                 host.process.cut_off_until = 0
                 host.process.thaw()
@@ -100,6 +101,9 @@ class Bench:
             await asyncio.sleep(0.001)
             return task(*arguments)
 
+        def host():
+            return timeline.running.process.host
+
         log = logging.getLogger("beltsort")
         level = log.level
         with pytest.MonkeyPatch.context() as patch:
@@ -113,6 +117,8 @@ class Bench:
             patch.setattr(secrets, "randbelow", chance.randrange)
             patch.setattr(asyncio, "to_thread", in_thread)
             patch.setattr(Pool, "run", lambda pool, *call, **_: in_thread(*call))
+            patch.setattr(host_record, "read_file", lambda file: host().read_record())
+            patch.setattr(host_record, "write_file", lambda file, data: host().write_record(data))
             patch.setattr(serialx, "create_serial_connection", self.cable.open)
             patch.setattr(log, "handlers", [_Log(timeline)])
             patch.setattr(log, "propagate", False)

@@ -45,7 +45,7 @@ class History:
             self.act_at_random, self.cut_in, self.handle_samples, self.stop, self.reset,
             self.reset_then_stop, self.disturb_cable, self.disturb_arm, self.resize_arm,
             self.disturb_store, self.freeze, self.restart, self.reconfigure, self.restore,
-            self.stop_in_trouble, self.act_behind_a_frozen_host,
+            self.stop_in_trouble, self.act_behind_a_frozen_host, self.disturb_record,
         )  # fmt: skip
         self._troubles = draw.sample(troubles, draw.randint(2, 6))
 
@@ -91,7 +91,7 @@ class History:
         elif not bench.arm.online:
             return
         elif job is None:
-            unread = 0 if queue[0].suspect else 5
+            unread = 5 * queue[0].certain
             [reading] = chance.choices((None, "right", "shuffled", "wrong"), (unread, 2, 2, 1))
             people.start(host, queue[0], reading)
         elif job.in_doubt:
@@ -100,9 +100,9 @@ class History:
             people.resolve(host, job, chance.choice(("outcome", "outcome", "belt", "ids")))
         elif job.id in people.unreported:
             people.check(host, job)
-        elif job.suspect and chance.random() < 0.5:
+        elif job.failed_positions and chance.random() < 0.5:
             people.resolve(host, job, chance.choice(("belt", "ids")))
-        elif job.suspect:
+        elif job.failed_positions:
             people.put_right(job)
             people.check(host, job)
         elif job.state is State.PAUSED and not bench.arm.resumes(job):
@@ -255,23 +255,34 @@ class History:
                 host.process.kill() if self.chance.random() < 0.5 else host.process.shut_down()
 
     def restore(self):
-        """Put back a backup that is a few moves old. Nothing that people did is lost with it."""
-        bench, backup, arm, job = (
-            self.bench,
-            self.bench.database.tables,
-            self.bench.arm,
-            self.bench.holder,
-        )
-        if job is None or arm.stop or not self.people.all_answered:
+        """Put back an earlier state of the store: a backup, a plain copy or a lagging replica."""
+        bench, chance, backup = self.bench, self.chance, self.bench.database.tables
+        for _ in range(chance.choice((1, 3, 8))):
+            self.stop() if chance.random() < 0.1 else self.help_along()
+            bench.run(0.6 * chance.random())
+        if not bench.run(5, lambda: self.people.all_answered) or not bench.rules.may_go_back(
+            backup
+        ):
             return
-        bench.run(0.5 * self.chance.random())
-        same_job = bench.holder and bench.holder.id == job.id
-        if same_job and (bench.arm.term, bench.arm.stop_count) == (arm.term, arm.stop_count):
-            for host in bench.hosts:
-                if host.process:
-                    host.process.kill()
-            self.timeline.reach("store", "a backup is restored")
-            bench.database.tables = replace(backup, restored=True)
+        ways = ["backup", "copy"] + ["replica"] * 2 * bench.database.shared
+        # A standby can't know how far the other host has taken the arm, unless that host tells.
+        way = chance.choice(ways if sum(host.has_arm for host in bench.hosts) == 1 else ways[:1])
+        self.timeline.reach("store", f"a {way} is restored")
+        for host in bench.hosts:
+            if host.process and way != "replica":
+                host.process.kill()
+        bench.database.go_down(0.1)
+        bench.rules.go_back(backup)
+        bench.database.tables = replace(backup, restored=backup.restored or way == "backup")
+
+    def disturb_record(self):
+        host, fault = self._host(), self.chance.choice(("lost", "damaged", "full"))
+        self.timeline.reach(host.name, f"a host's record is {fault}")
+        if fault == "full":
+            host.disk_full_until = self.timeline.now + self._seconds()
+        elif host.process:
+            host.process.kill()
+            host.record = host.record[:-9] if host.record and fault == "damaged" else None
 
     def _let_time_pass(self):
         self.bench.run(self.chance.choice((0.005, 0.03, 0.2, 0.7)) * self.chance.random())

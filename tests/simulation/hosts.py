@@ -1,9 +1,11 @@
 """Hosts, and the processes in which they run the real service."""
 
 import asyncio
+import errno
 import secrets
 import traceback
 from dataclasses import dataclass, replace
+from pathlib import Path
 
 from beltsort.drivers import Recall
 from beltsort.drivers.serial.driver import SerialDriver, SerialOptions
@@ -59,11 +61,24 @@ class Host:
         self.bench, self.name, self.has_arm = bench, name, has_arm
         self.process = None
         self.restart_seconds = 0.1
+        # The bytes of the arm's record on this machine.
+        self.record = None
+        self.disk_full_until = 0
         self._starts = 0
 
     @property
     def serving(self):
         return self.process is not None and self.process.serving
+
+    def read_record(self):
+        if self.record is None:
+            raise FileNotFoundError
+        return self.record
+
+    def write_record(self, data):
+        if self.bench.timeline.now < self.disk_full_until:
+            raise OSError(errno.ENOSPC, "the disk is full")
+        self.record = data
 
     def start(self):
         if self.process is None and not self.bench.closing:
@@ -120,7 +135,7 @@ class Process:
 
     async def _live(self):
         drivers = {ARM: (self.configuration.driver, self.driver)} if self.driver else {}
-        self.service = Service(SimulatedStore(self.bench.database, self), drivers)
+        self.service = Service(SimulatedStore(self.bench.database, self), drivers, Path())
         try:
             await self.service.start()
         except StoreUnavailable:

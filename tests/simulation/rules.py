@@ -52,6 +52,8 @@ class Rules:
         # Of the job on the belt: whether people want it to go on, and its last move if they don't.
         self._wanted, self._last_move = False, 0
         self._may_move_until = self._may_home_until = -math.inf
+        # The store has gone back, and the arm's host has yet to notice.
+        self._behind = False
         bench.database.on_commit = self._committed
         bench.cable.rules = self
         self.timeline.after_each_step = self.stops.check_delivery
@@ -73,6 +75,14 @@ class Rules:
             self.stops.answered(request)
         elif action not in ("reset", "force") and not action.startswith("start"):
             self.require(request.stored_at, STORED, f"{request.actor.note} is not in the store")
+
+    def may_go_back(self, backup):
+        """The checker follows one kind of driver at a time."""
+        return backup.arms[ARM].setup.driver == self.bench.arm.setup.driver == self._driver
+
+    def go_back(self, backup):
+        self._behind = True
+        self.stops.go_back(backup.arms[ARM])
 
     def tries_port(self, process):
         if process is self.leader:
@@ -107,6 +117,8 @@ class Rules:
         request = None
         for event in writer.logged:
             self.timeline.reach(process.name, f"event {event.event}", event.note or "")
+            if event.event == "restored":
+                self._behind = False
             if event.note:
                 request = requests[event.note]
                 request.stored_at = request.stored_at or self.timeline.now
@@ -158,7 +170,7 @@ class Rules:
             self.timeline.reach(
                 process.name, f"phase {job.phase}", f"for job {job.seq}, {job.moves_done} done"
             )
-        if old.phase is Phase.BEGINNING and job.revision != old.revision:
+        if old.phase is Phase.BEGINNING and job.plan_revision != old.plan_revision:
             self.timeline.reached["a job is planned anew for a shorter reach"] += 1
         if job.started_at is None:
             return
@@ -180,8 +192,9 @@ class Rules:
             self._may_home_until = min(self._may_home_until, now + PERMIT_SECONDS)
         if job.phase is Phase.MOVING:
             next_move = job.next_move, people.shown(job)
+            self._behind = False
             self._next_moves[job.run[:RUN_DIGITS], job.moves_done + 1] = next_move
-        if not old.state.final:
+        if not (old.state.final or self._behind):
             self._check_belt(process, old, job, writer)
 
     def _set_going(self, process, old, action):
@@ -254,6 +267,19 @@ class StopRules:
             # The report that confirms it may have been on its way for a while.
             halted = cable.arm.mode is Mode.HALTED or cable.halted_at > stop.arrived - 2
             self.require(halted, STOP_GETS_THROUGH, "the stop is confirmed, but never halted")
+
+    def go_back(self, arm):
+        """What the copy has is stored. A stop that it lacks stands if the arm's host had heard."""
+        orders = arm.stop.orders if arm.stop else ()
+        requests, notes = self.bench.people.requests, {order.note for order in orders}
+        self._standing = [
+            s for s in self._standing if s in self._at_own_host or s.actor.note in notes
+        ]
+        for stop in self._standing:
+            stop.stored_at = stop.stored_at if stop.actor.note in notes else None
+        self._stored_since = self.timeline.now if arm.stop else math.inf
+        self._locked_by = {order.actor for order in orders if order.locked}
+        self._latest_stop = max((requests[n].arrived for n in notes if n), default=-math.inf)
 
     def check_delivery(self):
         if (stop := self._owed) is None:

@@ -1,9 +1,9 @@
-"""The store's queries and changes, on dicts. test_store.py holds them to the real ones."""
+"""The store's queries and changes, on dicts. test_tables.py holds them to the real ones."""
 
 from dataclasses import dataclass, field, replace
 
 from beltsort.jobs.changes import Change
-from beltsort.jobs.model import HOLDING, JobView, Phase
+from beltsort.jobs.model import HOLDING, JobView, Phase, State
 from beltsort.store import Writer
 from beltsort.store.queries import no_arm, no_job
 
@@ -18,6 +18,8 @@ class Tables:
     jobs: dict = field(default_factory=dict)
     batches: dict = field(default_factory=dict)
     plans: dict = field(default_factory=dict)
+    marks: dict = field(default_factory=dict)
+    event_count: int = 0
     restored: bool = False
 
 
@@ -100,6 +102,9 @@ class Transaction(Writer):
             if change.plan:
                 self._put("plans", job.id, change.plan)
         self.logged += change.events
+        if change.events:
+            count = self.tables.event_count + len(change.events)
+            self.tables = replace(self.tables, event_count=count)
         self.changed_arms.update(event.arm for event in change.events)
 
     def advance(self, job):
@@ -132,7 +137,24 @@ class Transaction(Writer):
 
     def last_event_id(self):
         """Events are handed to the rules, and not kept."""
-        return 0
+        return self.tables.event_count
+
+    def identity(self):
+        return "store"
+
+    def marks(self, arm):
+        return {record: mark for (of, record), mark in self.tables.marks.items() if of == arm}
+
+    def set_mark(self, arm, record, mark):
+        self._put("marks", (arm, record), mark)
+
+    def distrust_other_jobs(self, arm):
+        for job in self.tables.jobs.values():
+            ended = job.state in (State.CANCELLED, State.FAILED) and not job.continued_by
+            if job.arm == arm.name and (
+                ended or (job.phase is Phase.QUEUED and arm.setup.hardware)
+            ):
+                self._put("jobs", job.id, replace(job, restored=True))
 
     def log_after_gap(self, event):
         self.apply(Change(events=(event,)))

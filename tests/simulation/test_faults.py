@@ -6,7 +6,7 @@ from dataclasses import replace
 import pytest
 
 from beltsort.drivers.serial.driver import SerialDriver
-from beltsort.jobs import deadlines, findings, hosting, stops
+from beltsort.jobs import deadlines, findings, hosting, restores, stops
 from beltsort.jobs.changes import Change
 from beltsort.jobs.model import Arm, Phase
 from beltsort.runner.arm_runner import ArmRunner
@@ -84,8 +84,12 @@ def a_simulator_starts_any_job(patch):
 
 
 def the_runner_guesses(patch):
-    guess = {Phase.AWAITING_RECORD: (findings.Verdict.AS_STORED,) * len(findings.Fate)}
+    guess = {Phase.AWAITING_RECORD: dict.fromkeys(findings.Fate, findings.Verdict.AS_STORED)}
     patch(findings, "RECOVERY", findings.RECOVERY | guess)
+
+
+def a_restore_goes_unnoticed(patch):
+    patch(restores, "reason_to_distrust", lambda *given: None)
 
 
 def a_move_is_not_committed(patch):
@@ -129,6 +133,7 @@ FAULTS = {
     a_begun_job_survives_a_change_of_driver: rules.CHANGED_DRIVER,
     a_simulator_starts_any_job: rules.CHANGED_DRIVER,
     the_runner_guesses: rules.NEVER_GUESSED,
+    a_restore_goes_unnoticed: rules.NEVER_GUESSED,
     a_move_is_not_committed: rules.WRITTEN_FIRST,
     any_interrupted_job_goes_on: rules.NOTHING_UNASKED,
     a_stop_waits_for_the_move_to_end: rules.STOP_GETS_THROUGH,

@@ -89,7 +89,7 @@ def test_a_move_that_ends_in_an_outage_is_known_to_be_done_without_a_record():
         bench.database.go_down(2)
         bench.run(1)
         status = answered(bench, bench.people.look(host)).answer
-        assert status.job.reason.code is ReasonCode.STORE_UNAVAILABLE
+        assert status.job.reason.code == ReasonCode.STORE_UNAVAILABLE
         bench.until(lambda: bench.holder.phase is Phase.INTERRUPTED)
         shown = answered(bench, bench.people.read_belt(host, bench.holder)).answer
         assert (shown["moves_done"], shown["certain"]) == (1, True)

@@ -74,7 +74,8 @@ def test_a_released_store_opens_whole_and_its_jobs_finish(old):
         stop.pop("confirmed")
         assert_holds(server.get(f"/v1/arms/{arm}")["stopped"], stop)
     for arm in ARMS:
-        server.post(f"/v1/arms/{arm}/reset")
+        stopped = server.get(f"/v1/arms/{arm}")["stopped"]
+        server.post(f"/v1/arms/{arm}/reset", stop=stopped and stopped["id"])
         server.until_arm(arm, "busy" if arm in ("jams", "corrected") else "idle")
     assert submit(server, "queued", "slow").json()["id"] == ids["queued"]
     refused(submit(server, "deleted", "quick"), 410, "deleted")

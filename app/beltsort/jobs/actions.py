@@ -113,7 +113,7 @@ ACTIONS = {
         does="Say that the batch is on the belt now. The arm homes if it must, and moves.",
         done="started",
         phases=(Phase.QUEUED,),
-        obstacles=(*_ARM_READY, obstacles.arm_taken, obstacles.check_failed),
+        obstacles=(*_ARM_READY, obstacles.arm_taken, obstacles.check_failed, obstacles.restored),
         holds=_is_running,
         follows=_started,
         guards_hardware=True,
@@ -143,8 +143,8 @@ ACTIONS = {
     "resolve": Action(
         does="Say how the belt lies. The job is then paused.",
         done="resolved",
-        phases=_phases(State.PAUSED, State.NEEDS_ATTENTION),
-        obstacles=(obstacles.arm_offline, obstacles.moving),
+        phases=_phases(State.QUEUED, State.PAUSED, State.NEEDS_ATTENTION),
+        obstacles=(obstacles.nothing_to_resolve, obstacles.arm_offline, obstacles.moving),
         guards_hardware=True,
     ),
     "cancel": Action(
@@ -299,8 +299,8 @@ def require_answerable(view: JobView, move: int, outcome: str | None) -> None:
         fault = f"The current move is {job.moves_done + 1}, not {move}. Look at the job again."
     elif not whole_belt and job.phase is Phase.BELT_UNKNOWN:
         fault = f"{job.detail} Give the order of the whole belt, with any removed samples."
-    elif not whole_belt and job.state is State.PAUSED:
-        fault = "No move is in doubt. To correct a paused job, give the whole belt."
+    elif not whole_belt and job.phase is not Phase.IN_DOUBT:
+        fault = "No move is in doubt. To correct the job, give the whole belt."
     elif shown and not whole_belt and shown != outcome:
         fault = (
             f"A check has shown that move {move} was {shown.replace('_', ' ')}. "
@@ -315,7 +315,8 @@ def require_answerable(view: JobView, move: int, outcome: str | None) -> None:
 def resolved(job: Job) -> Job:
     """Return the job once a person has said how the belt lies. Its next move begins a new run."""
     checked = job.checked and replace(job.checked, outcome=None, proven=())
-    paused = follow(replace(job, run=None, checked=checked), Trigger.RESOLVE, ReasonCode.RESOLVED)
+    job = replace(job, run=None, checked=None if job.restored else checked, restored=False)
+    paused = follow(job, Trigger.RESOLVE, ReasonCode.RESOLVED)
     if job.requested is Request.CANCEL:
         return come_to_rest(replace(paused, requested=job.requested), ReasonCode.BY_REQUEST)
     return paused

@@ -103,6 +103,8 @@ def checked(job: Job, arm: Arm, seen: Comparison, actor: Actor, now: str) -> tup
     if not job.moves_done:
         check = replace(check, read_at_start=check.proves(job.sample_count))
     job = replace(job, failed_positions=failed, checked=check)
+    if seen.matches and seen.complete and not seen.too_wide:
+        job = replace(job, restored=False)
     if job.phase is Phase.INTERRUPTED:
         # Someone has their hands at the belt, so the job must not go on by itself.
         job = follow(job, Trigger.PAUSE, job.cause, job.detail)

@@ -11,10 +11,11 @@ from beltsort.jobs.lifecycle import Trigger, come_to_rest, follow, lose_touch
 from beltsort.jobs.model import Arm, Job, Phase, ReasonCode, State, StopCause
 from beltsort.jobs.packed import PackedPlan
 from beltsort.jobs.progress import after_move, with_pace
-from beltsort.jobs.reasons import LINK_LOST, RESTORED
+from beltsort.jobs.reasons import LINK_LOST
 from beltsort.jobs.steps import Step
 
-_MISMATCH = "The arm's record shows a broken move, or does not match the job."
+_BROKEN = "The arm's record shows that it was broken off."
+_MISMATCH = "The arm's record does not match the job, so it may have made any number of moves."
 _NO_RECORD = "The move may have been sent, and this arm keeps no record of it."
 _UNHOMED = "The arm is not homed, so it may have been switched off. Resuming homes it."
 
@@ -38,6 +39,7 @@ class Fate(Enum):
     NOT_STARTED = "not_started"
     DONE = "done"
     IN_DOUBT = "in_doubt"
+    ELSEWHERE = "elsewhere"
     UNKNOWN = "unknown"
 
 
@@ -70,7 +72,7 @@ class Memory:
     moves_done: int = 0
     # Of the move after those.
     fate: Fate = Fate.UNKNOWN
-    detail: str = _MISMATCH
+    detail: str = _BROKEN
 
     def of(self, job: Job) -> Fate:
         """Return what became of the stored job's next move."""
@@ -94,21 +96,30 @@ class Verdict(Enum):
     UNKNOWN_BELT = auto()
 
 
-# Recovery. A row is what the store says of the job, and a column is the fate of its next move, by
-# the arm's record or else by this host's memory.
-_COLUMNS = (Fate.NOT_STARTED, Fate.DONE, Fate.IN_DOUBT, Fate.UNKNOWN)
-_NO_MOVE_OPEN = (Verdict.AS_STORED, Verdict.ONE_MOVE_ON, Verdict.IN_DOUBT, Verdict.AS_STORED)
+_FOR_A_PERSON = (Verdict.IN_DOUBT, Verdict.UNKNOWN_BELT)
+
+# Recovery: what the store says of the job, and then the fate of its next move, by the arm's record
+# or else by this host's memory.
+_NO_MOVE_OPEN = {
+    Fate.NOT_STARTED: Verdict.AS_STORED,
+    Fate.UNKNOWN: Verdict.AS_STORED,
+    # The arm has done what this store never asked of it.
+    Fate.DONE: Verdict.UNKNOWN_BELT,
+    Fate.IN_DOUBT: Verdict.UNKNOWN_BELT,
+    Fate.ELSEWHERE: Verdict.UNKNOWN_BELT,
+}
 RECOVERY = {
     Phase.CHECKING: _NO_MOVE_OPEN,
     Phase.PAUSED: _NO_MOVE_OPEN,
     Phase.INTERRUPTED: _NO_MOVE_OPEN,
-    Phase.AWAITING_RECORD: (
-        Verdict.AS_STORED, Verdict.ONE_MOVE_ON, Verdict.IN_DOUBT, Verdict.IN_DOUBT,
-    ),
-    Phase.FROM_BACKUP: (
-        Verdict.AS_STORED, Verdict.UNKNOWN_BELT, Verdict.UNKNOWN_BELT, Verdict.UNKNOWN_BELT,
-    ),
-}  # fmt: skip
+    Phase.AWAITING_RECORD: {
+        Fate.NOT_STARTED: Verdict.AS_STORED,
+        Fate.UNKNOWN: Verdict.IN_DOUBT,
+        Fate.DONE: Verdict.ONE_MOVE_ON,
+        Fate.IN_DOUBT: Verdict.IN_DOUBT,
+        Fate.ELSEWHERE: Verdict.UNKNOWN_BELT,
+    },
+}
 
 _AFTER_A_MOVE = {
     Outcome.DONE: (Verdict.ONE_MOVE_ON, Fate.NOT_STARTED),
@@ -133,8 +144,7 @@ class Finding:
 
     def unconfirmed(self) -> "Finding":
         """The arm did not confirm the halt. Nobody may be asked to look at a changing belt."""
-        asks_a_person = self.verdict in (Verdict.IN_DOUBT, Verdict.UNKNOWN_BELT)
-        return replace(self, verdict=Verdict.OPEN) if asks_a_person else self
+        return replace(self, verdict=Verdict.OPEN) if self.verdict in _FOR_A_PERSON else self
 
 
 def interpret(job: Job, report: Report, memory: Memory) -> Finding:
@@ -148,7 +158,8 @@ def interpret(job: Job, report: Report, memory: Memory) -> Finding:
         verdict, detail = _recover(job, report, memory)
         if verdict is Verdict.IN_DOUBT:
             memory = Memory(job.run, job.moves_done, Fate.IN_DOUBT, detail)
-        if broken or (verdict is Verdict.IN_DOUBT and job.phase is Phase.AWAITING_RECORD):
+        # A move that was open and can't be accounted for may have left samples in the gripper.
+        if broken or (verdict in _FOR_A_PERSON and job.phase is Phase.AWAITING_RECORD):
             halt = StopCause.MOVE_IN_DOUBT
     elif broken:
         # Homing, beginning and parking touch no sample, so the belt is not in doubt.
@@ -169,7 +180,7 @@ def apply(finding: Finding, job: Job, arm: Arm, plan: PackedPlan) -> Job:
         case Verdict.IN_DOUBT:
             return follow(job, Trigger.DOUBT, ReasonCode.MOVE_IN_DOUBT, finding.detail)
         case Verdict.UNKNOWN_BELT:
-            return follow(job, Trigger.LOSE_BELT, ReasonCode.MOVE_IN_DOUBT, RESTORED)
+            return follow(job, Trigger.LOSE_BELT, ReasonCode.MOVE_IN_DOUBT, _MISMATCH)
         case Verdict.ONE_MOVE_ON:
             job = after_move(job, arm, plan, report.seconds)
             if report.learn_pace and report.seconds is not None:
@@ -193,13 +204,13 @@ def _recover(job: Job, report: Report, memory: Memory) -> tuple[Verdict, str]:
         fate, detail = Fate.IN_DOUBT, report.detail
     elif not job.moves_left:
         fate, detail = Fate.NOT_STARTED, ""
-    elif remembered is Fate.IN_DOUBT:
+    elif remembered is Fate.IN_DOUBT and report.record is not Fate.ELSEWHERE:
         fate, detail = remembered, memory.detail
     elif report.record is Fate.UNKNOWN:
         fate, detail = remembered, _NO_RECORD
     else:
-        fate, detail = report.record, _MISMATCH
-    return RECOVERY[job.phase][_COLUMNS.index(fate)], detail
+        fate, detail = report.record, _BROKEN
+    return RECOVERY[job.phase][fate], detail
 
 
 def _go_on(job: Job, arm: Arm, report: Report) -> Job:
@@ -213,10 +224,9 @@ def _go_on(job: Job, arm: Arm, report: Report) -> Job:
             return follow(replace(job, run=report.run), Trigger.PROCEED)
         case Phase.MOVING if not job.moves_left:
             return follow(job, Trigger.PROCEED)
-        case Phase.AWAITING_RECORD | Phase.FROM_BACKUP:
-            may_go_on = job.phase is Phase.AWAITING_RECORD
+        case Phase.AWAITING_RECORD:
             cause = job.cause or ReasonCode.INTERRUPTED
-            return come_to_rest(job, cause, job.detail, may_go_on=may_go_on)
+            return come_to_rest(job, cause, job.detail, may_go_on=True)
         case Phase.INTERRUPTED if arm.resumes(job):
             if report.homed or not job.moves_left:
                 return follow(job, Trigger.PROCEED)
@@ -225,4 +235,4 @@ def _go_on(job: Job, arm: Arm, report: Report) -> Job:
 
 
 def _position(job: Job) -> tuple[object, ...]:
-    return job.id, job.phase, job.run, job.moves_done, job.revision
+    return job.id, job.phase, job.run, job.moves_done, job.plan_revision

@@ -4,8 +4,7 @@ from dataclasses import dataclass, replace
 
 from beltsort.jobs.changes import Change, Entry, arm_change, entry
 from beltsort.jobs.lifecycle import Trigger, follow, lose_touch
-from beltsort.jobs.model import HOLDING, SERVICE, Arm, ArmSetup, Job, ReasonCode
-from beltsort.jobs.reasons import RESTORED
+from beltsort.jobs.model import SERVICE, Arm, ArmSetup, Job, ReasonCode
 from beltsort.jobs.stops import TOO_LATE, drop_reset
 
 # An arm that is offline for less than this is not worth an event, or anyone's night.
@@ -85,15 +84,6 @@ def report_outage(arm: Arm, clock: float) -> Change:
         return Change()
     event = entry("offline", arm.name, None, SERVICE, arm.offline_cause)
     return Change(arm=replace(arm, offline_since=None), events=(event,))
-
-
-def from_backup(job: Job) -> Job:
-    """The store was restored, so the arm may have gone on since the job was stored."""
-    if job.state not in HOLDING:
-        return job
-    if job.in_doubt:
-        return follow(job, Trigger.RESTORE, ReasonCode.MOVE_IN_DOUBT, RESTORED)
-    return follow(job, Trigger.RESTORE, ReasonCode.INTERRUPTED, "The store is from a backup.")
 
 
 def _offline(arm: Arm, cause: str | None, clock: float) -> Arm:

@@ -25,7 +25,6 @@ class Trigger(StrEnum):
     INTERRUPT = "interrupt"
     LOSE_TOUCH = "lose_touch"
     DOUBT = "doubt"
-    RESTORE = "restore"
     LOSE_BELT = "lose_belt"
     FINISH = "finish"
     FAIL = "fail"
@@ -36,24 +35,27 @@ class IllegalStep(Exception):
 
 
 # Any job that is on the belt can turn out to be from a backup, or on another kind of arm.
-_ON_BELT = {Trigger.RESTORE: Phase.FROM_BACKUP, Trigger.LOSE_BELT: Phase.BELT_UNKNOWN}
+_ON_BELT = {Trigger.LOSE_BELT: Phase.BELT_UNKNOWN}
 _MAY_REST = _ON_BELT | {Trigger.PAUSE: Phase.PAUSED, Trigger.INTERRUPT: Phase.INTERRUPTED}
 _AT_REST = _ON_BELT | {
     Trigger.RESUME: Phase.CHECKING,
     Trigger.PAUSE: Phase.PAUSED,
     Trigger.RESOLVE: Phase.PAUSED,
     Trigger.CANCEL: Phase.CANCELLED,
-    Trigger.DOUBT: Phase.IN_DOUBT,
 }
 _UNSURE = {Trigger.CANCEL: Phase.ABANDONED, Trigger.LOSE_BELT: Phase.BELT_UNKNOWN}
-_FOR_A_PERSON = _UNSURE | {Trigger.RESOLVE: Phase.PAUSED, Trigger.RESTORE: Phase.BELT_UNKNOWN}
+_FOR_A_PERSON = _UNSURE | {Trigger.RESOLVE: Phase.PAUSED}
 
 TRANSITIONS: dict[Phase, dict[Trigger, Phase]] = {
-    Phase.QUEUED: {Trigger.START: Phase.CHECKING, Trigger.CANCEL: Phase.CANCELLED},
+    Phase.QUEUED: {
+        Trigger.START: Phase.CHECKING,
+        Trigger.CANCEL: Phase.CANCELLED,
+        Trigger.RESOLVE: Phase.QUEUED,
+        Trigger.FAIL: Phase.FAILED,
+    },
     Phase.CHECKING: _MAY_REST
     | {
         Trigger.PROCEED: Phase.HOMING,
-        Trigger.DOUBT: Phase.IN_DOUBT,
         Trigger.FINISH: Phase.SUCCEEDED,
         Trigger.FAIL: Phase.FAILED,
     },
@@ -75,7 +77,6 @@ TRANSITIONS: dict[Phase, dict[Trigger, Phase]] = {
     # Going on unasked skips `HOMING`: an arm that lost power may have been switched off on purpose.
     Phase.INTERRUPTED: _AT_REST | {Trigger.PROCEED: Phase.BEGINNING},
     Phase.AWAITING_RECORD: _MAY_REST | _UNSURE | {Trigger.DOUBT: Phase.IN_DOUBT},
-    Phase.FROM_BACKUP: _ON_BELT | _UNSURE | {Trigger.PAUSE: Phase.PAUSED},
     Phase.IN_DOUBT: _FOR_A_PERSON,
     Phase.BELT_UNKNOWN: _FOR_A_PERSON,
     Phase.SUCCEEDED: {},

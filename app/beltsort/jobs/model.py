@@ -44,8 +44,6 @@ class Phase(StrEnum):
     INTERRUPTED = "interrupted"
     # A move was open when touch was lost. The arm's record will say what became of it.
     AWAITING_RECORD = "awaiting_record"
-    # The store is from a backup. The arm's record will say whether it has moved since.
-    FROM_BACKUP = "from_backup"
     # The arm stands still, and only a person can say whether the move was made.
     IN_DOUBT = "in_doubt"
     # Only a person can give the order of the whole belt.
@@ -63,7 +61,6 @@ PHASES_OF = {
     State.PAUSED: (Phase.PAUSED, Phase.INTERRUPTED),
     State.NEEDS_ATTENTION: (
         Phase.AWAITING_RECORD,
-        Phase.FROM_BACKUP,
         Phase.IN_DOUBT,
         Phase.BELT_UNKNOWN,
     ),
@@ -157,6 +154,8 @@ class Job:
     detail: str | None = None
     # The name under which the arm records the moves. It is new after each `resolve`.
     run: str | None = None
+    # It is off the belt, and may have been run since a backup, until its whole belt is seen.
+    restored: bool = False
     checked: Checked | None = None
     # The positions that failed a check and have not passed one since.
     failed_positions: tuple[Stretch, ...] = ()
@@ -191,14 +190,6 @@ class Job:
         return self.options.get("metadata")
 
     @property
-    def suspect(self) -> tuple[Stretch, ...]:
-        return self.failed_positions
-
-    @property
-    def revision(self) -> int:
-        return self.plan_revision
-
-    @property
     def moves_left(self) -> int:
         return self.moves_total - self.moves_done
 
@@ -220,7 +211,7 @@ class Job:
     def certain(self) -> bool:
         """The belt lies as the finished moves left it, as far as anyone has seen."""
         unknown = self.may_be_moving or self.in_doubt or self.phase is Phase.ABANDONED
-        return not (unknown or self.failed_positions)
+        return not (unknown or self.restored or self.failed_positions)
 
     @property
     def verified(self) -> Verified:

@@ -3,7 +3,7 @@
 from collections.abc import Callable
 
 from beltsort.jobs.model import JobView, Phase, ReasonCode, Request, State
-from beltsort.jobs.reasons import Wait, failed_check, how_to_release, job_wait
+from beltsort.jobs.reasons import Wait, failed_check, how_to_release, job_wait, may_have_run
 
 Obstacle = Callable[[JobView], Wait | None]
 
@@ -59,6 +59,16 @@ def waits_anyway(view: JobView) -> Wait | None:
 
 def check_failed(view: JobView) -> Wait | None:
     return failed_check(view.job) if view.job.failed_positions else None
+
+
+def restored(view: JobView) -> Wait | None:
+    return may_have_run(view.job) if view.job.restored else None
+
+
+def nothing_to_resolve(view: JobView) -> Wait | None:
+    if view.job.phase is not Phase.QUEUED or view.job.restored:
+        return None
+    return Wait(ReasonCode.AWAITING_START, "It is queued, and nothing about it is in doubt.")
 
 
 def continued(view: JobView) -> Wait | None:

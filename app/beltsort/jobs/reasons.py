@@ -28,7 +28,6 @@ class Wait:
 
 
 RESTARTED = "The service was restarted."
-RESTORED = "The store is from a backup, and the arm may have made any number of moves since."
 SHUT_DOWN = "The service was shut down."
 LINK_LOST = "The link to the arm was lost."
 CLOSE_THE_GAP = (
@@ -98,6 +97,15 @@ def failed_check(job: Job) -> Wait:
         message += f" Nothing belongs at {positions_in_words(strays)}: check that as empty."
     params = {"failed_positions": job.failed_positions, "strays": strays, "by_id": by_id}
     return Wait(ReasonCode.CHECK_FAILED, message, True, params, remedies)
+
+
+def may_have_run(job: Job) -> Wait:
+    message = (
+        "The store may be from a backup, so this job may have been run already. Cancel it if so. "
+        "Otherwise start it with a scan of the whole belt, or resolve it with the belt's order."
+    )
+    remedies = ("start_with_reading", "resolve", "cancel")
+    return Wait(ReasonCode.AWAITING_START, message, True, {"needs_reading": True}, remedies)
 
 
 def positions_in_words(stretches: Sequence[Stretch]) -> str:
@@ -181,7 +189,7 @@ def _job_wait(view: JobView) -> Wait | None:
 
 
 def _belt_as_left(job: Job) -> str:
-    if job.started_at is None:
+    if job.started_at is None and not job.restored:
         return "It never started, so no sample was moved."
     return "It left the belt as shown." if job.certain else "The belt's order is not known."
 
@@ -202,6 +210,8 @@ def _in_queue(view: JobView) -> Wait:
         return Wait(ReasonCode.AWAITING_TURN, message, params=params)
     if job.failed_positions:
         wait = failed_check(job)
+    elif job.restored:
+        wait = may_have_run(job)
     else:
         reads = bool(positions_needed(job, arm))
         how = " with a scan of the whole belt" if reads else ""
@@ -248,7 +258,8 @@ def _in_doubt(job: Job, arm: Arm) -> Wait:
         params["failed_positions"] = job.failed_positions
     if job.phase is Phase.BELT_UNKNOWN:
         message = f"{job.detail} {then} with the order of the whole belt."
-        return Wait(ReasonCode.BELT_UNKNOWN, message, True, params, remedies)
+        params["whole_belt"] = True
+        return Wait(ReasonCode.MOVE_IN_DOUBT, message, True, params, remedies)
     move = f"Move {job.moves_done + 1} (positions {job.next_a} to {job.next_b}) is in doubt."
     params["positions"] = job.next_move
     return Wait(ReasonCode.MOVE_IN_DOUBT, f"{move} {job.detail} {then}.", True, params, remedies)

@@ -7,6 +7,8 @@ expires: `RESETS` says which are taken, and the stop stays until its host has re
 """
 
 import hashlib
+import math
+from collections.abc import Iterable
 from dataclasses import dataclass, replace
 from enum import Enum, auto
 
@@ -220,11 +222,31 @@ class Latch:
 
     def read(self, arm: Arm) -> None:
         """Take in what the store says."""
-        if arm.stopped and arm.stop_count != self.stored_count:
+        if arm.stop_count < self.stored_count:
+            self.store_again(arm)
+        if arm.stopped and (arm.stop_count != self.stored_count or not self.holds):
             self.learn(News.STOP)
         self.stored, self.stored_count = arm.stop, arm.stop_count
         if self.all_stored and not arm.stopped:
             self.learn(News.STORE_SHOWS_NO_STOP)
+
+    def recall(self, stored: Stop | None, count: int, unsaved: Iterable[StopOrder]) -> None:
+        """Take up the stops that this host knew of in its last life."""
+        self.stored, self.stored_count = stored, count
+        self._hold_again(unsaved)
+
+    def store_again(self, arm: Arm) -> None:
+        """The store has gone back, so the stops that it has lost are unsaved once more."""
+        kept = arm.stop.orders if arm.stop else ()
+        lost = [order for order in self.stored.orders if order not in kept] if self.stored else []
+        self.stored = arm.stop
+        self._hold_again(lost)
+
+    def _hold_again(self, orders: Iterable[StopOrder]) -> None:
+        for order in orders:
+            self.trip()
+            # It outranks every request that is under way.
+            self.describe(order, math.inf)
 
     def halt_answered(self, sent: Permit, uptime: float) -> bool:
         """Return False if the answer is too old to speak for a stop that came since `sent`."""

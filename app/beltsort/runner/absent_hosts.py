@@ -8,14 +8,14 @@ from functools import partial
 from beltsort import clock
 from beltsort.errors import Refusal
 from beltsort.jobs import hosting
-from beltsort.jobs.changes import entry, job_change
-from beltsort.jobs.model import SERVICE, Arm
+from beltsort.jobs.model import Arm
+from beltsort.jobs.restores import RESTORED
+from beltsort.runner.host_record import distrust_store
 from beltsort.store import Store, Writer
 from beltsort.store.changes import ANY_ARM
 
 _HOST_GONE = "The host that ran the arm is gone."
 _RETIRED = "It is no longer in the configuration."
-_RESTORED = "The store was restored from a backup. Events that came after the backup are lost."
 
 
 async def watch_for_lost_hosts(store: Store) -> None:
@@ -38,14 +38,8 @@ def retire_other_arms(writer: Writer, configured: Collection[str]) -> None:
 def take_up_backup(writer: Writer) -> None:
     if not writer.take_restore_mark():
         return
-    last_event = writer.last_event_id()
-    for known in writer.arms():
-        arm, job = writer.lock_belt(known.name)
-        writer.log_after_gap(
-            entry("restored", arm.name, None, SERVICE, _RESTORED, last_kept_id=last_event)
-        )
-        if job:
-            writer.apply(job_change(arm, job, hosting.from_backup(job), clock.now()))
+    for arm in writer.arms():
+        distrust_store(writer, arm.name, RESTORED)
 
 
 def _without_a_host(writer: Writer) -> list[Arm]:

@@ -2,14 +2,17 @@
 
 import asyncio
 from collections.abc import Callable
+from contextlib import suppress
 from functools import partial
+from pathlib import Path
 from typing import Any
 
 from beltsort import clock
-from beltsort.drivers import Driver, DriverOptions
+from beltsort.drivers import Driver
 from beltsort.jobs import deadlines, hosting
 from beltsort.jobs.model import Arm, ArmSetup
 from beltsort.jobs.reasons import RESTARTED, SHUT_DOWN
+from beltsort.runner.host_record import RecordKeeper
 from beltsort.runner.job_runner import JobRunner, Planner
 from beltsort.runner.link import Link
 from beltsort.runner.stop_keeper import StopKeeper
@@ -35,6 +38,7 @@ class ArmRunner:
         self.name = driver.name
         self.link = Link(driver, partial(store.changes.publish, self.name))
         self.stops = StopKeeper(self.link, store)
+        self._record = RecordKeeper(self.name, self.link.latch, store, required=driver.hardware)
         # None between terms.
         self.jobs: JobRunner | None = None
         self.store_down = False
@@ -43,8 +47,8 @@ class ArmRunner:
         self._setup = _setup_of(driver, kind)
         self._store = store
         self._new_jobs = partial(
-            JobRunner, link=self.link, stops=self.stops, store=store, planner=planner,
-            on_move=on_move, settled=self.tried,
+            JobRunner, link=self.link, stops=self.stops, record=self._record, store=store,
+            planner=planner, on_move=on_move, settled=self.tried,
         )  # fmt: skip
         self._linking: asyncio.Task[None] | None = None
         self._leaving = asyncio.Event()
@@ -55,8 +59,12 @@ class ArmRunner:
         """This host ran the arm when it last heard from the store."""
         return self.jobs is not None
 
-    def register(self, writer: Writer) -> None:
-        writer.add_arm(Arm(name=self.name, setup=self._setup))
+    async def register(self, state_dir: Path) -> None:
+        def add_arm(writer: Writer) -> str:
+            writer.add_arm(Arm(name=self.name, setup=self._setup))
+            return writer.identity()
+
+        await self._record.load(state_dir / await self._store.write(add_arm))
 
     def leave(self) -> None:
         """Have `run` finish the move in flight, pause the job and return."""
@@ -67,6 +75,7 @@ class ArmRunner:
 
     async def run(self) -> None:
         keeping = supervise(f"keeping the stop of arm {self.name}", self.stops.keep)
+        recording = supervise(f"keeping the record of arm {self.name}", self._record.keep)
         try:
             while not self._leaving.is_set():
                 try:
@@ -76,10 +85,10 @@ class ArmRunner:
                 self.tried.set()
                 await set_within(self._leaving, _RETRY_SECONDS)
             if not await self.stops.stored_within(deadlines.STOP_WAIT_SECONDS):
-                self.link.log.error("a stop is not stored, and won't outlast this process")
+                self.link.log.warning("a stop is not stored yet; it holds from the next start")
         finally:
             await self._end_term()
-            await end(keeping)
+            await end(keeping, recording)
 
     async def _lead(self) -> None:
         arm = await self._store.write_urgently(self.name, lambda writer: writer.arm(self.name))
@@ -89,6 +98,7 @@ class ArmRunner:
         heartbeat = supervise(f"the heartbeat of arm {self.name}", partial(self._beat, claim))
         try:
             jobs = await self._take_up(claim)
+            await self._record.save()
             self._note_store(down=None)
             await jobs.run(claim)
             await end(heartbeat)
@@ -102,6 +112,10 @@ class ArmRunner:
     async def _stand_by(self, arm: Arm) -> None:
         if arm.term == self.stops.term:
             raise StoreUnavailable("this host's last session has yet to let go of the arm")
+        if self._record.record:
+            await self._store.write_urgently(self.name, self._record.check_store)
+        # From now on it has a record, so its takeover is not taken for the loss of one.
+        await self._record.save()
         self._note_store(down=None)
         if not self._told_of_rival:
             self._told_of_rival = True
@@ -123,7 +137,16 @@ class ArmRunner:
             writer.apply(hosting.take_over(arm, job, self._setup, why, writer.clock(), clock.now()))
             return writer.arm(self.name)
 
-        if self.jobs is not None and await claim.write(same_term):
+        whole, arm = await claim.write(
+            lambda writer: (self._record.check_store(writer), writer.arm(self.name))
+        )
+        if not whole:
+            self.stops.tell_latch(self.link.latch.store_again, arm)
+        if self._record.record is None:
+            # It comes before the first mark. A full disk must not keep the link from opening.
+            with suppress(StoreUnavailable):
+                await self._record.save()
+        if whole and self.jobs is not None and await claim.write(same_term):
             return self.jobs
         # Another host may have had the arm meanwhile, which outdates all that this one saw.
         await self._end_term()
@@ -178,17 +201,13 @@ class ArmRunner:
 
 
 def _setup_of(driver: Driver[Any], kind: str) -> ArmSetup:
-    # A driver written for release 1.0 may have an option of its own under one of the newer names.
-    fields, shared = type(driver.options).model_fields, DriverOptions.model_fields
-    planning = {
-        name: getattr(driver.options, name)
-        for name in ("require_check", "minimize", "timing")
-        if fields[name].annotation == shared[name].annotation
-    }
+    options = driver.options
     return ArmSetup(
         driver=kind,
         hardware=driver.hardware,
         keeps_record=driver.keeps_record,
-        auto_resume=driver.options.auto_resume,
-        **planning,
+        auto_resume=options.auto_resume,
+        require_check=options.require_check,
+        minimize=options.minimize,
+        timing=options.timing,
     )

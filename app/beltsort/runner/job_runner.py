@@ -17,6 +17,7 @@ from beltsort.jobs.progress import Goal, NewPlan, goal_for_the_rest, planned_ane
 from beltsort.jobs.steps import Situation, Step
 from beltsort.jobs.stops import Permit
 from beltsort.runner.calls import perform
+from beltsort.runner.host_record import RecordKeeper
 from beltsort.runner.link import Link
 from beltsort.runner.stop_keeper import READ_AGAIN_SECONDS, StopKeeper
 from beltsort.store import Claim, Store, Writer
@@ -24,6 +25,8 @@ from beltsort.store import Claim, Store, Writer
 # Plans the rest of a job, after that many moves.
 Planner = Callable[[PackedBatch, PackedPlan, int, Goal], Awaitable[NewPlan]]
 Decision = Callable[[Job, Arm], Change]
+# The job and the id of the latest event, for which the host's mark was last raised.
+Marked = tuple[Job | None, int]
 
 _HALT_SECONDS = 10
 
@@ -45,8 +48,8 @@ class JobRunner:
     """
 
     def __init__(
-        self, arm: Arm, link: Link, stops: StopKeeper, store: Store, planner: Planner,
-        on_move: Callable[[float], None], settled: asyncio.Event,
+        self, arm: Arm, link: Link, stops: StopKeeper, record: RecordKeeper, store: Store,
+        planner: Planner, on_move: Callable[[float], None], settled: asyncio.Event,
     ) -> None:  # fmt: skip
         self.arm = arm
         self.on_belt: OnBelt | None = None
@@ -55,10 +58,12 @@ class JobRunner:
         self._settled = settled
         self._link = link
         self._stops = stops
+        self._record = record
         self._changes = store.changes
         self._planner = planner
         self._on_move = on_move
         self._memory = Memory()
+        self._marked: Marked | None = None
         # The session of the link in which the job was last compared with the arm's record.
         self._compared_in: int | None = None
         self._permit: Permit | None = None
@@ -144,13 +149,24 @@ class JobRunner:
         if report.step is Step.MOVE and report.outcome is Outcome.DONE:
             after = findings.apply(finding, on_belt.job, self.arm, plan)
             permit = self._link.latch.permit(clock.uptime())
-            # A stored stop, pause or cancel marks the job, which makes this fail.
-            if after.phase is Phase.MOVING and await claim.write(lambda w: w.advance(after)):
+            if after.phase is Phase.MOVING and await self._advance(claim, after):
                 self.on_belt, self._permit = replace(on_belt, job=after), permit
                 return
         await self._store(
             claim, _turning_job_into(lambda job, arm: findings.apply(finding, job, arm, plan))
         )
+
+    async def _advance(self, claim: Claim, job: Job) -> bool:
+        """Store a move, unless a stored stop, pause or cancel has marked the job."""
+
+        def commit(writer: Writer) -> tuple[int, bool]:
+            # A simulator's belt is the store's, so its moves need not wait for the record.
+            mark = self._record.raise_mark(writer) if self.arm.setup.hardware else 0
+            return mark, writer.advance(job)
+
+        mark, advanced = await claim.write(commit)
+        await self._record.save(mark)
+        return advanced
 
     async def _wind_up(self, claim: Claim) -> None:
         situation = self._situation()
@@ -204,13 +220,20 @@ class JobRunner:
                 if job is None:
                     return arm, None
                 store(job_change(arm, job, follow(job, Trigger.START), clock.now()))
-            if known and (known.job.id, known.job.revision) == (job.id, job.revision):
+            if known and (known.job.id, known.job.plan_revision) == (job.id, job.plan_revision):
                 return arm, replace(known, job=job)
             plan = writer.plan(job)
             return arm, OnBelt(job, plan, plan.all_moves()[job.moves_done :].longest)
 
+        def commit_and_mark(writer: Writer) -> tuple[Arm, OnBelt | None, Marked, int]:
+            arm, on_belt = commit(writer)
+            news = (on_belt.job if on_belt else None, writer.last_event_id())
+            mark = 0 if news == self._marked else self._record.raise_mark(writer)
+            return arm, on_belt, news, mark
+
         self._permit = None
-        self.arm, self.on_belt = await claim.write(commit)
+        self.arm, self.on_belt, self._marked, mark = await claim.write(commit_and_mark)
+        await self._record.save(mark)
         self._permit = permit
 
 

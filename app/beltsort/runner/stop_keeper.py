@@ -23,7 +23,7 @@ READ_AGAIN_SECONDS = 2
 def store_stop(writer: Writer, name: str, stop: Unsaved) -> Arm:
     arm, job = writer.lock_belt(name)
     # The clock is read after the stop's age, so any error makes the stop seem later than it was.
-    age = clock.uptime() - stop.uptime
+    age = max(0, clock.uptime() - stop.uptime)
     seconds = writer.clock()
     change = stops.stop_arm(arm, job, stop.order, seconds - age, seconds, clock.now())
     writer.apply(change)
@@ -68,11 +68,11 @@ class StopKeeper:
         latch = self._latch
         while latch.unsaved:
             arm = await self._write(partial(store_stop, name=self._name, stop=latch.unsaved[0]))
-            self._tell_latch(latch.saved, arm)
+            self.tell_latch(latch.saved, arm)
         if self.term is None:
             return
         arm = await self._write(lambda writer: writer.arm(self._name))
-        self._tell_latch(latch.read, arm)
+        self.tell_latch(latch.read, arm)
         if arm.reset and arm.term == self.term and latch.all_stored:
             await self._carry_out_reset()
         elif latch.owes_confirmation:
@@ -91,7 +91,7 @@ class StopKeeper:
                 arm, seconds = await self._write(
                     lambda writer: (writer.arm(self._name), writer.clock())
                 )
-            self._tell_latch(latch.read, arm)
+            self.tell_latch(latch.read, arm)
             if (request := arm.reset) is None or not latch.all_stored:
                 return
             expires = permit.asked_at + request.expires - seconds
@@ -123,9 +123,9 @@ class StopKeeper:
             writer.apply(change := decide(arm, job))
             return change.arm or arm
 
-        self._tell_latch(self._latch.read, await self._write(commit))
+        self.tell_latch(self._latch.read, await self._write(commit))
 
-    def _tell_latch(self, take_in: Callable[[Arm], None], arm: Arm) -> None:
+    def tell_latch(self, take_in: Callable[[Arm], None], arm: Arm) -> None:
         latch = self._latch
         before, heard = (latch.stored, latch.all_stored), latch.stops_heard
         take_in(arm)

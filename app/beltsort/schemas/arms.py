@@ -3,6 +3,8 @@
 from datetime import datetime
 from typing import Literal
 
+from pydantic import Field
+
 from beltsort.schemas.common import Model, Note, Text
 from beltsort.schemas.jobs import JobStatus, Reason
 
@@ -31,9 +33,9 @@ class HeldStop(Model):
 class Stopped(Model):
     """Who stopped an arm, and why. `at`, `actor` and `note` are of the request that says most."""
 
-    id: str
+    id: str = ""
     """Changes with every stop or lock-out. Send it as `stop` with a reset."""
-    requests: list[HeldStop]
+    requests: list[HeldStop] = Field(default=[])
     """Oldest first. Past 100, the oldest that hold no lock of their own are left to the log."""
     at: datetime | None
     actor: str

@@ -4,6 +4,7 @@ import asyncio
 from collections.abc import Mapping, Sequence
 from contextlib import suppress
 from functools import partial
+from pathlib import Path
 from typing import Any
 
 from beltsort.delivery import Courier, Endpoint
@@ -38,11 +39,13 @@ class Service:
         self,
         store: Store,
         drivers: Mapping[str, tuple[str, Driver[Any]]],
+        state_dir: Path,
         endpoints: Sequence[Endpoint] = (),
         retention_days: float | None = None,
     ) -> None:
         """`drivers` gives each arm's kind of driver, and the driver."""
         self._store = store
+        self._state_dir = state_dir
         self._workers = workers = Workers()
         self.metrics = Metrics(drivers, [endpoint.name for endpoint in endpoints])
         store.listeners.append(self.metrics.count)
@@ -78,7 +81,7 @@ class Service:
         for courier in self._couriers:
             await courier.start()
         for runner in runners:
-            await store.write(runner.register)
+            await runner.register(self._state_dir)
         await store.write(absent_hosts.take_up_backup)
         if not store.shared:
             await store.write(lambda writer: absent_hosts.retire_other_arms(writer, self._runners))

@@ -23,7 +23,7 @@ from beltsort.planning import Timing
 
 def job_of(row: Row[Any]) -> Job:
     values = row._asdict()
-    for only_for_queries in ("state", "verified", "folded_label", "restored"):
+    for only_for_queries in ("state", "verified", "folded_label"):
         del values[only_for_queries]
     values["options"] = row.options or {}
     values["phase"] = Phase(row.phase)
@@ -41,7 +41,6 @@ def job_row(job: Job) -> dict[str, Any]:
         "state": job.state,
         "verified": job.verified,
         "folded_label": job.label and job.label.casefold(),
-        "restored": False,
         "checked": job.checked and vars(job.checked),
         "failed_positions": job.failed_positions or None,
     }

@@ -89,7 +89,6 @@ jobs = Table(
     Column("cause", Text),
     Column("detail", _Words),
     Column("requested", Text),
-    # Marks a backup that release 1.0 made or described.
     Column("restored", Boolean, nullable=False),
     Column("checked", _Json),
     Column("failed_positions", _Json),
@@ -231,6 +230,18 @@ idempotency_keys = Table(
 
 # One row, rewritten to learn whether the store takes writes.
 probe = Table("probe", metadata, Column("at", Text, nullable=False))
+
+# One row, which every copy of the store shares. Hosts keep their records under it.
+identity = Table("identity", metadata, Column("id", Text, nullable=False))
+
+# See `jobs.restores`.
+marks = Table(
+    "marks",
+    metadata,
+    Column("arm", Text, primary_key=True),
+    Column("record", Text, primary_key=True),
+    Column("mark", BigInteger, nullable=False),
+)
 
 # One row, which is set in a backup. The first host to open the store acts on it and clears it.
 restore_mark = Table("restore_mark", metadata, Column("restored", Boolean, nullable=False))

@@ -8,7 +8,7 @@ from sqlalchemy import Connection, bindparam, delete, func, insert, select, text
 
 from beltsort import clock
 from beltsort.jobs.changes import Change, Entry
-from beltsort.jobs.model import Arm, Job, Phase
+from beltsort.jobs.model import Arm, Job, Phase, State
 from beltsort.jobs.packed import PackedBatch, PackedPlan
 from beltsort.store import tables as t
 from beltsort.store import tallies
@@ -33,6 +33,10 @@ _ADVANCE = _UPDATE_JOB.where(
 _PROGRESS = ("moves_done", "next_a", "next_b", "seconds_left", "move_seconds", "moving_seconds")
 _FINISH_MOVE = insert(t.finished_moves)
 _LOG = insert(t.events)
+_MARKS = select(t.marks).where(t.marks.c.arm == bindparam("of"))
+_SET_MARK = update(t.marks).where(
+    t.marks.c.arm == bindparam("of"), t.marks.c.record == bindparam("by")
+)
 _CLAIMED = text(
     "SELECT objid::int FROM pg_locks WHERE locktype = 'advisory' AND granted AND objsubid = 2 "
     f"AND classid = {LOCKS} AND objid = :arm "
@@ -136,14 +140,26 @@ class Writer(Reader):
 
     def take_restore_mark(self) -> bool:
         """Return True, once, if the store is marked as a backup."""
-        # The mark of release 1.0 is on the jobs.
-        on_jobs = select(t.jobs.c.seq).where(t.jobs.c.restored).limit(1)
-        marked = self.connection.scalar(select(t.restore_mark.c.restored).with_for_update())
-        if not (marked or self.connection.scalar(on_jobs)):
-            return False
-        self.connection.execute(update(t.restore_mark), {"restored": False})
-        self.connection.execute(update(t.jobs).where(t.jobs.c.restored), {"restored": False})
-        return True
+        marked = update(t.restore_mark).where(t.restore_mark.c.restored)
+        return bool(self.connection.execute(marked, {"restored": False}).rowcount)
+
+    def identity(self) -> str:
+        return str(self.connection.scalar(select(t.identity.c.id)))
+
+    def marks(self, arm: str) -> dict[str, int]:
+        """By the id of each host's record."""
+        return {row.record: row.mark for row in self.connection.execute(_MARKS, {"of": arm})}
+
+    def set_mark(self, arm: str, record: str, mark: int) -> None:
+        if not self.connection.execute(_SET_MARK, {"of": arm, "by": record, "mark": mark}).rowcount:
+            self.connection.execute(insert(t.marks), {"arm": arm, "record": record, "mark": mark})
+
+    def distrust_other_jobs(self, arm: Arm) -> None:
+        """Mark each job from which the arm could go on. A simulator loads a queued job afresh."""
+        states = [State.CANCELLED, State.FAILED] + [State.QUEUED] * arm.setup.hardware
+        jobs = t.jobs.c
+        open_ended = (jobs.arm == arm.name, jobs.state.in_(states), jobs.continued_by.is_(None))
+        self.connection.execute(update(t.jobs).where(*open_ended), {"restored": True})
 
     def log_after_gap(self, event: Entry) -> None:
         """Log the event with an id above any that this store, or a copy of it, has given out."""

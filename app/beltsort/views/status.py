@@ -59,7 +59,7 @@ def job_status(view: JobView, store_down: bool = False) -> JobStatus:
             "needs_person": wait is not None and wait.needs_person,
             "requested": _SHOWN_AS[job.requested],
             "actions": [] if store_down else possible_actions(view),
-            "restored": job.phase in (Phase.FROM_BACKUP, Phase.BELT_UNKNOWN),
+            "restored": job.restored or job.phase is Phase.BELT_UNKNOWN,
             "certain": job.certain,
             "checked": job.checked and vars(job.checked),
             "verified": job.verified,
