@@ -17,6 +17,7 @@ ARMS = "".join(
         simulator("halted"),
         simulator("relayed"),
         simulator("feed"),
+        simulator("followed", move_seconds=0.6, require_check=True),
         simulator("short", reach=3),
         simulator("scanned", require_check=True),
         simulator("waits", require_check=True),

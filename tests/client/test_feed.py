@@ -54,3 +54,25 @@ def test_a_wait_may_be_longer_than_the_clients_timeout(connect, lab, client):
         assert list(impatient.events(job, after=last.id, wait=0.6)) == []
     with pytest.raises(ValueError, match="either"):
         client.events(job, arm="waits")
+
+
+def test_following_a_job_takes_one_request_for_each_change(client, relay, relayed, monkeypatch):
+    # A poll that no move wakes would outlast the test.
+    monkeypatch.setattr(waiting, "_POLL_SECONDS", 80)
+    job = client.submit([6, 5, 1, 2, 4, 3], arm="followed").id
+    statuses = relayed.follow(job)
+    assert next(statuses).needs_person
+    client.start(job, heights=[6, 5, 1, 2, 4, 3], tolerance=0)
+    seen = list(statuses)
+    assert seen[-1].state == "succeeded"
+    assert len({status.progress.moves_done for status in seen if status.state == "running"}) > 1
+    assert len(relay.seen) == 1 + len(seen)
+
+
+def test_a_wait_for_a_change_outlasts_the_need_for_a_person(lab):
+    url = f"/v1/jobs/{lab.submit([1], arm='waits')}"
+    query = {"wait": 0.6, "until": "change"}
+    known = {"If-None-Match": lab.http.get(url, params=query).headers["etag"]}
+    answer = lab.http.get(url, params=query, headers=known)
+    assert (answer.status_code, answer.elapsed.total_seconds() >= 0.6) == (304, True)
+    lab.post(f"{url}/cancel")

@@ -49,8 +49,9 @@ _POLL_PARAMETERS = [
     {
         "name": "until",
         "in": "query",
-        "description": "With `final`, wait on while the job needs a person.",
-        "schema": {"type": "string", "enum": ["final"]},
+        "description": "With `final`, wait on while the job needs a person. With `change`, wait "
+        "until its ETag is not the one in If-None-Match, as after a move.",
+        "schema": {"type": "string", "enum": ["final", "change"]},
     },
     {"name": "If-None-Match", "in": "header", "schema": {"type": "string"}},
 ]
@@ -66,15 +67,20 @@ _POLL_PARAMETERS = [
 async def get_job(request: Request) -> Response:
     """A job's status. Its size does not grow with the belt."""
     polling, job_id = service_of(request).polling, request.path_params["id"]
+    known = ", ".join(request.headers.getlist("if-none-match"))
     if request.scope["query_string"]:
         seconds, until = request.query_params.get("wait", "0"), request.query_params.get("until")
-        if until not in (None, "final"):
-            raise invalid("until can only be final.")
-        status = await polling.wait(job_id, _seconds(seconds), until_final=until == "final")
+        if until not in (None, "final", "change"):
+            raise invalid("until can only be final or change.")
+        status = await polling.wait(
+            job_id,
+            _seconds(seconds),
+            until_final=until == "final",
+            known=known if until == "change" else None,
+        )
     else:
         status = await polling.status(job_id)
-    known = request.headers.getlist("if-none-match")
-    if known and names_etag(", ".join(known), status.etag):
+    if known and names_etag(known, status.etag):
         return Response(status_code=304, headers=_headers(status))
     return _response(status)
 

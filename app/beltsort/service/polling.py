@@ -3,6 +3,7 @@
 import asyncio
 from contextlib import suppress
 from dataclasses import dataclass
+from itertools import count
 
 from beltsort.errors import Refusal
 from beltsort.jobs.model import JobView
@@ -12,13 +13,16 @@ from beltsort.service.arms import Arms
 from beltsort.store import Store
 from beltsort.store.changes import ANY_ARM
 from beltsort.views.paging import parts_of
-from beltsort.views.status import Rendered, render
+from beltsort.views.status import Rendered, names_etag, render
 from beltsort.work.pacing import Pacer, RequestLimit
 
 MOST_JOB_POLLS = 4096
 MOST_EVENT_POLLS = 256
 
 _CACHED_JOBS = 1024
+# A move wakes nobody, so the jobs of polls that wait for any change are read this often.
+_PROGRESS_SECONDS = 0.25
+_ROUNDS_TO_READ_ALL = 4
 _JOBS_IN_A_READ = 100
 _ANSWERS_IN_A_PIECE = 16
 
@@ -28,6 +32,8 @@ class _Poll:
     """A long poll that waits. An answer of None tells it to read the job for itself."""
 
     until_final: bool
+    # With this, it waits for a status that has none of these ETags.
+    known: str | None
     answer: "asyncio.Future[Rendered | None]"
 
 
@@ -68,17 +74,22 @@ class Polling:
             self._cache[job_id] = stamps.get(rendered.arm, 0), rendered
             return rendered
 
-    async def wait(self, job_id: str, seconds: float, *, until_final: bool = False) -> Rendered:
-        """Return the status once the job is final or needs a person, or after `seconds`."""
+    async def wait(
+        self, job_id: str, seconds: float, *, until_final: bool = False, known: str | None = None
+    ) -> Rendered:
+        """Return the status once the job is final or needs a person, or after `seconds`.
+
+        With `known`, as in If-None-Match, any change ends the wait, and needing a person does not.
+        """
         if not seconds:
             return await self.status(job_id)
         deadline = asyncio.get_running_loop().time() + seconds
         while True:
             # It is entered before the read, so that no change falls between the two.
-            poll = self._enter(job_id, until_final)
+            poll = self._enter(job_id, until_final, known)
             try:
                 status = await self.status(job_id)
-                if self._ends(poll, status.final, status.needs_person):
+                if self._ends(poll, status):
                     return status
                 await self._job_polls.take()
                 with suppress(TimeoutError):
@@ -94,11 +105,15 @@ class Polling:
         self._closing = True
         self._changes.wake_all()
 
-    def _ends(self, poll: _Poll, final: bool, needs_person: bool) -> bool:
-        return final or (needs_person and not poll.until_final) or self._closing
+    def _ends(self, poll: _Poll, status: Rendered) -> bool:
+        if status.final or self._closing:
+            return True
+        if poll.known is not None:
+            return not names_etag(poll.known, status.etag)
+        return status.needs_person and not poll.until_final
 
-    def _enter(self, job_id: str, until_final: bool) -> _Poll:
-        poll = _Poll(until_final, asyncio.get_running_loop().create_future())
+    def _enter(self, job_id: str, until_final: bool, known: str | None) -> _Poll:
+        poll = _Poll(until_final, known, asyncio.get_running_loop().create_future())
         self._waiting.setdefault(job_id, {})[poll] = None
         if self._watcher is None:
             self._news = self._changes.signal(ANY_ARM)
@@ -115,10 +130,14 @@ class Polling:
 
     async def _watch(self) -> None:
         """After each change, read every awaited job once, however many polls wait for it."""
+        rounds = count(1)
         while True:
-            await self._changes.wait(self._news)
-            self._news = self._changes.signal(ANY_ARM)
-            ids = list(self._waiting)
+            # Where other hosts write, word of a change may be lost, so all are read now and then.
+            due = self._store.shared and next(rounds) % _ROUNDS_TO_READ_ALL == 0
+            if await self._changes.wait(self._news, _PROGRESS_SECONDS) or due:
+                self._news, ids = self._changes.signal(ANY_ARM), list(self._waiting)
+            else:
+                ids = [id for id, polls in self._waiting.items() if any(p.known for p in polls)]
             for part in parts_of(range(len(ids)), _JOBS_IN_A_READ):
                 await self._answer_polls(ids[part.start : part.stop])
 
@@ -136,9 +155,9 @@ class Polling:
             if view := views.get(id):
                 wait = job_wait(view, self._arms.store_down(view.job.arm))
                 final, needs_person = view.job.state.final, wait is not None and wait.needs_person
-                ending = final or needs_person or self._closing
-                polls = [p for p in polls if self._ends(p, final, needs_person)] if ending else []
-                answer = self.render(view) if polls else None
+                may_end = final or needs_person or self._closing or any(p.known for p in polls)
+                answer = self.render(view) if may_end else None
+                polls = [poll for poll in polls if answer and self._ends(poll, answer)]
             # The newest are the likeliest to have a client that still listens.
             for poll in reversed(polls):
                 if not poll.answer.done():
