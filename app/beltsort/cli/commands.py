@@ -22,6 +22,7 @@ from beltsort.cli.remote.stats import stats
 from beltsort.cli.remote.submit import submit
 from beltsort.cli.remote.trace import trace
 from beltsort.cli.serve import serve
+from beltsort.cli.sila import sila
 from beltsort.cli.token import token
 from beltsort.errors import Refusal, SetupError
 
@@ -94,7 +95,7 @@ _arms.command()(arms.stop)
 _arms.command()(arms.reset)
 app.add_typer(_arms, name="arms", rich_help_panel="Using the service")
 
-for _command in (serve, emulate, check, token, backup):
+for _command in (serve, sila, emulate, check, token, backup):
     app.command(rich_help_panel="Running the service")(_command)
 
 

@@ -58,13 +58,16 @@ class Calls:
         *,
         timeout: float = 120,
         retry_seconds: float = 30,
+        headers: Mapping[str, str] | None = None,
     ) -> None:
         """A request fails after `timeout` seconds of silence.
 
-        A call that is safe to repeat is tried again for `retry_seconds`.
+        A call that is safe to repeat is tried again for `retry_seconds`. Every request carries the
+        `headers`, as a proxy may ask.
         """
         client, direct = self._HTTP
         self._http = client(**http_settings(url, token, direct))
+        self._http.headers.update(headers)
         self._transport = Transport(self._http, timeout, retry_seconds)
         self._timeout = timeout
 
