@@ -10,7 +10,7 @@
 /* So that a flood can't keep arm_poll from the stop input and the motion. */
 enum { BYTES_PER_POLL = 32 };
 
-static const char *const MODES[] = {"unhomed", "homing", "idle", "moving", "halted"};
+static const char *const MODES[] = {"unhomed", "homing", "idle", "moving", "halted", "pointing"};
 static const char *const RESULTS[] = {"ok", "mode", "sequence", "range", "syntax"};
 
 static void halt(Arm *arm) {
@@ -36,11 +36,11 @@ static bool in_own_run(const Arm *arm) {
 }
 
 static Result home(Arm *arm) {
-    if (arm->mode == MODE_MOVING || arm->mode == MODE_HALTED) return RESULT_MODE;
-    if (arm->mode == MODE_UNHOMED) {
-        arm->mode = MODE_HOMING;
-        board_home();
-    }
+    if (arm->mode == MODE_HOMING || arm->mode == MODE_IDLE) return RESULT_OK;
+    if (arm->mode != MODE_UNHOMED) return RESULT_MODE;
+    arm->mode = MODE_HOMING;
+    arm->target = 0;
+    board_home();
     return RESULT_OK;
 }
 
@@ -61,7 +61,21 @@ static Result reverse(Arm *arm) {
         command->b - command->a >= arm->limits.reach)
         return RESULT_RANGE;
     arm->mode = MODE_MOVING;
+    arm->target = 0;
     store(arm, command->run, command->move, false);
+    return RESULT_OK;
+}
+
+static Result point(Arm *arm) {
+    uint16_t position = arm->command.a;
+    if (!arm->limits.point) return RESULT_SYNTAX;
+    if (arm->mode != MODE_IDLE && arm->mode != MODE_POINTING) return RESULT_MODE;
+    if (position && position == arm->target) return RESULT_OK;
+    if (arm->mode != MODE_IDLE) return RESULT_MODE;
+    if (!position || position > arm->limits.slots) return RESULT_RANGE;
+    arm->mode = MODE_POINTING;
+    arm->target = position;
+    arm->limits.point(position);
     return RESULT_OK;
 }
 
@@ -83,6 +97,8 @@ static Result obey(Arm *arm) {
         return reverse(arm);
     case VERB_RESET:
         return reset(arm);
+    case VERB_POINT:
+        return point(arm);
     default:
         return RESULT_SYNTAX;
     }
@@ -108,12 +124,13 @@ static void become_idle(Arm *arm) {
 }
 
 static void follow_motion(Arm *arm) {
-    if ((arm->mode != MODE_HOMING && arm->mode != MODE_MOVING) || arm->ring.writing) return;
+    bool at_rest = arm->mode == MODE_UNHOMED || arm->mode == MODE_IDLE || arm->mode == MODE_HALTED;
+    if (at_rest || arm->ring.writing) return;
     Motion motion = board_poll();
     if (motion == MOTION_BUSY) return;
     if (motion != MOTION_DONE)
         halt_unasked(arm);
-    else if (arm->mode == MODE_HOMING)
+    else if (arm->mode != MODE_MOVING)
         become_idle(arm);
     else
         store(arm, arm->ring.record.run, arm->ring.record.move, true);
@@ -146,6 +163,7 @@ static void write_report(Arm *arm, const char *tag, Result result) {
     frame_word(frame, record->done ? "done" : arm->mode == MODE_MOVING ? "started" : "broken");
     frame_number(frame, arm->limits.slots);
     frame_number(frame, arm->limits.reach);
+    if (arm->limits.point) frame_number(frame, arm->mode == MODE_IDLE ? arm->target : 0);
     frame_end(frame);
     arm->report_sent = 0;
 }

@@ -12,7 +12,7 @@ typedef enum { MOTION_BUSY, MOTION_DONE, MOTION_JAMMED } Motion;
 void board_home(void);
 /* Start reversing positions a to b. The arm is homed, and the range has been checked. */
 void board_reverse(uint16_t a, uint16_t b);
-/* Carry the motion on. MOTION_DONE means homed, or that the samples are down and let go. */
+/* Carry the motion on. MOTION_DONE means that it has ended, with any samples down and let go. */
 Motion board_poll(void);
 /* End all motion at once and leave the gripper as it is. Also called when nothing moves. */
 void board_halt(void);

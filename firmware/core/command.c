@@ -15,6 +15,7 @@ static const struct {
 } GRAMMAR[] = {
     [VERB_STATUS] = {"STATUS", 2},   [VERB_HOME] = {"HOME", 2}, [VERB_BEGIN] = {"BEGIN", 4},
     [VERB_REVERSE] = {"REVERSE", 6}, [VERB_STOP] = {"STOP", 2}, [VERB_RESET] = {"RESET", 2},
+    [VERB_POINT] = {"POINT", 3},
 };
 
 /* How many fields there are, though only the first MOST_FIELDS are kept. */
@@ -78,6 +79,7 @@ static bool read_position(Field field, uint16_t *position) {
 
 static bool read_arguments(Command *command, const Field *fields, uint8_t count) {
     if (count == 2) return true;
+    if (count == 3) return read_position(fields[2], &command->a);
     if (!read_run(fields[2], command->run) || !read_number(fields[3], &command->move)) return false;
     if (count == 4) return true;
     return read_position(fields[4], &command->a) && read_position(fields[5], &command->b);

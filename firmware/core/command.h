@@ -15,6 +15,7 @@ typedef enum {
     VERB_REVERSE,
     VERB_STOP,
     VERB_RESET,
+    VERB_POINT,
     VERB_MALFORMED
 } Verb;
 
@@ -23,7 +24,7 @@ typedef struct {
     uint8_t verb;
     uint8_t run[RUN_BYTES];
     uint32_t move;
-    /* 0, which is off every belt, stands for a position too large to hold. */
+    /* 0, which is off every belt, stands for a position too large to hold. POINT has only a. */
     uint16_t a, b;
 } Command;
 

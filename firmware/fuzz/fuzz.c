@@ -52,6 +52,12 @@ void board_reverse(uint16_t a, uint16_t b) {
     drive(false);
 }
 
+static void point(uint16_t position) {
+    assert(bench.homed && witness_asked_point(position));
+    assert(1 <= position && position <= SLOTS);
+    drive(false);
+}
+
 Motion board_poll(void) {
     assert(bench.driving);
     if (bench.motion == MOTION_JAMMED) witness_halt();
@@ -113,7 +119,7 @@ static void boot(void) {
     bench.busy = 0;
     board_halt();
     witness_boot();
-    arm_boot(&arm, (ArmLimits){SLOTS, REACH, STORAGE_BYTES});
+    arm_boot(&arm, (ArmLimits){SLOTS, REACH, STORAGE_BYTES, point});
 }
 
 static void play(char input) {

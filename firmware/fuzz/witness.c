@@ -37,7 +37,8 @@ unsigned witness_stops(void) {
 static void note_command(void) {
     static regex_t grammar;
     if (!grammar.re_nsub &&
-        regcomp(&grammar, "^[A-Za-z0-9]{1,8} (STOP|HOME|REVERSE [0-9a-f]{16}( [0-9]+){3})$",
+        regcomp(&grammar,
+                "^[A-Za-z0-9]{1,8} (STOP|HOME|POINT [0-9]+|REVERSE [0-9a-f]{16}( [0-9]+){3})$",
                 REG_EXTENDED | REG_NOSUB))
         abort();
     if (strncmp(line, "0 ", 2) == 0 || regexec(&grammar, line, 0, NULL, 0)) return;
@@ -68,6 +69,15 @@ void witness_hear(uint8_t byte) {
 bool witness_asked_home(void) {
     for (size_t i = 0; i < asked_count; i++) {
         if (strcmp(asked[i], "HOME")) continue;
+        asked[i][0] = '\0';
+        return true;
+    }
+    return false;
+}
+
+bool witness_asked_point(unsigned position) {
+    for (size_t i = 0; i < asked_count; i++) {
+        if (strncmp(asked[i], "POINT", 5) || strtoull(asked[i] + 5, NULL, 10) != position) continue;
         asked[i][0] = '\0';
         return true;
     }

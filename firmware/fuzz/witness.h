@@ -15,6 +15,7 @@ void witness_hear(uint8_t byte);
 void witness_halt(void);
 /* Whether an intact command asked for this since the last halt. It then counts as used. */
 bool witness_asked_home(void);
+bool witness_asked_point(unsigned position);
 bool witness_asked_reverse(const Record *record, unsigned a, unsigned b);
 /* How many intact STOP commands there have been. */
 unsigned witness_stops(void);

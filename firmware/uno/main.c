@@ -5,6 +5,7 @@
 #include "arm.h"
 #include "clock.h"
 #include "gripper.h"
+#include "mechanics.h"
 #include "safety.h"
 #include "stepper.h"
 #include "uart.h"
@@ -23,7 +24,9 @@ int main(void) {
     uart_init();
     set_sleep_mode(SLEEP_MODE_IDLE);
     sei();
-    arm_boot(&arm, (ArmLimits){.slots = SLOTS, .reach = REACH, .storage_bytes = E2END + 1});
+    ArmLimits limits = {
+        .slots = SLOTS, .reach = REACH, .storage_bytes = E2END + 1, .point = mechanics_point};
+    arm_boot(&arm, limits);
     for (;;) {
         wdt_reset();
         /* Whatever slips in just before the sleep waits a millisecond at most, for the clock. */

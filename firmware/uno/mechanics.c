@@ -1,4 +1,6 @@
-/* Homing and the reversal, each a list of actions done one after another. */
+/* Homing, pointing and the reversal, each a list of actions done one after another. */
+#include "mechanics.h"
+
 #include "board.h"
 #include "gripper.h"
 #include "safety.h"
@@ -41,6 +43,12 @@ void board_home(void) {
         plan(LEAVE_SWITCH, order[i], 0);
         plan(TRAVEL, order[i], 0);
     }
+}
+
+void mechanics_point(uint16_t position) {
+    /* The lift is up whenever the arm is idle. */
+    plan_anew();
+    plan(TRAVEL, CARRIAGE, (int16_t)((position - 1) * PITCH_STEPS));
 }
 
 void board_reverse(uint16_t a, uint16_t b) {

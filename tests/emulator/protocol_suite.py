@@ -1,7 +1,8 @@
 """The arm's side of docs/protocol.md. The emulator and the firmware both run this suite.
 
 Subclass `ProtocolSuite` as `TestSomething`, and give it a fixture `board` that yields a blank
-`Board` that has just booted. Frames are built here, so that no fault is shared with the driver.
+`Board` that has just booted. Add `PointingSuite` for an arm with sensors. Frames are built here, so
+that no fault is shared with the driver.
 """
 
 import itertools
@@ -57,6 +58,8 @@ class Host:
 
     def __init__(self, board):
         self.board = board
+        # What the latest report has after its ninth field.
+        self.further_fields = []
         self.tags = (f"t{n}" for n in itertools.count())
 
     def reports(self):
@@ -68,6 +71,7 @@ class Host:
                 assert frame(payload).strip() == line.strip(), line
                 assert len(frame(payload)) <= 120, line
                 tag, result, version, *state, slots, reach = payload.split(" ")[:9]
+                self.further_fields = payload.split(" ")[9:]
                 size = (self.board.slots, self.board.reach)
                 assert (version, (int(slots), int(reach))) == ("1", size), line
                 found.append((tag, " ".join([result, *state])))
@@ -272,3 +276,66 @@ class ProtocolSuite:
         host.expect(f"BEGIN {OTHER} 7", f"ok idle {OTHER} 7 done")
         host.expect(f"REVERSE {OTHER} 8 2 4", f"ok moving {OTHER} 8 started")
         host.expect_reversals((1, 3), (2, 4))
+
+
+class PointingSuite:
+    """The optional command POINT, and the field `at`."""
+
+    @pytest.fixture
+    def host(self, board):
+        return Host(board)
+
+    def test_pointing_ends_over_the_position_and_leaves_the_record(self, host, board):
+        state = host.reach("idle")
+        assert host.further_fields == ["0"]
+        for position in (board.slots, 2):
+            for _ in range(2):
+                host.expect(f"POINT {position}", f"ok pointing {RUN} 7 done")
+                assert host.further_fields == ["0"]
+            board.finish_motion()
+            host.expect_unasked(f"ok {state}")
+            host.expect(f"POINT {position}", f"ok {state}")
+            assert host.further_fields == [str(position)]
+        host.expect_reversals()
+
+    @pytest.mark.parametrize("mode", ["unhomed", "homing", "moving", "halted"])
+    def test_only_an_idle_arm_points(self, host, mode):
+        state = host.reach(mode)
+        host.expect("POINT 2", f"mode {state}")
+
+    def test_a_position_must_be_on_the_belt(self, host, board):
+        state = host.reach("idle")
+        for position in (0, board.slots + 1, 2**16 + 2):
+            host.expect(f"POINT {position}", f"range {state}")
+        for fields in ("", " -1", " 1 2", " x", f" {2**32 + 2}"):
+            host.expect(f"POINT{fields}", f"syntax {state}")
+
+    def test_nothing_else_begins_while_it_points(self, host, board):
+        host.reach("idle")
+        host.ask(f"POINT {board.slots}")
+        for command in ("POINT 1", "HOME", f"BEGIN {OTHER} 0", f"REVERSE {RUN} 8 1 2"):
+            host.expect(command, f"mode pointing {RUN} 7 done")
+
+    @pytest.mark.parametrize("mishap", ["STOP", "jam", "press_stop"])
+    def test_a_halt_ends_pointing_and_breaks_no_move(self, host, board, mishap):
+        state = host.reach("idle")
+        host.ask(f"POINT {board.slots}")
+        if mishap == "STOP":
+            host.ask("STOP")
+        else:
+            getattr(board, mishap)()
+        board.finish_motion()
+        host.expect(f"POINT {board.slots}", f"mode halted {RUN} 7 done")
+        host.ask("RESET")
+        host.home()
+        host.expect("STATUS", f"ok {state}")
+        assert host.further_fields == ["0"]
+
+    def test_a_move_takes_the_sensors_away(self, host, board):
+        host.reach("idle")
+        for command in (f"POINT {board.slots}", f"REVERSE {RUN} 8 1 2"):
+            host.ask(command)
+            board.finish_motion()
+        host.expect("STATUS", f"ok idle {RUN} 8 done")
+        assert host.further_fields == ["0"]
+        host.expect(f"POINT {board.slots}", f"ok pointing {RUN} 8 done")

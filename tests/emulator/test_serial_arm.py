@@ -3,7 +3,7 @@ import pytest
 from beltsort.emulator.belt import Belt
 from beltsort.emulator.serial import SerialArm
 from beltsort.emulator.state import SavedState
-from tests.emulator.protocol_suite import Board, ProtocolSuite
+from tests.emulator.protocol_suite import Board, PointingSuite, ProtocolSuite
 
 
 class EmulatedBoard(Board):
@@ -46,7 +46,7 @@ class EmulatedBoard(Board):
         return self.earlier + [ends for ends in self.arm.motions if ends]
 
 
-class TestEmulator(ProtocolSuite):
+class TestEmulator(ProtocolSuite, PointingSuite):
     @pytest.fixture
     def board(self, tmp_path):
         return EmulatedBoard(tmp_path / "arm.json")

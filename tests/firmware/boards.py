@@ -47,6 +47,7 @@ class BenchBoard(Board):
     writes = Variable(c_uint32)
     cut_at = Variable(c_uint32)
     garbage = Variable(c_uint8)
+    sensorless = Variable(c_bool)
 
     def __init__(self, library, firmware=b""):
         self.library = library

@@ -2,6 +2,8 @@
 
 import pytest
 
+from beltsort.drivers.sensors.timing import pointing_seconds
+from beltsort.planning import Timing
 from tests.emulator.protocol_suite import BLANK, OTHER, RUN
 from tests.firmware.boards import CARRIAGE, LIFT, REACH, SLOTS, SPAN, WRIST
 
@@ -42,6 +44,29 @@ def test_every_possible_move_turns_the_right_samples(host, board):
         belt[a - 1 : b] = reversed(belt[a - 1 : b])
         assert list(board.belt) == belt
     host.expect_reversals(*moves)
+
+
+def test_pointing_moves_only_the_carriage_and_takes_the_time_that_is_estimated(host, board):
+    host.reach("idle")
+    place, writes = 1, board.writes
+    for position in (2, 3, SLOTS, 1):
+        began = board.now
+        host.ask(f"POINT {position}")
+        board.finish_motion()
+        assert list(board.positions) == [(position - 1) * 160, 0, 0, 0]
+        estimate = pointing_seconds(Timing(2.2, 0.057, 0.057), [position], place)
+        assert (board.moved_at - began) / 1e6 == pytest.approx(estimate, rel=0.1)
+        place = position
+    assert board.writes == writes
+
+
+def test_a_closed_gripper_keeps_the_arm_from_pointing(host, board):
+    host.reach("idle")
+    board.gripper_closed, moved_at = True, board.moved_at
+    host.ask("POINT 5")
+    board.finish_motion()
+    host.expect("STATUS", f"ok halted {RUN} 7 done")
+    assert board.moved_at == moved_at
 
 
 def test_done_is_stored_only_once_the_jaws_are_clear(host, board):

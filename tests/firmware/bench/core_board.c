@@ -3,6 +3,9 @@
 #include "bench.h"
 #include "board.h"
 
+/* A test sets this for a port that was written with no sensors in mind. */
+bool sensorless;
+
 static Arm arm;
 static bool driving, finished, uart_free;
 static int first, last, received = -1;
@@ -22,6 +25,11 @@ void board_home(void) {
 void board_reverse(uint16_t a, uint16_t b) {
     drive(a, b);
     log_reversal(a, b);
+}
+
+static void point(uint16_t position) {
+    (void)position;
+    drive(0, 0);
 }
 
 Motion board_poll(void) {
@@ -69,11 +77,12 @@ bool board_uart_write(uint8_t byte) {
 
 void board_install(const char *firmware) {
     (void)firmware;
+    sensorless = false;
 }
 
 void board_power_on(void) {
     driving = false;
-    arm_boot(&arm, (ArmLimits){BELT_SLOTS, BELT_REACH, STORAGE_BYTES});
+    arm_boot(&arm, (ArmLimits){BELT_SLOTS, BELT_REACH, STORAGE_BYTES, sensorless ? 0 : point});
 }
 
 void board_tick(void) {
