@@ -3,6 +3,7 @@ import subprocess
 
 import pytest
 
+from beltsort.drivers.serial.frames import encode
 from tests.support.emulator import Bench
 from tests.support.server import BELTSORT, clean_environment
 
@@ -102,3 +103,26 @@ def test_it_refuses_while_the_service_has_the_port(serve, check, tmp_path):
             server.until_arm(name, "idle")
             assert "in use" in check(config, name, "--move", status=1)[1]
             assert bench.arm.motions == []
+
+
+def test_it_tries_the_sensors_and_reads_both_ends_of_the_belt(check):
+    with Bench(slots=3, sensors=("scanner", "gauge")) as bench:
+        bench.load([7.5, 2, 3])
+        bench.do(bench.arm.belt.smudge, 3)
+        out, _ = check(bench.config(), "bench")
+        assert "scanner: answers 'ERROR', which is no reading" in out
+        assert (bench.arm.motions, bench.arm.pointings) == ([], [])
+        out, _ = check(bench.config(), "bench", "--move")
+        assert "position 1: id S1, height 7.500\nposition 3: id unread, height 3.000\n" in out
+        bench.do(bench.sensors["gauge"].unplug)
+        assert "the gauge is offline" in check(bench.config(), "bench", status=1)[1]
+
+
+@pytest.mark.parametrize("tenth_field", ["", " 42"])
+def test_it_says_that_the_firmware_lacks_point(check, tenth_field):
+    with Bench(sensors=["scanner"]) as bench:
+        state = "1 unhomed 0000000000000000 0 done 12 12"
+        bench.arm._report = lambda tag, result: encode(f"{tag} {result} {state}{tenth_field}")
+        bench.arm._point = lambda position, now: "syntax"
+        assert "its firmware lacks POINT" in check(bench.config(), "bench", status=1)[1]
+        check(bench.config().partition("[arms.bench.scanner]")[0], "bench")

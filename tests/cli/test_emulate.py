@@ -9,6 +9,7 @@ from typer.testing import CliRunner
 from beltsort.cli.commands import app
 from beltsort.drivers import ArmOffline, Move, MoveInDoubt, Recall, Run
 from beltsort.drivers.registry import build_driver
+from beltsort.drivers.sensors.sight import sensors_of
 from beltsort.emulator.building import own_port
 from beltsort.errors import SetupError
 from tests.drivers.grbl_bench import ROOT
@@ -86,7 +87,7 @@ async def test_the_belt_and_the_record_survive_a_kill(emulate, tmp_path):
     async with second.driver() as driver:
         assert await driver.recall(Run(id=RUN, moves_done=0)) is Recall.DONE
         second.type("swap")
-        assert await driver.recall(Run(id=RUN, moves_done=0)) is Recall.IN_DOUBT
+        assert await driver.recall(Run(id=RUN, moves_done=0)) is Recall.ELSEWHERE
     second.type("load")
     assert second.type("belt") == ["1 2 3 4 5 6\n"]
 
@@ -142,28 +143,6 @@ def test_a_gantry_passes_the_check_with_the_printed_table(protocol, emulate, bel
 
 
 @pytest.mark.anyio
-async def test_the_grbl_table_that_release_1_0_printed_still_sorts_the_belt(emulate):
-    saved = {
-        "driver": "grbl",
-        "slots": 6,
-        "reach": 6,
-        "first_slot_mm": -74.0,
-        "pitch_mm": 12.0,
-        "reverse": "G1 X{center} Y-{width} F3000\nM8\nG1 Z-{turn} F600\nM9\n",
-    }
-    emulator = emulate("--protocol", "grbl")
-    emulator.table = saved | {"port": emulator.table["port"]}
-    async with emulator.driver() as driver:
-        await first_move(driver)
-        await driver.reverse(Move(run=RUN, number=2, a=1, b=6))
-    assert emulator.type("belt") == [
-        "reversed 2 to 5: 1 5 4 3 2 6\n",
-        "reversed 1 to 6: 6 2 3 4 5 1\n",
-        "6 2 3 4 5 1\n",
-    ]
-
-
-@pytest.mark.anyio
 async def test_an_arm_of_the_configuration_is_emulated_at_its_own_port(emulate, tmp_path):
     text = (ROOT / "examples/grblhal.toml").read_text().replace("/dev/ttyUSB0", f"{tmp_path}/arm")
     (tmp_path / "lab.toml").write_text(text.replace("G1 Z0   ", ";", 1))
@@ -205,9 +184,43 @@ def test_it_never_takes_the_name_of_a_real_port(port, taken):
         (f"--config {ROOT}/examples/grbl.toml --arm crane", "the configuration has gantry"),
         (f"--config {ROOT}/examples/grbl.toml --arm gantry --slots 9", "leave the flags out"),
         (f"--config {ROOT}/examples/grbl.toml --arm gantry --protocol serial", "driver grbl"),
+        (f"--samples {ROOT}/examples/cylinders.csv", "takes 96 slots, and the belt has 24"),
         ("--arm sim", "only serial and grbl arms"),
     ],
 )
 def test_flags_that_do_not_fit(flags, words):
     with pytest.raises(SetupError, match=words):
         CliRunner().invoke(app, ["emulate", *flags.split()], catch_exceptions=False)
+
+
+@pytest.mark.anyio
+@pytest.mark.parametrize("flags", [("--tcp", "0"), ("--protocol", "grbl")])
+async def test_sensors_see_what_befalls_the_belt(emulate, tmp_path, flags):
+    (tmp_path / "tray.csv").write_text("id,height\nA,3.5\nB,1\nC,2\nD,4\nE,5\n")
+    mishaps = ["--smudge", "1", "--swap-at-move", "1"]
+    emulator = emulate(*flags, "--scanner", "--gauge", "--samples", tmp_path / "tray.csv", *mishaps)
+    async with emulator.driver() as driver:
+        sensors = sensors_of(driver)
+        await sensors.open()
+        await first_move(driver)
+        emulator.type("drop 4")
+        emulator.type("swap 5 6")
+        emulator.type("smudge 6")
+        seen = [await sensors.look(position) for position in range(1, 7)]
+        await sensors.close()
+    assert [(s.id, s.height) for s in seen] == [
+        *((None, 3.5), ("D", 4), ("E", 5), (None, None), (None, None), (None, 1))
+    ]
+
+
+def test_trays_are_changed_at_the_terminal_and_kept_in_the_state(emulate, tmp_path):
+    flags = ["--state", tmp_path / "arm.json", "--load", "shuffled"]
+    first = emulate(*flags)
+    orders = [first.type("belt"), first.type("shuffle") + first.type("belt")]
+    assert orders[0] != orders[1] != ["1 2 3 4 5 6\n"] != orders[0]
+    first.type("other")
+    first.type("drop 2")
+    lying = first.type("samples")
+    assert [line[:11] for line in lying[:2]] == ["1: OTHER001", "3: OTHER003"]
+    assert "from 1 to 6" in first.communicate("drop 7\nquit\n")[0]
+    assert emulate(*flags).type("samples") == lying

@@ -27,7 +27,7 @@ def example(name):
 
 
 def small_table(reverse=CLOSES_ON_M8, **changes):
-    return default_table(8) | {"reverse": reverse} | changes
+    return default_table(8) | {"reverse": reverse, "jaw_margin_mm": 0, "point": ""} | changes
 
 
 class TappedArm(GrblArm):

@@ -33,19 +33,22 @@ async def check(driver, *, move=False, reset=False):
         (CLASSIC, {131: 140}, {}, "take Y from -142 to -22"),
         (CLASSIC, {}, {"park": "G0 X2"}, "take X from -1154 to 2"),
         (CLASSIC, {}, {"reverse": CLASSIC["reverse"].replace("M8", "M7")}, "built without it"),
+        (CLASSIC, {}, {"point": "G0 X{center}", "point_offset_mm": -99}, "take X from -1259 to"),
         (FOUR_AXES, {13: 1}, {}, "rotary axis A in degrees; set $13=0"),
         (FOUR_AXES, {45: 3}, {}, "homing leaves A out"),
         (SERVO, {63: 7}, {}, "take 4 off the value of $63"),
         (small_table(HOLDS_WHEN_OFF), {}, {}, "lifting the gripper clear"),
     ],
 )
-async def test_it_finds_a_bad_set_up_without_moving(table, settings, changes, why):
+@pytest.mark.parametrize("compatibility", [0, 1, 2])
+async def test_it_finds_a_bad_set_up_without_moving(table, settings, changes, why, compatibility):
     async with wired(quick_arm(table, hal=table is not CLASSIC), **changes) as bench:
         bench.arm.board.settings |= settings
+        bench.arm.board.compatibility = compatibility if bench.arm.board.hal else 0
         fault, said = await check(bench.driver, move=True)
     assert why in fault
     assert "ok" not in said.split()
-    assert set(bench.arm.lines) <= {"$I", "$$", "$N", "$#"}
+    assert set(bench.arm.lines) <= {"$I", "$I+", "$$", "$+", "$N", "$#"}
 
 
 @pytest.mark.parametrize(
@@ -62,6 +65,15 @@ async def test_a_good_set_up_passes(table, settings):
         bench.arm.board.settings |= settings
         assert (await check(bench.driver, move=True))[0] is None
     assert (len(bench.arm.belt.moves), bench.arm.gantry.mishaps) == (6, [])
+
+
+@pytest.mark.parametrize("answer", [b"error:3", b"ok"])
+async def test_classic_grbl_1_1f_is_not_taken_for_grblhal(answer):
+    async with wired(quick_arm(small_table(HOLDS_WHEN_OFF))) as bench:
+        bench.arm.outbound = lambda data: data.replace(b"1.1h", b"1.1f").replace(b"error:3", answer)
+        fault, said = await check(bench.driver)
+    assert (fault, "$I+" in bench.arm.lines) == (None, True)
+    assert "connected: Grbl 1.1f" in said
 
 
 async def test_the_travel_of_a_build_with_its_zero_at_the_switch():

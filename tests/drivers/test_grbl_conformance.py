@@ -19,6 +19,9 @@ class GrblRig(Rig):
     def midway(self):
         return self.endpoint.arm.moving
 
+    def pointed_at(self):
+        return self.endpoint.arm.gantry.over
+
     def release(self):
         self.endpoint.release()
 
@@ -32,5 +35,5 @@ class TestGrblDriver(DriverConformance):
     )
     async def rig(self, request):
         serve, name = request.param
-        async with serve(quick_arm(example(name))) as endpoint:
+        async with serve(quick_arm(example(name) | {"point": "G0 X{center}"})) as endpoint:
             yield GrblRig(endpoint)

@@ -22,7 +22,10 @@ class SerialRig(Rig):
         self.endpoint.hold()
 
     def midway(self):
-        return self.endpoint.arm.moving
+        return self.endpoint.arm.mode in ("moving", "pointing")
+
+    def pointed_at(self):
+        return self.endpoint.arm.at
 
     def release(self):
         self.endpoint.release()

@@ -11,6 +11,7 @@ from beltsort.drivers.interface import Move, MoveInDoubt, Recall, Run
 from beltsort.drivers.serial import SerialDriver, SerialOptions
 from beltsort.planning import plan
 from tests.emulator.protocol_suite import RUN
+from tests.firmware.boards import CARRIAGE
 
 tty = pytest.importorskip("tty", reason="needs a pty")
 pytestmark = pytest.mark.anyio
@@ -43,6 +44,10 @@ class UnoRig(Rig):
 
     def belt(self):
         return list(self.board.belt)
+
+    def pointed_at(self):
+        steps = self.board.positions[CARRIAGE]
+        return 0 if steps % 160 else steps // 160 + 1
 
     def hold(self):
         self.held_at = self.board.now

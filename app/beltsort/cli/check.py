@@ -13,8 +13,9 @@ def check(
         bool,
         typer.Option(
             "--move",
-            help="MOVES THE ARM: home it, and time test moves that cancel out. Take real samples "
-            "off first. A job that is paused on this arm will need attention afterwards.",
+            help="MOVES THE ARM: home it, read the first and last slots with any sensors, and time "
+            "test moves that cancel out. Take real samples off first. "
+            "A job that is paused on this arm will need attention afterwards.",
         ),
     ] = False,
     reset: Annotated[
@@ -22,7 +23,7 @@ def check(
     ] = False,
     verbose: Annotated[bool, typer.Option("--verbose", help="Show the traffic.")] = False,
 ) -> None:
-    """Connect to an arm and check its set-up. It moves only with --move."""
+    """Connect to an arm and check its set-up and its sensors. It moves only with --move."""
     import asyncio
     import logging
 

@@ -13,6 +13,16 @@ class Protocol(StrEnum):
     GRBLHAL = "grblhal"
 
 
+class Loading(StrEnum):
+    AS_LISTED = "as_listed"
+    SHUFFLED = "shuffled"
+    ANOTHER_TRAY = "another_tray"
+
+
+def _seeing(what: str, *names: str, **details: Any) -> Any:
+    return typer.Option(*names, help=what, rich_help_panel="An arm that sees", **details)
+
+
 def _chance(what: str) -> Any:
     return typer.Option(
         min=0, max=1, metavar="P", help=f"Chance that {what}.", rich_help_panel="Faults"
@@ -60,7 +70,21 @@ def emulate(
     lower: Annotated[
         str | None, _gantry("The words that lower it, such as M3 or Z-40, or self or none")
     ] = None,
-    seed: Annotated[int, typer.Option(help="Picks the faults.", rich_help_panel="Faults")] = 0,
+    scanner: Annotated[bool, _seeing("Fit a barcode reader.", "--scanner")] = False,
+    gauge: Annotated[bool, _seeing("Fit a height gauge.", "--gauge")] = False,
+    samples: Annotated[
+        str | None,
+        _seeing("The batch to load; else a made-up tray fills the belt.", metavar="FILE"),
+    ] = None,
+    load: Annotated[Loading, _seeing("How it is loaded at first.")] = Loading.AS_LISTED,
+    smudge: Annotated[
+        list[int] | None, _seeing("This sample's label can't be read.", min=1, metavar="ORIGIN")
+    ] = None,
+    drop_at_move: Annotated[int | None, _seeing("This move loses a sample.", min=1)] = None,
+    swap_at_move: Annotated[int | None, _seeing("This move swaps two samples.", min=1)] = None,
+    seed: Annotated[
+        int, typer.Option(help="Picks faults and orders.", rich_help_panel="Faults")
+    ] = 0,
     lose: Annotated[float, _chance("a frame is lost")] = 0,
     damage: Annotated[float, _chance("a frame is damaged")] = 0,
     repeat: Annotated[float, _chance("a frame comes twice")] = 0,
@@ -76,12 +100,16 @@ def emulate(
     import sys
     import tempfile
 
+    from beltsort.cli.batches import read_file
     from beltsort.drivers.registry import load_table
-    from beltsort.emulator.building import ArmFlags, build_arm, own_port
+    from beltsort.emulator.building import ArmFlags, build_arm, build_sensors, own_port
     from beltsort.emulator.console import Console
     from beltsort.emulator.endpoint import Endpoint, PtyEndpoint, TcpEndpoint
     from beltsort.emulator.faults import Faults, FaultyArm
+    from beltsort.emulator.interface import Device
+    from beltsort.emulator.loading import Loader
     from beltsort.errors import SetupError
+    from beltsort.formats.upload import Upload, read_upload
 
     if config is not None and arm is None:
         raise SetupError("name the arm to emulate with --arm")
@@ -96,18 +124,33 @@ def emulate(
         seed=seed, lose=lose, damage=damage, repeat=repeat, delay=delay, hang_up=hang_up,
         reboot=reboot, jam=jam, press_stop=press_stop,
     )  # fmt: skip
-    flags = ArmFlags(protocol, slots, reach, move_seconds, grip, lower, state)
+    flags = ArmFlags(protocol, slots, reach, move_seconds, grip, lower, state, scanner, gauge)
     inner, table = build_arm(arm or "bench", load_table(config, arm) if arm else None, flags)
+    batch = read_upload(Upload(read_file(samples))).batch if samples else None
+    loader = Loader(inner.belt, batch, seed, smudge or ())
+    # A belt that the state file kept stays as it lay.
+    if not inner.belt.restored:
+        loader.load(load)
+    inner.belt.drop_at_move, inner.belt.swap_at_move = drop_at_move, swap_at_move
     faulty = FaultyArm(inner, faults)
     if link is None and tcp is None:
         link, tcp = own_port(table["port"])
 
     # Even with no --link a pty gets a symlink, since a hang-up changes its own name.
     with tempfile.TemporaryDirectory(prefix="beltsort-") as folder:
-        endpoint: Endpoint
-        if tcp is not None or (sys.platform == "win32" and link is None):
-            endpoint = TcpEndpoint(faulty, tcp or 0)
-        else:
-            endpoint = PtyEndpoint(faulty, link or Path(folder, "arm"))
+
+        def serve(device: Device, name: str, link: Path | None, tcp: int | None) -> Endpoint:
+            if tcp is not None or (sys.platform == "win32" and link is None):
+                return TcpEndpoint(device, tcp or 0)
+            return PtyEndpoint(device, link or Path(folder, name))
+
+        endpoint = serve(faulty, "arm", link, tcp)
+        sensors = {}
+        for kind, sensor in build_sensors(arm or "bench", table, inner).items():
+            own_link, own_tcp = own_port(table[kind]["port"])
+            # With no port of its own, a sensor is reached as the arm is.
+            if own_link is None and own_tcp is None and tcp is not None:
+                own_tcp = 0
+            sensors[kind] = serve(sensor, kind, own_link, own_tcp)
         faulty.hang_up = lambda: asyncio.get_running_loop().call_soon(endpoint.hang_up)
-        asyncio.run(Console(endpoint, faulty, inner).run(arm or "bench", table))
+        asyncio.run(Console(endpoint, faulty, inner, loader, sensors).run(arm or "bench", table))

@@ -9,6 +9,7 @@ from collections.abc import Awaitable, Callable
 from dataclasses import asdict
 from typing import Any
 
+from beltsort.drivers.abilities import Seen
 from beltsort.drivers.interface import (
     ArmInfo,
     ArmOffline,
@@ -17,7 +18,9 @@ from beltsort.drivers.interface import (
     MoveInDoubt,
     NotStarted,
     Run,
+    SensorOffline,
 )
+from beltsort.drivers.sensors.sight import Sensors, sensors_of
 from beltsort.drivers.tables import table_text
 from beltsort.planning import Timing
 
@@ -36,6 +39,7 @@ async def commission(driver: Driver[Any], say: Say, *, move: bool, reset: bool) 
         # Like Ctrl-C, these must halt a test move instead of leaving it to run unwatched.
         for number in (signal.SIGTERM, signal.SIGHUP):
             asyncio.get_running_loop().add_signal_handler(number, task.cancel)
+    sensors = sensors_of(driver)
     try:
         info = await _connect(driver, reset=reset)
         say(f"connected: {info.description or 'yes'}")
@@ -52,6 +56,12 @@ async def commission(driver: Driver[Any], say: Say, *, move: bool, reset: bool) 
             say(f"problem: {problem}")
         if problems:
             return f"the arm is not ready: {problems[0]}"
+        if sensors:
+            await _try_sensors(sensors, say)
+        if move:
+            await _watch(driver, "homing", driver.home(), say)
+        if move and sensors:
+            await _try_looking(driver, sensors, info.slots or _SLOTS, say)
         timing = await _try_moves(driver, info, say) if move else None
         say(f"commands resent: {driver.retries}")
         say("ok" if move else "ok; nothing was moved (--move makes test moves)")
@@ -60,6 +70,8 @@ async def commission(driver: Driver[Any], say: Say, *, move: bool, reset: bool) 
             say(table_text(driver.name, {"timing": asdict(timing)}))
     except ArmOffline as error:
         return f"the arm is offline: {error}"
+    except SensorOffline as error:
+        return str(error)
     except NotStarted as error:
         return f"the arm refused: {error}"
     except MoveInDoubt as error:
@@ -68,6 +80,8 @@ async def commission(driver: Driver[Any], say: Say, *, move: bool, reset: bool) 
         return "interrupted; look at the belt and the gripper"
     finally:
         await driver.close()
+        if sensors:
+            await sensors.close()
     return None
 
 
@@ -82,13 +96,42 @@ async def _connect(driver: Driver[Any], *, reset: bool) -> ArmInfo:
     return await driver.open()
 
 
+async def _try_sensors(sensors: Sensors, say: Say) -> None:
+    """Trigger each sensor that has a port, wherever the arm stands."""
+    await sensors.open()
+    for line in sensors.lines.values():
+        if (value := await line.read()) is not None:
+            say(f"{line.name}: reads {value}")
+        elif line.reply is not None:
+            say(f"{line.name}: answers {line.reply!a}, which is no reading")
+        else:
+            say(f"{line.name}: connected but silent, as it may be with no label in sight")
+
+
+async def _try_looking(driver: Driver[Any], sensors: Sensors, slots: int, say: Say) -> None:
+    async def look(position: int) -> None:
+        say(f"position {position}: {_in_words(await sensors.look(position), sensors)}")
+
+    await sensors.load("check", slots)
+    for position in (1, slots):
+        await _watch(driver, f"reading position {position}", look(position), lambda _: None)
+
+
+def _in_words(seen: Seen, sensors: Sensors) -> str:
+    if seen.empty:
+        return "empty"
+    parts = [f"id {seen.id or 'unread'}"] if sensors.reads_ids else []
+    if sensors.tolerance is not None:
+        parts.append(f"height {'unread' if seen.height is None else seen.height}")
+    return ", ".join(parts)
+
+
 async def _try_moves(driver: Driver[Any], info: ArmInfo, say: Say) -> Timing:
     """Make three moves, each twice so that the belt ends as it began, and time them."""
     slots = info.slots or _SLOTS
     reach = min(info.reach or slots, slots)
     if reach < 2:
         raise NotStarted("it can't take two samples at once, so it has no move to try")
-    await _watch(driver, "homing", driver.home(), say)
     belt = None if driver.hardware else range(1, slots + 1)
     run = Run(id=secrets.token_hex(8), moves_done=0, belt=belt)
     await driver.begin(run)
@@ -114,7 +157,7 @@ async def _watch(driver: Driver[Any], what: str, motion: Awaitable[None], say: S
     try:
         async with asyncio.timeout(limit):
             await motion
-    except NotStarted:
+    except (NotStarted, SensorOffline):
         raise
     except BaseException as error:
         try:

@@ -12,6 +12,7 @@ from typing import Any
 
 import pytest
 
+from beltsort.drivers.abilities import Points, ReadsBelt
 from beltsort.drivers.interface import Driver, Move, MoveInDoubt, NotStarted, Recall, Run, recall
 
 # The suite uses this many slots, and needs as much reach.
@@ -33,15 +34,19 @@ class Rig(ABC):
 
     @abstractmethod
     def hold(self) -> None:
-        """Keep the next move from finishing until `release`."""
+        """Keep the next move or pointing from finishing until `release`."""
 
     @abstractmethod
     def midway(self) -> bool:
-        """Return True once a held move has begun."""
+        """Return True once a held motion has begun."""
 
     @abstractmethod
     def release(self) -> None:
         """Let motion finish again. Safe to call when nothing is held."""
+
+    def pointed_at(self) -> int | None:
+        """Return the position that the sensors rest over, or 0. None skips the tests of `point`."""
+        return None
 
 
 @pytest.mark.anyio
@@ -74,6 +79,12 @@ class DriverConformance:
         yield move
         move.cancel()
         await asyncio.gather(move, return_exceptions=True)
+
+    @pytest.fixture
+    def pointer(self, rig: Rig) -> Points:
+        if not isinstance(rig.driver, Points) or rig.pointed_at() is None:
+            pytest.skip("the rig has no sensors to point")
+        return rig.driver
 
     async def test_close_is_safe_before_open_and_twice(self, rig: Rig) -> None:
         await rig.driver.close()
@@ -132,8 +143,8 @@ class DriverConformance:
         await _expect_recall(rig, _run(driver, run, 0, _LOADED), Recall.NOT_STARTED)
         await driver.reverse(Move(run=run, number=1, a=1, b=2))
         await _expect_recall(rig, _run(driver, run, 0, _LOADED), Recall.DONE)
-        await _expect_recall(rig, _run(driver, run, 5, _LOADED), Recall.IN_DOUBT)
-        await _expect_recall(rig, _run(driver, secrets.token_hex(8), 1, _LOADED), Recall.IN_DOUBT)
+        await _expect_recall(rig, _run(driver, run, 5, _LOADED), Recall.ELSEWHERE)
+        await _expect_recall(rig, _run(driver, secrets.token_hex(8), 1, _LOADED), Recall.ELSEWHERE)
 
     async def test_a_halt_refuses_all_motion_until_reset(self, rig: Rig, run: str) -> None:
         driver = rig.driver
@@ -242,6 +253,67 @@ class DriverConformance:
         await driver.find_problems()
         assert await driver.poll() == before
 
+    async def test_pointing_arrives_and_leaves_the_belt_and_the_run(
+        self, rig: Rig, pointer: Points, run: str
+    ) -> None:
+        for position in (SAMPLES, 1, 1, 3):
+            await pointer.point(position)
+            assert rig.pointed_at() == position, f"it points at {rig.pointed_at()}, not {position}"
+        await _expect_recall(rig, _run(rig.driver, run, 0, _LOADED), Recall.NOT_STARTED)
+        await rig.driver.reverse(Move(run=run, number=1, a=1, b=4))
+        await pointer.point(3)
+        assert rig.pointed_at() == 3, "it did not point again after a move"
+        _expect_belt(rig, [4, 3, 2, 1, 5, 6])
+
+    async def test_pointing_needs_permission_and_an_arm_that_is_free(
+        self, rig: Rig, pointer: Points, driver: Driver[Any]
+    ) -> None:
+        if not (await driver.poll()).homed:
+            with pytest.raises(NotStarted):
+                await pointer.point(5)
+        await driver.home()
+        driver.still_allowed = lambda: False
+        with pytest.raises(NotStarted):
+            await pointer.point(5)
+        driver.still_allowed = lambda: True
+        await driver.halt()
+        with pytest.raises(NotStarted):
+            await pointer.point(5)
+        assert rig.pointed_at() != 5, "it pointed, though it said that it had not"
+
+    async def test_a_halt_ends_pointing_and_leaves_no_doubt(
+        self, rig: Rig, pointer: Points, run: str
+    ) -> None:
+        rig.hold()
+        pointing = asyncio.create_task(pointer.point(SAMPLES))
+        await _eventually(lambda: rig.midway() or pointing.done())
+        await asyncio.wait_for(rig.driver.halt(), _PATIENCE_SECONDS)
+        with pytest.raises(NotStarted):
+            await asyncio.wait_for(pointing, _PATIENCE_SECONDS)
+        rig.release()
+        await rig.driver.reset()
+        await _expect_recall(rig, _run(rig.driver, run, 0, _LOADED), Recall.NOT_STARTED)
+
+    async def test_it_does_not_point_after_a_move_that_was_left_half_done(
+        self, rig: Rig, pointer: Points, held: asyncio.Task[None]
+    ) -> None:
+        held.cancel()
+        await asyncio.wait([held])
+        await asyncio.wait_for(rig.driver.halt(), _PATIENCE_SECONDS)
+        rig.release()
+        with pytest.raises(NotStarted):
+            await pointer.point(5)
+
+    async def test_what_it_reads_follows_the_moves(self, rig: Rig, run: str) -> None:
+        driver = rig.driver
+        if not (isinstance(driver, ReadsBelt) and driver.options.sensor_tables):
+            pytest.skip("the driver does not see the belt by itself")
+        before = list(await driver.read(1, SAMPLES))
+        assert len(set(before)) == len(before) == SAMPLES, f"the rig's samples read as {before}"
+        await rig.driver.reverse(Move(run=run, number=1, a=1, b=4))
+        after = list(await driver.read(2, 5))
+        assert after == [before[2], before[1], before[0], before[4]], f"it reads {after}"
+
 
 def _run(driver: Driver[Any], run: str, moves_done: int, belt: list[int]) -> Run:
     return Run(id=run, moves_done=moves_done, belt=None if driver.hardware else list(belt))
@@ -263,6 +335,9 @@ def _expect_belt(rig: Rig, expected: list[int]) -> None:
 async def _expect_recall(rig: Rig, run: Run, truth: Recall) -> None:
     said = await recall(rig.driver, run)
     allowed = {truth} if rig.remembers else {truth, Recall.UNKNOWN}
+    if truth is Recall.ELSEWHERE:
+        # An arm's memory may be too small to tell the two apart.
+        allowed.add(Recall.IN_DOUBT)
     assert said in allowed, f"recall says {said.name}, but the truth is {truth.name}"
 
 

@@ -105,8 +105,10 @@ class Recall(Enum):
 
     NOT_STARTED = "not_started"
     DONE = "done"
-    # It was broken off, or the arm's memory tells of another run or move.
+    # It was broken off. The rest of the belt lies as it did.
     IN_DOUBT = "in_doubt"
+    # The arm's memory is blank, or tells of another run or move, so the whole belt is unknown.
+    ELSEWHERE = "elsewhere"
     # The arm keeps no record. A clean pause can go on; a crash needs a person.
     UNKNOWN = "unknown"
 

@@ -123,6 +123,8 @@ class SimulatedDriver(Driver[SimulatedOptions]):
         self._require_free()
         if not self.still_allowed():
             raise NotStarted("the host was held up for too long, so the arm did not point")
+        if not 1 <= position <= (self.options.slots or position):
+            raise NotStarted(f"position {position} is not on the belt")
         timing, place = self.options.timing, self._place
         self._place = position
         await self._wait(
@@ -164,7 +166,7 @@ class SimulatedDriver(Driver[SimulatedOptions]):
         if run.id == self._run and self._moves_done == run.moves_done:
             return Recall.IN_DOUBT if self._broken else Recall.NOT_STARTED
         # With no journal, `begin` lays the belt out anew, just as the store has it.
-        return Recall.IN_DOUBT if self.options.journal else Recall.NOT_STARTED
+        return Recall.ELSEWHERE if self.options.journal else Recall.NOT_STARTED
 
     async def halt(self) -> None:
         self._halted = self._halted or "the simulator was stopped"
@@ -214,7 +216,11 @@ class SimulatedDriver(Driver[SimulatedOptions]):
         belt = list(range(1, len(tray) + 1))
         if options.load == "shuffled":
             random.Random(options.seed).shuffle(belt)
-        self._enter({"run": None, "move": 0, "belt": belt, "job": job, "tray": tray_rows(tray)})
+        entry: dict[str, Any] = {"run": None, "move": 0, "belt": belt}
+        if job == self._job and len(belt) == len(self._belt):
+            # It was restarted with no journal, and `begin` has laid this job's belt out again.
+            entry = {"run": self._run, "move": self._moves_done, "belt": self.belt()}
+        self._enter(entry | {"job": job, "tray": tray_rows(tray)})
 
     def _enter(self, entry: dict[str, Any]) -> None:
         self._apply(entry)

@@ -24,7 +24,11 @@ class Belt:
         self.tray = made_up_tray(slots)
         # The origins whose labels can't be read.
         self.smudged: set[int] = set()
+        # After each loading, this move loses its first sample, or leaves its first two swapped.
+        self.drop_at_move: int | None = None
+        self.swap_at_move: int | None = None
         saved = self.state.get("belt")
+        self.restored = saved is not None
         if saved is None:
             self._save()
         elif _is_order_of(saved, self.samples):
@@ -35,7 +39,7 @@ class Belt:
 
     def load(self, tray: Sequence[Seen] | None = None, *, shuffle: int | None = None) -> None:
         """Put a fresh batch on: `tray`, or the same again. `shuffle` seeds another order."""
-        if tray is not None:
+        if tray is not None and tray != self.tray:
             self.tray = list(tray)
             self._save_tray()
         self.samples = list(range(1, self.slots + 1))
@@ -60,6 +64,10 @@ class Belt:
     def reverse(self, a: int, b: int) -> None:
         self.samples[a - 1 : b] = self.samples[a - 1 : b][::-1]
         self.moves.append((a, b))
+        if len(self.moves) == self.drop_at_move:
+            self.drop(a)
+        if len(self.moves) == self.swap_at_move:
+            self.swap(a, a + 1)
         self._save()
 
     def swap(self, a: int, b: int) -> None:

@@ -8,6 +8,7 @@ from urllib.parse import urlsplit
 from beltsort.drivers.registry import build_driver
 from beltsort.emulator.belt import Belt
 from beltsort.emulator.grbl import GrblArm, default_table, read_layout
+from beltsort.emulator.sensors import EmulatedSensor
 from beltsort.emulator.serial import SerialArm
 from beltsort.emulator.state import SavedState
 from beltsort.errors import SetupError
@@ -17,6 +18,10 @@ _SLOTS = 24
 _MOVE_SECONDS = 0.2
 # Stands in for the port until the emulator has one.
 _NO_PORT = "/dev/null"
+_SENSORS: dict[str, dict[str, Any]] = {
+    "scanner": {"preset": "keyence"},
+    "gauge": {"trigger": "?\r", "tolerance": 0.1},
+}
 
 
 @dataclass(frozen=True)
@@ -30,6 +35,8 @@ class ArmFlags:
     grip: str | None
     lower: str | None
     state: Path | None
+    scanner: bool = False
+    gauge: bool = False
 
 
 def build_arm(
@@ -41,14 +48,15 @@ def build_arm(
     slots = flags.slots or _SLOTS
     if flags.reach is not None and flags.reach > slots and not _is_gantry(table):
         raise SetupError(f"--reach {flags.reach} is more than the belt's {slots} slots")
-    lower = flags.lower
     if table is None:
         table = {"driver": driver or "serial", "port": _NO_PORT}
         if _is_gantry(table):
             table |= default_table(slots, flags.reach, hal=hal)
-            lower = lower or (None if hal else "self")
     elif _is_gantry(table) and (flags.slots or flags.reach):
         raise SetupError(f"arm {name} has its slots and reach in its table; leave the flags out")
+    for sensor, keys in _SENSORS.items():
+        if getattr(flags, sensor) and sensor not in table:
+            table = table | {sensor: {"port": _NO_PORT, **keys}}
     options = build_driver(name, table).options
     if table["driver"] not in ("serial", "grbl"):
         raise SetupError(f"only serial and grbl arms can be emulated, and {name} is neither")
@@ -58,13 +66,21 @@ def build_arm(
     if flags.move_seconds is not None:
         timing = Timing(flags.move_seconds)
     if _is_gantry(table):
-        layout = read_layout(vars(options), grip=flags.grip, lower=lower)
+        layout = read_layout(vars(options), grip=flags.grip, lower=flags.lower)
         belt = Belt(options.slots, SavedState(flags.state))
         return GrblArm(belt, layout, timing, hal=hal), table
     if flags.grip or flags.lower:
         raise SetupError("--grip and --lower describe a Grbl gantry, and this is a serial arm")
     belt = Belt(slots, SavedState(flags.state))
     return SerialArm(belt, reach=flags.reach, timing=timing), table
+
+
+def build_sensors(
+    name: str, table: dict[str, Any], arm: SerialArm | GrblArm
+) -> dict[str, EmulatedSensor]:
+    """Return a sensor on `arm` for each that has a port in its table."""
+    tables = build_driver(name, table).options.sensor_tables
+    return {kind: EmulatedSensor(keys, arm.view) for kind, keys in tables.items() if keys.port}
 
 
 def own_port(port: str) -> tuple[Path | None, int | None]:

@@ -1,7 +1,9 @@
 """The driver for a stock Grbl or grblHAL controller."""
 
 import asyncio
+from collections.abc import Iterable, Mapping
 from contextlib import suppress
+from decimal import Decimal
 
 from beltsort.drivers.grbl.codes import alarm_in_words
 from beltsort.drivers.grbl.link import RECHECK_SECONDS, Link, Upset
@@ -10,6 +12,7 @@ from beltsort.drivers.grbl.options import GrblOptions
 from beltsort.drivers.grbl.replies import Status
 from beltsort.drivers.grbl.settings import Unfit
 from beltsort.drivers.grbl.survey import survey
+from beltsort.drivers.grbl.template import Line
 from beltsort.drivers.interface import (
     ArmInfo,
     ArmOffline,
@@ -39,6 +42,7 @@ class GrblDriver(Driver[GrblOptions]):
         super().__init__(name, options)
         self._template = options.template()
         self._park = options.park_lines()
+        self._point, self._probe = options.point_lines(), options.probe_lines()
         self._new_link()
         self._halted: str | None = None
         self._halts = 0
@@ -104,14 +108,20 @@ class GrblDriver(Driver[GrblOptions]):
         self._next = (move.run, move.number + 1)
 
     async def park_after_job(self) -> None:
-        if not self._park:
-            return
-        if (rest := self._machine.rest(await self._ready())) is None:
-            raise NotStarted(_UNHOMED)
-        try:
-            await self._machine.perform(rest, self._park, {})
-        except Upset as upset:
-            raise NotStarted(self._break_off(f"parking failed: {upset}")) from None
+        if self._park:
+            await self._between_moves("parking", self._park, {})
+
+    async def point(self, position: int) -> None:
+        if not self._point:
+            raise NotStarted("the arm has no `point` template")
+        if not 1 <= position <= self.options.slots:
+            raise NotStarted(f"position {position} is beyond the arm's {self.options.slots} slots")
+        center = self.options.center_of(position)
+        await self._between_moves("pointing", self._point, {"center": center})
+
+    async def probe(self) -> Decimal | None:
+        touched = await self._between_moves("probing", self._probe, {})
+        return None if touched is None else Decimal(f"{touched:.3f}")
 
     async def recall(self, run: Run) -> Recall:
         # Motion that an earlier host queued runs on, and the belt may change until it ends.
@@ -174,6 +184,17 @@ class GrblDriver(Driver[GrblOptions]):
 
     async def close(self) -> None:
         await self._link.port.close()
+
+    async def _between_moves(
+        self, what: str, lines: Iterable[Line], values: Mapping[str, float]
+    ) -> float | None:
+        """Carry out a template that moves no sample, so that a failure leaves no doubt."""
+        if (rest := self._machine.rest(await self._ready())) is None:
+            raise NotStarted(_UNHOMED)
+        try:
+            return await self._machine.perform(rest, lines, values)
+        except Upset as upset:
+            raise NotStarted(self._break_off(f"{what} failed: {upset}")) from None
 
     def _new_link(self) -> None:
         self._link = Link(self.options)

@@ -19,6 +19,7 @@ GREETING_SECONDS = 1.0
 ASK_EVERY_SECONDS = 0.2
 RECHECK_SECONDS = 0.05
 _LONGEST_LISTING = 2000
+_NO_SUCH_COMMAND = 3
 _FULL_REPORT = b"\x87"
 
 
@@ -28,6 +29,10 @@ class _Silence(ArmOffline):
 
 class Upset(Exception):
     """The controller refused a line, raised an alarm, restarted or was halted."""
+
+
+class Unknown(Upset):
+    """The controller has no such `$` command."""
 
 
 class Link:
@@ -105,7 +110,7 @@ class Link:
             raise Upset(f"the controller refused {line!r} with {error_in_words(code)}")
 
     async def query(self, command: str, marker: str) -> list[str]:
-        """Return what a `$` command prints, which must have a line that starts with `marker`.
+        """Return what a `$` command prints, which must have a line that starts with any `marker`.
 
         A host that died may have left an `ok` to come, which is skipped for lack of the marker.
         It may also have left half a line, which a bare newline would run. With `$I` on its end
@@ -124,9 +129,10 @@ class Link:
                 ack, listing = self._acks.pop(0)
                 if (refusal := ack.error) is not None:
                     break
-                if any(text.startswith(marker) for text in listing):
+                if not marker or any(text.startswith(marker) for text in listing):
                     return listing
-        raise Upset(f"the controller refused {command} with {error_in_words(refusal or 0)}")
+        kind = Unknown if refusal == _NO_SUCH_COMMAND else Upset
+        raise kind(f"the controller refused {command} with {error_in_words(refusal or 0)}")
 
     def send_hold(self) -> None:
         self.port.write(b"!")

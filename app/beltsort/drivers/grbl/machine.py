@@ -1,14 +1,19 @@
 """Homing and moves, each checked against where the controller says that the arm is."""
 
+import re
 from collections.abc import Callable, Iterable, Mapping
+from contextlib import suppress
 from dataclasses import dataclass, replace
 
-from beltsort.drivers.grbl.link import Link, Upset
+from beltsort.drivers.grbl.link import Link, Unknown, Upset
 from beltsort.drivers.grbl.options import GrblOptions
-from beltsort.drivers.grbl.replies import Status
+from beltsort.drivers.grbl.replies import Status, parse_point
 from beltsort.drivers.grbl.settings import Frame, Settings, Unfit, read_frame, read_settings
 from beltsort.drivers.grbl.survey import homing_hazard
-from beltsort.drivers.grbl.template import HALF_TURN, MODES, Line, output_words
+from beltsort.drivers.grbl.template import HALF_TURN, MODES, PROBE, Line, output_words
+
+_HAL = "[FIRMWARE:grblHAL]"
+_TOUCH = re.compile(r"\[PRB:(.*):([01])\]")
 
 
 @dataclass(frozen=True)
@@ -55,6 +60,12 @@ class Machine:
         listing = []
         for command, marker in (("$I", "[VER:"), ("$$", "$1"), ("$N", "$N0=")):
             listing += await self.link.query(command, marker)
+        # grblHAL can be built to pass for Grbl 1.1f. It then tells the rest only when asked.
+        if _HAL not in listing and any(text.startswith("[VER:1.1f") for text in listing):
+            with suppress(Unknown):
+                listing += await self.link.query("$I+", "")
+            if _HAL in listing:
+                listing += await self.link.query("$+", "$1")
         return read_settings(listing, status, self._options)
 
     async def frame(self, settings: Settings) -> Frame:
@@ -92,15 +103,18 @@ class Machine:
 
     async def perform(
         self, start: Rest, lines: Iterable[Line], values: Mapping[str, float]
-    ) -> None:
-        """Carry out a template from where the arm rests. Raises `Upset`."""
+    ) -> float | None:
+        """Carry out a template from where the arm rests, and return where any probe touched.
+
+        Raises `Upset`.
+        """
         await self._confirm_outputs(start.outputs, set())
         self._ask_permission()
-        await self._follow(start, lines, values)
+        return await self._follow(start, lines, values)
 
     async def _follow(
         self, start: Rest, lines: Iterable[Line], values: Mapping[str, float]
-    ) -> None:
+    ) -> float | None:
         """Send each line once, and return when the arm stands where they lead.
 
         A line that is damaged on the wire may still get its `ok`, and the next could hide the
@@ -108,12 +122,40 @@ class Machine:
         """
         self._rest = None
         place, target, outputs = start.place, dict(start.place), start.outputs
+        touched = None
         for line in lines:
             await self.link.run(line.text(values))
             target |= line.target(values)
+            if PROBE in line.words:
+                (axis,) = line.axes
+                touched = await self._find_touch(start.frame, axis, place[axis], target)
             place = await self._arrive(start.frame, target)
             outputs = await self._confirm_outputs(outputs, line.outputs)
         self._rest = replace(start, place=place, outputs=outputs)
+        return touched
+
+    async def _find_touch(
+        self, frame: Frame, axis: str, began: float, target: dict[str, float]
+    ) -> float | None:
+        """Return where the probe touched, if it did, and cut `target` short to where it stopped.
+
+        It asks `$#`, since grblHAL can be set not to report a touch by itself.
+        """
+        await self.link.run("G4 P0")
+        stopped = frame.locate(await self.link.calm_status()).get(axis, began)
+        reports = map(_TOUCH.fullmatch, await self.link.query("$#", "[PRB:"))
+        if (report := next(filter(None, reports), None)) is None or report[2] == "0":
+            return None
+        touch = frame.locate(Status("Idle", machine=parse_point(report[1])))
+        slack = frame.settings.tolerance(axis)
+        # A touch that is not on the way that the probe has just come is an old or damaged one.
+        if not (
+            frame.matches(touch, {other: mm for other, mm in target.items() if other != axis})
+            and min(began, stopped) - slack <= touch[axis] <= max(began, stopped) + slack
+        ):
+            raise Upset(f"the probe is said to have touched at {_shown(touch)}, where it never was")
+        target[axis] = stopped
+        return touch[axis]
 
     async def _require_empty_gripper(self) -> set[str]:
         """Return the outputs. Raises `Upset` if they show a move that was left half done."""

@@ -2,11 +2,11 @@
 
 from collections.abc import Mapping
 from math import copysign
-from typing import Any
+from typing import Any, Self
 
-from pydantic import Field, ValidationInfo, field_validator
+from pydantic import Field, ValidationInfo, field_validator, model_validator
 
-from beltsort.drivers.grbl.syntax import parse_park, parse_template
+from beltsort.drivers.grbl.syntax import parse_park, parse_point, parse_probe, parse_template
 from beltsort.drivers.grbl.template import HALF_TURN, Line, Template, placeholders
 from beltsort.drivers.port import PortOptions
 
@@ -24,6 +24,9 @@ class GrblOptions(PortOptions):
     jaw_margin_mm: float = Field(default=0, ge=0, lt=_FURTHEST_MM)
     reverse: str
     park: str = ""
+    # Brings the sensors over `{center}`, which is a slot's centre plus `point_offset_mm`.
+    point: str = ""
+    point_offset_mm: float = Field(default=0, gt=-_FURTHEST_MM, lt=_FURTHEST_MM)
 
     @property
     def widest_move(self) -> int:
@@ -39,15 +42,30 @@ class GrblOptions(PortOptions):
     def park_lines(self) -> tuple[Line, ...]:
         return parse_park(self.park, self.template().wrist)
 
+    def center_of(self, position: int) -> float:
+        """Return the value of `{center}` that points the sensors at a position."""
+        return self.first_slot_mm + (position - 1) * self.pitch_mm + self.point_offset_mm
+
+    def point_lines(self) -> tuple[Line, ...]:
+        ends = self.center_of(1), self.center_of(self.slots)
+        return parse_point(self.point, self.template().wrist, *ends)
+
+    def probe_lines(self) -> tuple[Line, ...]:
+        return parse_probe(self.gauge.probe if self.gauge else "", self.template().wrist)
+
     def extents(self) -> dict[str, tuple[float, float]]:
         """Return the lowest and the highest target that any job can give each axis."""
         last, widest = self.slots, self.widest_move
         moves = [(1, 2), (1, widest), (last - 1, last), (last - widest + 1, last)]
         extremes = [self.values(a, b, turn) for a, b in moves for turn in (0, HALF_TURN)]
         targets: dict[str, list[float]] = {}
-        for line in self.template().lines + self.park_lines():
-            for axis, coordinate in line.axes.items():
-                targets.setdefault(axis, []).extend(map(coordinate.at, extremes))
+        for lines, values in (
+            (self.template().lines + self.park_lines() + self.probe_lines(), extremes),
+            (self.point_lines(), [{"center": self.center_of(end)} for end in (1, last)]),
+        ):
+            for line in lines:
+                for axis, coordinate in line.axes.items():
+                    targets.setdefault(axis, []).extend(map(coordinate.at, values))
         return {axis: (min(points), max(points)) for axis, points in targets.items()}
 
     @field_validator("pitch_mm")
@@ -69,6 +87,17 @@ class GrblOptions(PortOptions):
         if "reverse" in info.data:
             parse_park(source, _template(info.data["reverse"], info.data).wrist)
         return source
+
+    @model_validator(mode="after")
+    def _can_see(self) -> Self:
+        if self.sensor_tables and not self.point:
+            raise ValueError("a sensor needs a `point` template, such as G0 X{center}")
+        for key, read in (("point", self.point_lines), ("gauge.probe", self.probe_lines)):
+            try:
+                read()
+            except ValueError as error:
+                raise ValueError(f"{key}: {error}") from None
+        return self
 
 
 def _template(source: str, table: Mapping[str, Any]) -> Template:

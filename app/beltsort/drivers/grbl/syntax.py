@@ -1,7 +1,7 @@
-"""Read and check the `reverse` and `park` templates at start-up.
+"""Read and check an arm's templates at start-up.
 
 Only G-code whose end point is known beforehand is taken, because a move counts as done when the
-controller stands at that point.
+controller stands at that point. A probe is the one exception, and must go back to a known point.
 """
 
 import re
@@ -12,6 +12,7 @@ from beltsort.drivers.grbl.template import (
     HALF_TURN,
     MODES,
     PLACES,
+    PROBE,
     Coordinate,
     Line,
     Template,
@@ -26,6 +27,7 @@ _OUTPUTS = {3: "spindle", 4: "spindle", 5: "spindle", 7: "coolant", 8: "coolant"
 _WHY_NOT = {
     "G91": "makes moves relative",
     "G20": "switches to inches",
+    "G38.2": f"raises an alarm at an empty slot, so a gauge's probe takes {PROBE}",
     "G93": "changes what F means",
     **dict.fromkeys(("G10", "G43.1", "G49", "G92", "G92.1"), "changes an offset"),
     **dict.fromkeys(("G53", "G55", "G56", "G57", "G58", "G59"), "leaves the G54 coordinates"),
@@ -55,25 +57,59 @@ def parse_template(source: str, first_mm: float, last_mm: float) -> Template:
 
 
 def parse_park(source: str, wrist: str) -> tuple[Line, ...]:
-    """Read `park`, which leaves the gripper as a move does. Raises `ValueError`."""
-    lines = _lines(source, [dict.fromkeys((*PLACES, "turn"), 0.0)])
+    """Read `park`. Raises `ValueError`."""
+    return _between_moves("parking", source, wrist)
+
+
+def parse_point(source: str, wrist: str, first_mm: float, last_mm: float) -> tuple[Line, ...]:
+    """Read `point`, for a `{center}` that stays between these two points. Raises `ValueError`."""
+    lines = _between_moves("pointing", source, wrist, centers=(first_mm, last_mm))
+    if source and not any(value.placeholder for line in lines for value in line.axes.values()):
+        raise ValueError("the template needs {center} to find the position")
+    return lines
+
+
+def parse_probe(source: str, wrist: str) -> tuple[Line, ...]:
+    """Read a gauge's `probe`. Raises `ValueError`."""
+    lines = _between_moves("probing", source, wrist, may_probe=True)
+    touching = [line for line in lines if PROBE in line.words]
+    if source and not (len(touching) == 1 and len(touching[0].axes) == 1):
+        raise ValueError(f"the template needs exactly one {PROBE}, which moves one axis")
+    for touch in touching:
+        if not any(
+            line.number > touch.number and touch.axes.keys() <= line.axes.keys() for line in lines
+        ):
+            raise ValueError(f"line {touch.number}: a later G0 or G1 must lift the probe again")
+    return lines
+
+
+def _between_moves(
+    what: str, source: str, wrist: str, *, centers: tuple[float, ...] = (), may_probe: bool = False
+) -> tuple[Line, ...]:
+    """Read a template that leaves the gripper as a move does."""
+    extremes = [dict.fromkeys((*PLACES, "turn"), mm) for mm in centers or (0.0,)]
+    lines = _lines(source, extremes, may_probe=may_probe)
+    known = (None, "center") if centers else (None,)
     for line in lines:
-        if any(value.placeholder for value in line.axes.values()):
-            why = "parking belongs to no move, so it has no placeholders"
+        if any(value.placeholder not in known for value in line.axes.values()):
+            but = " but {center}" if centers else ""
+            why = f"{what} belongs to no move, so it has no placeholders{but}"
         elif line.outputs or wrist in line.axes:
-            why = "parking must leave the outputs and the wrist as they are, ready for a move"
+            why = f"{what} must leave the outputs and the wrist as they are, ready for a move"
         else:
             continue
         raise ValueError(f"line {line.number}: {why}")
     return lines
 
 
-def _lines(source: str, extremes: Iterable[Mapping[str, float]]) -> tuple[Line, ...]:
+def _lines(
+    source: str, extremes: Iterable[Mapping[str, float]], *, may_probe: bool = False
+) -> tuple[Line, ...]:
     lines: list[Line] = []
     modal: dict[str, str] = {}
     for number, written in enumerate(re.split(r"\r\n|\r|\n", source), 1):
         try:
-            line = _line(number, written, modal)
+            line = _line(number, written, modal, may_probe)
             if (length := max(len(line.text(values)) for values in extremes)) > _LONGEST_LINE:
                 raise ValueError(
                     f"it is sent as up to {length} characters and Grbl takes {_LONGEST_LINE}; "
@@ -108,7 +144,7 @@ def _with_wrist(lines: tuple[Line, ...]) -> Template:
     return Template(lines, wrist, Line(turning.number, motion, {wrist: turning.axes[wrist]}))
 
 
-def _line(number: int, written: str, modal: dict[str, str]) -> Line:
+def _line(number: int, written: str, modal: dict[str, str], may_probe: bool) -> Line:
     """`modal` carries the kind of motion and the feed from one line to the next."""
     words: dict[str, str] = {}
     axes: dict[str, Coordinate] = {}
@@ -123,7 +159,7 @@ def _line(number: int, written: str, modal: dict[str, str]) -> Line:
         word = letter + f"{value.at({}):.3f}".rstrip("0").rstrip(".")
         if word in MODES.split():
             continue
-        group = _group(word, value.at({}))
+        group = "G" if may_probe and word == PROBE else _group(word, value.at({}))
         if group in words:
             raise ValueError(f"{words[group]} and {word} can't share a line")
         words[group] = word
@@ -138,9 +174,9 @@ def _line(number: int, written: str, modal: dict[str, str]) -> Line:
         if "G" not in modal:
             raise ValueError("no G0 or G1 comes before this motion")
         words["G"] = modal["G"]
-        if words["G"] == "G1":
+        if words["G"] != "G0":
             if "F" not in modal:
-                raise ValueError("G1 needs a feed rate, such as F600")
+                raise ValueError(f"{words['G']} needs a feed rate, such as F600")
             words["F"] = modal["F"]
     return Line(number, tuple(words.values()), axes)
 

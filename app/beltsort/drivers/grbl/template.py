@@ -14,6 +14,8 @@ HALF_TURN = 180.0
 MODES = "G21 G90 G94 G54"
 
 PLACES = ("start", "end", "center", "width")
+# Moves until the probe touches, and raises no alarm if it never does.
+PROBE = "G38.3"
 _SPINDLE = ("M3", "M4")
 # For each word that switches an output on, the words that switch it off.
 _ENDS = {"M3": ("M4", "M5"), "M4": ("M3", "M5"), "M7": ("M9",), "M8": ("M9",)}

@@ -129,7 +129,7 @@ class SerialDriver(Driver[SerialOptions]):
             last = await self._ask("STATUS")
         last = await self._at_rest(last)
         verdict = judge(first.record, last.record, move.run, move.number)
-        if verdict is Recall.IN_DOUBT:
+        if verdict in (Recall.IN_DOUBT, Recall.ELSEWHERE):
             raise MoveInDoubt(explain_doubt(last.record, move.run, move.number))
         if verdict is Recall.NOT_STARTED:
             self._refuse_if_halted()
@@ -147,11 +147,8 @@ class SerialDriver(Driver[SerialOptions]):
         if not self.still_allowed():
             raise NotStarted("the host was held up for too long, so the arm did not point")
         first = await self._ask(f"POINT {position}")
-        if first.result != "ok":
-            # As with a move, another copy may be on the link and yet be accepted.
-            last = await self._at_rest(await self._ask("STATUS"))
-        else:
-            last = await self._at_rest(first)
+        # After a refusal another copy may be on the link, and yet be accepted.
+        last = await self._at_rest(first if first.result == "ok" else await self._ask("STATUS"))
         self._refuse_if_halted()
         if first.result == "syntax":
             raise NotStarted(_LACKS_POINT)

@@ -15,9 +15,9 @@ def judge(first: Record, last: Record, run: str, number: int) -> Recall:
     if first == last == before:
         return Recall.NOT_STARTED
     on_course = first == before or accepted(first, run, number)
-    if on_course and last == Record(run, number, Outcome.DONE):
-        return Recall.DONE
-    return Recall.IN_DOUBT
+    if not (on_course and accepted(last, run, number)):
+        return Recall.ELSEWHERE
+    return Recall.DONE if last.outcome is Outcome.DONE else Recall.IN_DOUBT
 
 
 def explain_doubt(record: Record, run: str, number: int) -> str:

@@ -25,11 +25,17 @@ class Board:
         self.offset = gantry.layout.origin
         # Where on the gantry the board believes machine zero to be. Only homing gets it right.
         self.zero = gantry.at
+        # Where the last probe ended, and whether it had touched.
+        self.probed = ((0.0,) * len(self.axes), False)
+        # grblHAL's COMPATIBILITY_LEVEL. From 1 on it passes for Grbl, and from 2 on in `$$` too.
+        self.compatibility = 0
         self._reports = 0
 
     @property
     def banner(self) -> str:
-        return "GrblHAL 1.1f ['$' or '$HELP' for help]" if self.hal else "Grbl 1.1h ['$' for help]"
+        if self.hal and not self.compatibility:
+            return "GrblHAL 1.1f ['$' or '$HELP' for help]"
+        return f"Grbl 1.1{'f' if self.hal else 'h'} ['$' for help]"
 
     def report_offset_next(self) -> None:
         self._reports = 0
@@ -45,20 +51,31 @@ class Board:
         self._reports += 1
         return f"<{state}|{place}|FS:{feed:.0f},0{extra}{more}>"
 
-    def list_build(self) -> list[str]:
+    def list_build(self, *, in_full: bool) -> list[str]:
         if self.hal:
-            return ["[VER:1.1f:beltsort emulator]", "[OPT:VNM,100,1024]", "[FIRMWARE:grblHAL]"]
+            name = ["[FIRMWARE:grblHAL]"] if in_full or not self.compatibility else []
+            return ["[VER:1.1f:beltsort emulator]", "[OPT:VNM,100,1024]", *name]
         return ["[VER:1.1h.20190830:beltsort emulator]", "[OPT:V,15,128]"]
 
-    def list_settings(self) -> list[str]:
+    def list_settings(self, *, in_full: bool = False) -> list[str]:
         return [
             f"${number}={value:.{3 if 100 <= number < 200 else 0}f}"
             for number, value in sorted(self.settings.items())
+            if in_full or self.compatibility < 2 or number <= 32 or 100 <= number < 200
         ]
 
     def list_offsets(self) -> list[str]:
         none = self._show((0.0,) * len(self.axes))
-        return [f"[G54:{self._show(self.offset)}]", f"[G92:{none}]", "[TLO:0.000]"]
+        return [
+            f"[G54:{self._show(self.offset)}]",
+            f"[G92:{none}]",
+            "[TLO:0.000]",
+            self.probe_report,
+        ]
+
+    @property
+    def probe_report(self) -> str:
+        return f"[PRB:{self._show(self.probed[0])}:{self.probed[1]:d}]"
 
     def _show(self, point: Point) -> str:
         # A rotary axis is reported in degrees, whatever `$13` says.

@@ -2,6 +2,7 @@
 
 from collections import deque
 
+from beltsort.drivers.abilities import Seen
 from beltsort.emulator.belt import Belt
 from beltsort.emulator.grbl.board import Board
 from beltsort.emulator.grbl.gantry import Gantry
@@ -65,6 +66,9 @@ class GrblArm:
     @property
     def _silent(self) -> bool:
         return self.interpreter.needs_reset and not self.board.hal
+
+    def view(self) -> Seen:
+        return self.belt.visible(0 if self.moving else self.gantry.over)
 
     def due(self) -> float | None:
         if self.motion.held:

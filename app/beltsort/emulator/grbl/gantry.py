@@ -71,6 +71,31 @@ class Gantry:
     def pose(self) -> Pose:
         return self.pose_at(self.at)
 
+    @property
+    def over(self) -> int:
+        """The position that the sensors are over, or 0."""
+        layout = self.layout
+        if layout.pointer is None:
+            return 0
+        axis, sign = layout.pointer
+        place = self._position(
+            sign * (self.at[axis] - layout.origin[axis]) - layout.point_offset_mm
+        )
+        on_slot = abs((place - round(place)) * layout.pitch_mm) <= _PLAY
+        return round(place) if on_slot and 1 <= round(place) <= self.belt.slots else 0
+
+    def touch_on_way(self, target: Point) -> Point | None:
+        """Return where a probe that heads for `target` meets the sample under it, if it does."""
+        layout, height = self.layout, self.belt.visible(self.over).height
+        for axis, (start, end) in enumerate(zip(self.at, target, strict=True)):
+            if height is not None and start != end:
+                mm = (float(height) - layout.probe_offset) / layout.probe_scale + layout.origin[
+                    axis
+                ]
+                if min(start, end) <= mm <= max(start, end):
+                    return (*self.at[:axis], mm, *self.at[axis + 1 :])
+        return None
+
     def pose_at(self, point: Point) -> Pose:
         layout = self.layout
         mm = {

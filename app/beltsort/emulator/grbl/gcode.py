@@ -6,7 +6,7 @@ from dataclasses import dataclass, field
 AXES = "XYZABC"
 _WORD = re.compile(r"([A-Z])([-+]?(?:[0-9]+\.?[0-9]*|\.[0-9]+))?")
 _GROUP_OF = {
-    **dict.fromkeys(("G0", "G1"), "motion"),
+    **dict.fromkeys(("G0", "G1", "G38.3"), "motion"),
     **dict.fromkeys(("G4", "G10"), "once"),
     **dict.fromkeys(("G20", "G21"), "units"),
     **dict.fromkeys(("G90", "G91"), "distance"),

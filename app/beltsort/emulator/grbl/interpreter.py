@@ -7,8 +7,9 @@ A line is a generator. It yields wherever the firmware would block, and raises `
 import re
 from collections.abc import Callable, Generator
 
-from beltsort.emulator.grbl.board import Board
+from beltsort.emulator.grbl.board import Board, minus
 from beltsort.emulator.grbl.gcode import Block, Rejected, parse_block
+from beltsort.emulator.grbl.layout import Point
 from beltsort.emulator.grbl.motion import Motion
 
 # What a line waits for: so many seconds, or with None, the end of all queued motion.
@@ -78,7 +79,7 @@ class Interpreter:
         axes = self.board.axes
         given = [block.values[axis] * unit if axis in block.values else None for axis in axes]
         moves = once != "G10" and given != [None] * len(axes)
-        if moves and modes["motion"] == "G1" and not feed:
+        if moves and modes["motion"] != "G0" and not feed:
             raise Rejected(22)
         if once == "G10" and (block.values.get("L"), block.values["P"]) != (2, 1):
             raise Rejected(20)
@@ -95,8 +96,10 @@ class Interpreter:
                 yield self.motion.line_seconds
         elif once == "G10":
             yield from self._store_offset(given)
-        if moves:
-            self._move(given)
+        if moves and modes["motion"] == "G38.3":
+            yield from self._probe(given)
+        elif moves:
+            self.motion.add(self._target(given), feed if modes["motion"] == "G1" else _RAPID_FEED)
 
     def _outputs(self) -> frozenset[str]:
         return frozenset({self._modes["spindle"], f"S{self._speed:g}", *(self._coolant or {"M9"})})
@@ -117,14 +120,23 @@ class Interpreter:
             self.board.offset = tuple(old if new is None else new for new, old in pairs)
             self.board.report_offset_next()
 
-    def _move(self, given: list[float | None]) -> None:
+    def _probe(self, given: list[float | None]) -> Waits:
+        yield None
+        board, target = self.board, self._target(given)
+        touch = board.gantry.touch_on_way(target)
+        self.motion.add(touch or target, self._feed)
+        yield None
+        board.probed = (minus(board.gantry.at, board.zero), touch is not None)
+        self._say(board.probe_report)
+
+    def _target(self, given: list[float | None]) -> Point:
         board, end = self.board, self.motion.end
         origin = tuple(p + q for p, q in zip(board.zero, board.offset, strict=True))
         base = end if self._modes.get("distance") == "G91" else origin
         target = tuple(end[i] if mm is None else base[i] + mm for i, mm in enumerate(given))
         if board.settings[20] and board.gantry.within_travel(target) != target:
             raise SoftLimit
-        self.motion.add(target, self._feed if self._modes["motion"] == "G1" else _RAPID_FEED)
+        return target
 
     def _system(self, command: str) -> Waits:
         board = self.board
@@ -133,19 +145,19 @@ class Interpreter:
             self._say(f"[GC:{modes} F{self._feed:g} S{int(self._speed + 0.5)}]")
         elif self.motion.queue:
             raise Rejected(8)
-        elif self.needs_reset and command not in ("$", "#", "I", "N"):
+        elif self.needs_reset and command not in ("$", "+", "#", "I", "I+", "N"):
             raise Rejected(79)
         elif command == "H":
             yield from self._home()
         elif command == "X":
             self.locked = False
             self._say("[MSG:Caution: Unlocked]")
-        elif command == "$":
-            self._say(*board.list_settings())
+        elif command == "$" or (command == "+" and board.hal):
+            self._say(*board.list_settings(in_full=command == "+"))
         elif command == "#":
             self._say(*board.list_offsets())
-        elif command == "I":
-            self._say(*board.list_build())
+        elif command == "I" or (command == "I+" and board.hal):
+            self._say(*board.list_build(in_full=command == "I+"))
         elif command == "N":
             self._say(*(f"$N{i}={line}" for i, line in enumerate(board.startup_lines)))
         elif match := re.fullmatch(r"([0-9]+)=([0-9]+(?:\.[0-9]*)?)", command):

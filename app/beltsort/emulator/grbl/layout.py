@@ -60,6 +60,12 @@ class Layout:
     travel: Point
     # How many of the template's lines take time.
     timed_lines: int
+    # The axis that carries any sensors, and how far it stands from the slot that they are over.
+    pointer: Drive | None = None
+    point_offset_mm: float = 0
+    # A probe touches a sample where offset + scale * its axis is the sample's height.
+    probe_offset: float = 0
+    probe_scale: float = 1
 
 
 def read_layout(
@@ -67,12 +73,7 @@ def read_layout(
 ) -> Layout:
     """Read a table that the driver accepts. `grip` and `lower` overrule what it suggests."""
     lines = _words(table["reverse"])
-    drives = {
-        name.lower(): Drive(AXES.index(letter), -1 if sign == "-" else 1)
-        for line in lines
-        for letter, sign, name, _ in line
-        if name
-    }
+    drives = _drives(lines)
     turn = next(i for i, line in enumerate(lines) if any(word[2] == "TURN" for word in line))
     before, everywhere = _actions(lines[:turn]), _actions(lines)
     gripping = _find_grip(before)
@@ -94,7 +95,13 @@ def read_layout(
         rises = [stop.at - lowering.at for stop in stops if stop.axis == lowering.axis]
         stroke = max(rises, key=abs, default=0) or _SPARE_MM
         stops.append(lowering)
-    stops += [s for s in _actions(_words(table.get("park", ""))) if isinstance(s, AxisStop)]
+    gauge, pointing = dict(table.get("gauge") or {}), _words(table.get("point", ""))
+    others = _words(table.get("park", "")) + _words(gauge.get("probe", "")) + pointing
+    stops += [stop for stop in _actions(others) if isinstance(stop, AxisStop)]
+    shift = table.get("point_offset_mm", 0)
+    if pointer := _drives(pointing).get("center"):
+        ends = (table["first_slot_mm"] + n * table["pitch_mm"] for n in (0, table["slots"] - 1))
+        stops += [AxisStop(pointer.axis, pointer.sign * (end + shift)) for end in ends]
     origin, travel = _room(table, drives, stops)
     return Layout(
         first_slot_mm=table["first_slot_mm"],
@@ -108,6 +115,10 @@ def read_layout(
         origin=origin,
         travel=travel,
         timed_lines=sum(any(word[0] in AXES + "P" for word in line) for line in lines),
+        pointer=pointer,
+        point_offset_mm=shift,
+        probe_offset=float(gauge.get("offset", 0)),
+        probe_scale=float(gauge.get("scale", 1)),
     )
 
 
@@ -119,6 +130,15 @@ _Action = Outputs | AxisStop
 def _words(source: str) -> list[_Words]:
     lines = source.encode("ascii", "ignore").splitlines()
     return [_WORD.findall(without_padding(line)) for line in lines]
+
+
+def _drives(lines: list[_Words]) -> dict[str, Drive]:
+    return {
+        name.lower(): Drive(AXES.index(letter), -1 if sign == "-" else 1)
+        for line in lines
+        for letter, sign, name, _ in line
+        if name
+    }
 
 
 def _actions(lines: list[_Words]) -> list[_Action]:

@@ -3,12 +3,21 @@
 from typing import Any
 
 _PITCH_MM = 12.0
-# Release 1.0 printed this template, and tables that were saved then must still fit the gantry.
-_GRIPPER_THAT_DIPS = """\
+_LIFT_ON_AN_OUTPUT = """\
 G1 X{center} Y-{width} F3000
-M8
-G1 Z-{turn} F600
+M3 S1000
+G4 P0.5
 M9
+G4 P0.3
+M5
+G4 P0.5
+G1 Z-{turn} F6000
+M3
+G4 P0.5
+M8
+G4 P0.3
+M5
+G4 P0.5
 """
 _LIFT_ON_AN_AXIS = """\
 G1 X{center} Y-{width} F3000
@@ -25,16 +34,13 @@ G1 Z0
 
 
 def default_table(slots: int, reach: int | None = None, *, hal: bool = False) -> dict[str, Any]:
-    """Return an `[arms.NAME]` table, without its `driver` and `port`.
-
-    The classic gantry's template has no lift, so it needs a gripper that dips by itself.
-    """
-    belt = {
+    """Return an `[arms.NAME]` table, without its `driver` and `port`."""
+    return {
         "slots": slots,
         "reach": reach or slots,
         "first_slot_mm": -2 - _PITCH_MM * slots,
         "pitch_mm": _PITCH_MM,
+        "jaw_margin_mm": 10.0,
+        "reverse": _LIFT_ON_AN_AXIS if hal else _LIFT_ON_AN_OUTPUT,
+        "point": "G0 X{center}",
     }
-    if hal:
-        return belt | {"jaw_margin_mm": 10.0, "reverse": _LIFT_ON_AN_AXIS}
-    return belt | {"reverse": _GRIPPER_THAT_DIPS}
