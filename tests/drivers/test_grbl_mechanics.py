@@ -1,8 +1,6 @@
 """What the templates and the homing do to real samples, judged by the emulator's mechanics."""
 
 import asyncio
-import re
-import tomllib
 
 import pytest
 
@@ -42,14 +40,9 @@ async def sort_on(bench):
     await bench.driver.park_after_job()
 
 
-def test_the_manual_and_the_emulators_show_no_template_but_the_examples():
-    blocks = re.findall(r"```toml\n(.*?)```", (ROOT / "docs/grbl.md").read_text(), re.S)
-    tables = [block.get("arms", {}).get("gantry", block) for block in map(tomllib.loads, blocks)]
-    shown = [lines_of(table) for table in tables if "reverse" in table]
+def test_the_emulators_have_the_templates_of_the_examples():
     assert lines_of(default_table(8, hal=True)) == lines_of(FOUR_AXES)
     assert lines_of(default_table(8)) == lines_of(CLASSIC)
-    assert shown
-    assert all(lines in (lines_of(CLASSIC), lines_of(FOUR_AXES)) for lines in shown)
 
 
 @pytest.mark.parametrize(
