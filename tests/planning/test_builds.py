@@ -9,7 +9,7 @@ import pytest
 
 import beltsort
 from beltsort.formats.digits import read_numbers, write_line
-from beltsort.planning import Belt, plan
+from beltsort.planning import Belt, Goal, plan
 from beltsort.planning.breakpoints import BreakpointGraph
 from beltsort.planning.radix import order_by_keys
 from beltsort.planning.reach import Search
@@ -73,6 +73,6 @@ def test_long_loops_release_the_gil():
     assert lets_other_threads_run(lambda: belt.apply(made.moves))
     assert lets_other_threads_run(lambda: graph.anneal_facings(array("i", range(1, 97))))
     assert lets_other_threads_run(lambda: hop_moves(made.order, 8, 100_000))
-    search = Search(plan(heights[:96]).order, 8)
+    search = Search(Goal(heights[:96]).targets()[0], 8)
     assert lets_other_threads_run(lambda: search.run_beam(20, 300, 8))
     assert not lets_other_threads_run(lambda: max(heights[:1000]))

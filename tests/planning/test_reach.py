@@ -11,6 +11,7 @@ from hypothesis import strategies as st
 from beltsort.planning import (
     FEWEST_MOVES_LIMIT,
     MOST_MOVES,
+    Goal,
     Moves,
     OutOfReach,
     PlanTooLong,
@@ -55,7 +56,9 @@ def test_up_to_eight_samples_against_breadth_first_search(reach):
             made = checked_plan(planner, list(order), reach, minimize="moves")
             assert len(made.moves) == distances[order], list(order)
         for order in dice.sample(orders, min(len(orders), 2000)):
-            assert reach_bound(array("i", list(order)), reach) <= distances[order], list(order)
+            assert reach_bound(Goal(list(order)).targets()[0], reach) <= distances[order], list(
+                order
+            )
 
 
 @settings(max_examples=40)
@@ -73,7 +76,9 @@ def test_selection_is_the_default_where_it_fits(planner):
     assert list(fitting.positions) == [4, 6, 4, 5, 6, 6]
     assert planner.plan(heights, "selection", reach=5) == fitting
     searched = checked_plan(planner, heights, 4, timing=TIMING)
-    assert (searched.strategy, searched.minimize) == ("fewest_moves", "moves")
+    assert (searched.strategy, searched.minimize) == ("fewest_moves", "seconds")
+    assert planner.plan(heights, reach=4).minimize == "moves"
+    assert planner.plan(heights, "fewest_moves", reach=4, timing=TIMING).minimize == "moves"
     assert searched.positions is None
 
 
@@ -180,16 +185,19 @@ def test_a_plate_takes_less_than_three_quarters_of_selections_time():
 
 @pytest.mark.parametrize(("levels", "width"), [(0, 1), (5, 3), (40, 1), (40, 8)])
 @pytest.mark.parametrize("timing", [None, Timing(**TIMING)])
-@pytest.mark.parametrize("reach", [6, 24])
-def test_a_search_of_one_size_finds_the_same_plan_in_both_builds(levels, width, timing, reach):
+@pytest.mark.parametrize(("reach", "tie_within"), [(6, None), (24, None), (6, 3)])
+def test_a_search_of_one_size_finds_the_same_plan_in_both_builds(
+    levels, width, timing, reach, tie_within
+):
     compiled()
-    ranks = array("i", shuffled(24))
+    goal = Goal(shuffled(24), tie_within=tie_within, keep=[9])
+    target = goal.targets()[0]
     interpreted_search = interpreted().plan.__globals__["Search"]
-    one = Search(ranks, reach, timing).run_beam(width, levels, reach)
-    other = interpreted_search(ranks, reach, timing).run_beam(width, levels, reach)
+    one = Search(target, reach, timing).run_beam(width, levels, reach)
+    other = interpreted_search(target, reach, timing).run_beam(width, levels, reach)
     assert one.flat == other.flat
     # A search that runs out of levels is finished in hops.
-    assert replayed(ranks, one) == sorted(ranks)
+    assert goal.is_met(replayed(range(1, 25), one))
 
 
 @pytest.mark.parametrize("reach", [2, 3, 50, 700])
@@ -208,7 +216,7 @@ def test_a_long_belt_that_is_nearly_sorted_gets_a_plan():
 
 
 def test_a_plan_that_must_be_too_long_is_refused_before_any_move_is_made(monkeypatch):
-    monkeypatch.delattr(plans, "hop_moves")
+    monkeypatch.delattr(plans.Target, "hops")
     with pytest.raises(PlanTooLong, match=f"more than {MOST_MOVES:,} moves"):
         plan(range(2001, 0, -1), reach=2)
 

@@ -104,7 +104,7 @@ def test_heights_that_rounding_would_confuse(planner, heights):
         *((bad, "above zero") for bad in (0, -1, -0.0, -(10**30), Decimal(0))),
         *((bad, "a finite number") for bad in (math.nan, math.inf, -math.inf)),
         *((Decimal(bad), "a finite number") for bad in ("NaN", "sNaN", "Infinity")),
-        *((bad, "a number") for bad in (True, "2", None, [1], 1j)),
+        *((bad, "a number") for bad in (True, "2", [1], 1j)),
     ],
 )
 def test_a_bad_height_is_refused_by_its_index(good, bad, fault):

@@ -3,6 +3,7 @@
 from beltsort.planning.arrivals import arrival_order
 from beltsort.planning.belt import Belt
 from beltsort.planning.fewest import FEWEST_MOVES_LIMIT
+from beltsort.planning.goal import Goal
 from beltsort.planning.moves import Moves
 from beltsort.planning.plans import (
     MOST_MOVES,
@@ -12,6 +13,7 @@ from beltsort.planning.plans import (
     Strategy,
     is_quick,
     plan,
+    plan_from,
 )
 from beltsort.planning.splay import COMPILED
 from beltsort.planning.timing import Minimize, Timing
@@ -21,6 +23,7 @@ __all__ = [
     "FEWEST_MOVES_LIMIT",
     "MOST_MOVES",
     "Belt",
+    "Goal",
     "Minimize",
     "Moves",
     "OutOfReach",
@@ -31,4 +34,5 @@ __all__ = [
     "arrival_order",
     "is_quick",
     "plan",
+    "plan_from",
 ]

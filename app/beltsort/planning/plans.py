@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from array import array
-from collections.abc import Iterable, Mapping
+from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass
 from numbers import Integral
 from typing import Literal, get_args
@@ -11,11 +11,13 @@ from typing import Literal, get_args
 from beltsort.planning.arrays import in_order
 from beltsort.planning.belt import Belt
 from beltsort.planning.fewest import FEWEST_MOVES_LIMIT, search_moves
+from beltsort.planning.goal import Goal
 from beltsort.planning.moves import Moves
-from beltsort.planning.ranking import Height, final_order
+from beltsort.planning.ranking import Height
 from beltsort.planning.reach import Search, reach_bound
-from beltsort.planning.selection import hop_moves, ranks_of, selection_moves, selection_positions
+from beltsort.planning.selection import ranks_of, selection_moves, selection_positions
 from beltsort.planning.splay import COMPILED
+from beltsort.planning.target import Target
 from beltsort.planning.timing import Minimize, Timing
 
 Strategy = Literal["selection", "fewest_moves"]
@@ -23,8 +25,11 @@ Strategy = Literal["selection", "fewest_moves"]
 # The most moves in a plan that a reach has made longer than `selection`.
 MOST_MOVES = 2_000_000
 
+# A longer belt is no arm's, and a replay of its strict `selection` would triple the time.
+_MOST_REPLAYED = 10_000
+
 # The longest belts that are planned within a few milliseconds.
-_QUICK_SELECTION = 10_000 if COMPILED else 100
+_QUICK_SELECTION = 5000 if COMPILED else 100
 _QUICK_SEARCH = 8 if COMPILED else 4
 
 
@@ -53,46 +58,75 @@ class Plan:
     reach: int | None = None
     # What the search kept low; None for `selection`.
     minimize: Minimize | None = None
+    # What "sorted" was taken to mean.
+    descending: bool = False
+    tie_within: Height | None = None
+    keep: tuple[int, ...] = ()
 
 
 def plan(
-    heights: Iterable[Height],
+    heights: Iterable[Height | None],
+    strategy: Strategy | None = None,
+    *,
+    reach: int | None = None,
+    minimize: Minimize | None = None,
+    timing: Timing | Mapping[str, float] | None = None,
+    descending: bool = False,
+    tie_within: Height | None = None,
+    keep: Iterable[int] | None = None,
+) -> Plan:
+    """Plan the moves that sort a belt by height. `Goal` says what the last three keywords mean.
+
+    No move turns more than `reach` samples. With no `strategy`, `minimize` or `tie_within`, the
+    plan is `selection` if that fits the reach. Otherwise it is searched for: for the fewest seconds
+    if there is a `timing`, and else, or if `fewest_moves` alone is asked for, for the fewest moves.
+    """
+    goal = Goal(in_order(heights), descending, tie_within, () if keep is None else keep)
+    return plan_from(None, goal, strategy, reach=reach, minimize=minimize, timing=timing)
+
+
+def plan_from(
+    belt: Sequence[int] | None,
+    goal: Goal,
     strategy: Strategy | None = None,
     *,
     reach: int | None = None,
     minimize: Minimize | None = None,
     timing: Timing | Mapping[str, float] | None = None,
 ) -> Plan:
-    """Plan the moves that sort a belt by height, with equal heights kept in their first order.
-
-    No move turns more than `reach` samples. With neither `strategy` nor `minimize`, the plan is
-    `selection` if that fits the reach, and is otherwise searched for the fewest moves. To minimize
-    seconds takes a `timing`; without one, moves are minimized.
-    """
+    """Plan as `plan` does, for a belt on which these origins lie, or with None all in order."""
     _check_choice(strategy, minimize)
-    reach = _checked_reach(reach)
-    timing = _checked_timing(timing)
-    order = final_order(in_order(heights))
-    count = len(order)
+    reach, timing = _checked_reach(reach), _checked_timing(timing)
+    targets = goal.targets(belt)
+    count = len(targets[0].ranks)
     span = max(2, min(count, reach or count))
-
-    positions = selection_positions(order)
-    selection = Moves(selection_moves(positions))
-    fits = selection.longest <= span
-    wants_search = strategy == "fewest_moves" or minimize is not None
-    if fits and (not wants_search or count > FEWEST_MOVES_LIMIT):
-        return Plan("selection", positions, selection, order, None, reach)
-    if strategy == "selection":
+    positions: array[int] | None
+    positions, moves = min(
+        map(_selection, targets), key=lambda each: (max(each[1].longest, span), len(each[1]))
+    )
+    fits = moves.longest <= span
+    if strategy == "selection" and not fits:
         raise OutOfReach(
-            f"The selection plan turns {selection.longest:,} samples in one move, but the reach is "
+            f"The selection plan turns {moves.longest:,} samples in one move, but the reach is "
             f"{span:,}. Leave the strategy out, or use fewest_moves, for a plan within the reach."
         )
 
-    timing = timing if minimize == "seconds" else None
-    moves, lower_bound = _search(ranks_of(order), span, selection, timing)
-    _replay(moves, order, span)
-    used: Minimize = "seconds" if timing else "moves"
-    return Plan("fewest_moves", None, moves, order, lower_bound, reach, used)
+    lower_bound = None
+    if fits and (
+        count > FEWEST_MOVES_LIMIT or not _asks_search(strategy, minimize, goal.tie_within)
+    ):
+        strategy, minimize = "selection", None
+    else:
+        if minimize == "moves" or (strategy and not minimize):
+            timing = None
+        moves, lower_bound = _search(targets, span, timing)
+        strategy, positions, minimize = "fewest_moves", None, "seconds" if timing else "moves"
+    if positions and count > _MOST_REPLAYED and targets[0].is_strict:
+        order = goal.strict_order(belt)
+    else:
+        order = _replay(range(1, count + 1) if belt is None else belt, moves, goal, span)
+    meaning = goal.descending, goal.tie_within, tuple(goal.keep)
+    return Plan(strategy, positions, moves, order, lower_bound, reach, minimize, *meaning)
 
 
 def is_quick(
@@ -100,11 +134,21 @@ def is_quick(
     strategy: Strategy | None = None,
     reach: int | None = None,
     minimize: Minimize | None = None,
+    tie_within: Height | None = None,
 ) -> bool:
     """Return True if `plan` is sure to take no more than a few milliseconds in this build."""
     may_not_fit = strategy is None and reach is not None and reach < sample_count
-    may_search = may_not_fit or strategy == "fewest_moves" or minimize is not None
+    may_search = may_not_fit or _asks_search(strategy, minimize, tie_within)
     return sample_count <= (_QUICK_SEARCH if may_search else _QUICK_SELECTION)
+
+
+def _asks_search(
+    strategy: Strategy | None, minimize: Minimize | None, tie_within: Height | None
+) -> bool:
+    """A tolerance is given to save moves, and `selection` would save hardly any."""
+    if strategy:
+        return strategy == "fewest_moves"
+    return minimize is not None or tie_within is not None
 
 
 def _check_choice(strategy: Strategy | None, minimize: Minimize | None) -> None:
@@ -139,49 +183,68 @@ def _checked_timing(timing: Timing | Mapping[str, float] | None) -> Timing | Non
         ) from None
 
 
-def _search(
-    ranks: array[int], reach: int, selection: Moves, timing: Timing | None
-) -> tuple[Moves, int]:
-    """Return the best of several plans within the reach, and a lower bound on their moves."""
-    count = len(ranks)
-    lower_bound = reach_bound(ranks, reach)
-    flat = hop_moves(ranks, reach, MOST_MOVES) if lower_bound <= MOST_MOVES else None
-    if flat is None:
-        raise PlanTooLong(
-            f"A plan for these {count:,} samples with a reach of {reach:,} would have more than "
-            f"{MOST_MOVES:,} moves, which is the most allowed. Use a longer reach or fewer samples."
-        )
-    # Where the selection plan fits, the hops are that very plan.
-    hops = Moves(flat)
-    plans = [hops]
-    if count > FEWEST_MOVES_LIMIT:
-        return hops, lower_bound
+def _selection(target: Target) -> tuple[array[int], Moves]:
+    positions = selection_positions(ranks_of(target.nearest()))
+    # The empty slots at the end stay as they fall.
+    positions[target.last_needed :] = array("i", range(target.last_needed + 1, len(positions) + 1))
+    return positions, Moves(selection_moves(positions))
 
-    # The plan for an unlimited reach is no longer than `selection`, so past that it can't fit.
-    if lower_bound <= len(selection):
-        unlimited, unlimited_bound = search_moves(ranks)
-        lower_bound = max(lower_bound, unlimited_bound)
+
+def _search(targets: list[Target], reach: int, timing: Timing | None) -> tuple[Moves, int]:
+    """Return the best of several plans within the reach, and a lower bound on their moves.
+
+    Each target is stricter than the one before. All are tried, so a looser goal is never worse.
+    """
+    plans: list[Moves] = []
+    bounds = [_add_plans(plans, target, reach, timing) for target in targets]
+    if not plans:
+        raise PlanTooLong(
+            f"A plan for these {len(targets[0].ranks):,} samples with a reach of {reach:,} would "
+            f"have more than {MOST_MOVES:,} moves, which is the most allowed. Use a longer reach "
+            "or fewer samples."
+        )
+    best = min(plans, key=lambda moves: (timing.seconds(moves) if timing else 0, len(moves)))
+    return best, bounds[0]
+
+
+def _add_plans(plans: list[Moves], target: Target, reach: int, timing: Timing | None) -> int:
+    """Add those for one target that could be best, and return a lower bound on their moves."""
+    count = len(target.ranks)
+    lower_bound = reach_bound(target, reach)
+    # Where the selection plan fits, the hops are that very plan.
+    hops = target.hops(reach, MOST_MOVES) if lower_bound <= MOST_MOVES else None
+    if hops is None:
+        return lower_bound
+    plans.append(hops)
+    if count > FEWEST_MOVES_LIMIT or not all(plans):
+        return lower_bound
+
+    # The plan for an unlimited reach has fewer moves than samples, so past that it can't fit.
+    if lower_bound < count:
+        unlimited, unlimited_bound = search_moves(target.nearest())
+        if target.is_strict:
+            lower_bound = max(lower_bound, unlimited_bound)
         if unlimited.longest <= reach:
             plans.insert(0, unlimited)
-    if reach < count and min(map(len, plans)) > lower_bound:
-        plans.append(Search(ranks, reach).run(len(hops)))
-    if timing is None or not hops:
-        return min(plans, key=len), lower_bound
-
-    plans.append(Search(ranks, reach, timing).run(2 * len(hops)))
-    if reach < count:
+    fewest = min(map(len, plans))
+    if (reach < count or not target.is_strict) and (timing or fewest > lower_bound):
+        plans.append(Search(target, reach).run(len(hops)))
+    if timing:
+        plans.append(Search(target, reach, timing).run(2 * len(hops)))
+    if timing and reach < count and target.is_strict:
         # The quickest plan for an unlimited reach may happen to fit, too.
-        unlimited = Search(ranks, count, timing, useful_reach=reach).run(2 * len(selection))
+        unlimited = Search(target, count, timing, useful_reach=reach).run(2 * count)
         if unlimited.longest <= reach:
             plans.append(unlimited)
-    return min(plans, key=lambda moves: (timing.seconds(moves), len(moves))), lower_bound
+    return lower_bound
 
 
-def _replay(moves: Moves, order: array[int], reach: int) -> None:
-    """Check a searched plan, because an arm would carry out a wrong one faithfully."""
-    belt = Belt(range(1, len(order) + 1))
+def _replay(origins: Sequence[int], moves: Moves, goal: Goal, reach: int) -> array[int]:
+    """Check a plan, because an arm would carry out a wrong one faithfully. Return its end."""
+    belt = Belt(origins)
     belt.apply(moves)
-    if belt.origins() != order:
+    if not goal.is_met(order := belt.origins()):
         raise RuntimeError("the planner's moves do not sort this belt: plan it with `selection`")
     if moves.longest > reach:
         raise RuntimeError(f"the planner's moves are not within the reach of {reach}")
+    return order
