@@ -45,3 +45,11 @@ class SheetOptions:
     """The rows that hold the table, as `5-28` or `5-`. The header may be among them."""
     position_column: str | None = None
     """The column of belt positions, or `none` for the order of the rows."""
+    well_order: str | None = None
+    """How the belt takes a rack's wells: by `rows` (A1, A2) or by `columns` (A1, B1)."""
+    table: str | None = None
+    """Of tables side by side: the number of one, `all` in turn, or `across` line by line."""
+    skip_rows: str | None = None
+    """The rows that hold no sample on the belt, as `3,8-12`."""
+    sample_rows: str | None = None
+    """The doubtful rows that are samples on the belt, as `3,8-12`."""

@@ -5,11 +5,16 @@ import zipfile
 
 import openpyxl
 import xlwt
+from openpyxl.xml.constants import SHEET_MAIN_NS
 
 from tests.formats.sheets.reading import edited, ods, saved, xls, xlsx
 
 TABLE = {"Cores": [["id", "height"], ["A", 12], ["B", 9]]}
 SHEET = "xl/worksheets/sheet1.xml"
+STRINGS = (
+    b'<Override PartName="/xl/sharedStrings.xml" ContentType="application/vnd.openxmlformats-'
+    b'officedocument.spreadsheetml.sharedStrings+xml"/></Types>'
+)
 
 
 def stray_cell(reference):
@@ -41,11 +46,13 @@ def lying_sizes(mebibytes=65):
 
 def shared_string():
     cells = b"<row>" + b'<c t="s"><v>0</v></c>' * 100 + b"</row>"
+    table = f'<sst xmlns="{SHEET_MAIN_NS}"><si><t>{"x" * 500_000}</t></si></sst>'
     buffer = io.BytesIO()
     book = edited(xlsx(TABLE), SHEET, b"</sheetData>", cells * 100 + b"</sheetData>")
     with zipfile.ZipFile(io.BytesIO(book)) as source, zipfile.ZipFile(buffer, "w") as target:
         parts = {name: source.read(name) for name in source.namelist()}
-        parts["xl/sharedStrings.xml"] = b"<sst><si><t>" + b"x" * 500_000 + b"</t></si></sst>"
+        parts["xl/sharedStrings.xml"] = table.encode()
+        parts["[Content_Types].xml"] = parts["[Content_Types].xml"].replace(b"</Types>", STRINGS)
         for name, content in parts.items():
             target.writestr(name, content, zipfile.ZIP_DEFLATED)
     return buffer.getvalue()

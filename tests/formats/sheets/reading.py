@@ -2,6 +2,7 @@
 
 import datetime
 import io
+import pickle
 import zipfile
 
 import openpyxl
@@ -33,6 +34,24 @@ def choices(sheet, /, **options):
     with pytest.raises(Refusal) as caught:
         read(sheet, **options)
     return [{choice.option: choice.value} for choice in caught.value.choices]
+
+
+def outcomes(sheet, reader=read, asked=(), /, **options):
+    """Follow every choice to its end, and return the results. None may lead to a dead end."""
+    try:
+        return [reader(sheet, **options)]
+    except Refusal as refusal:
+        question = pickle.loads(pickle.dumps(refusal))
+    assert question.choices, (options, question.detail)
+    assert question.detail not in asked, options
+    assert question.detail.startswith(question.params["question"])
+    return [
+        result
+        for option, value, _ in question.choices
+        for result in outcomes(
+            sheet, reader, (*asked, question.detail), **options | {option: value}
+        )
+    ]
 
 
 def skipped(batch):
@@ -85,7 +104,7 @@ def ods(sheets, hidden=(), hidden_rows=()):
             table.addElement(row)
         book.spreadsheet.addElement(table)
     # LibreOffice marks an error so, in a namespace of its own that odfpy doesn't write.
-    error = b'office:string-value="" calcext:value-type="error"'
+    error = b'office:string-value="" xmlns:calcext="urn:calc" calcext:value-type="error"'
     return edited(saved(book), "content.xml", b'office:string-value="#DIV/0!"', error, must=False)
 
 

@@ -131,7 +131,7 @@ def test_an_empty_height_column_does_not_hand_over_to_another():
 
 
 def test_an_unknown_name_over_running_numbers():
-    batch = read("Pokus;Rozměr\n1;40\n2;7\n3;5")
+    batch = read("Pokus;Rozměr\n1;40\n2;7\n3;5", height_column="2")
     assert (batch.heights, batch.ids) == ([40, 7, 5], ["1", "2", "3"])
 
 
@@ -142,7 +142,7 @@ def test_a_sideways_table_lists_the_columns_that_it_skips():
 
 def test_tables_side_by_side():
     sheet = "id;height;;id;height\nU;40;;X;3\nV;7;;;"
-    assert "height_column=2" in refusal(sheet)
+    assert "second table in columns D and E" in refusal(sheet)
     batch = read(sheet, height_column="5")
     assert (batch.heights, batch.ids, skipped(batch)) == ([3], ["X"], {3: "beside the table"})
 

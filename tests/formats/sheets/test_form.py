@@ -2,7 +2,7 @@
 
 import pytest
 
-from beltsort.formats.form import file_field
+from beltsort.formats.form import read_form
 
 
 @pytest.mark.parametrize("filename", [b"", b'; filename="a.csv"'])
@@ -10,4 +10,4 @@ from beltsort.formats.form import file_field
 def test_the_field_arrives_whole_as_a_file_or_as_text(filename, content):
     top = b'--x\r\nContent-Disposition: form-data; name="file"%b\r\n\r\n' % filename
     form = top + content + b"\r\n--x--\r\n"
-    assert file_field(form, "multipart/form-data; boundary=x") == content
+    assert read_form(form, "multipart/form-data; boundary=x", ()) == {"file": content}

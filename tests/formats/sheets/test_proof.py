@@ -1,12 +1,10 @@
 """No sample is lost without a refusal, and every choice that a refusal offers leads on."""
 
-import pickle
-
 from hypothesis import assume, given, settings
 from hypothesis import strategies as st
 
 from beltsort.errors import Refusal
-from tests.formats.sheets.reading import read
+from tests.formats.sheets.reading import outcomes, read
 
 NAMES = ["Oak", "Elm", "Ash", "Control", "Blank", "Spare", "Birch", "Larch", "Pine", "Yew"]
 ID_STYLES = ["K-{}".format, "Core {}".format, "{:03}".format, NAMES.__getitem__, "b{}x".format]
@@ -82,18 +80,5 @@ def open_questions(draw):
 def test_every_choice_gives_a_whole_table_or_a_new_question(case):
     sheet, tables = case
 
-    def follow(options, asked):
-        try:
-            batch = read(sheet, **options)
-        except Refusal as refusal:
-            question = pickle.loads(pickle.dumps(refusal))
-        else:
-            assert sorted(batch.heights) in tables, options
-            return
-        assert question.choices, (options, question.detail)
-        assert question.detail not in asked
-        for option, value, _ in question.choices:
-            assert f"{option}={value}" in question.detail
-            follow(options | {option: value}, [*asked, question.detail])
-
-    follow({}, [])
+    for batch in outcomes(sheet):
+        assert sorted(batch.heights) in tables

@@ -2,7 +2,7 @@
 
 import pytest
 
-from tests.formats.sheets.reading import choices, read, refusal, skipped, xlsx
+from tests.formats.sheets.reading import choices, outcomes, read, refusal, skipped, xlsx
 
 STACKED = "Core;Length;Mass\nA-1;40;5\nA-2;10;6\n\nCore;{};Mass;Age\nB1;22;7;28\nB2;9;8;28"
 BY_BARCODE = "Slot;Barcode;Height\n2;X10;40\n3;X11;10\n1;X12;22"
@@ -12,7 +12,7 @@ BY_BARCODE = "Slot;Barcode;Height\n2;X10;40\n3;X11;10\n1;X12;22"
 def test_stacked_tables_are_read_one_at_a_time(name, column):
     sheet = STACKED.format(name)
     assert "row 5: a second table" in refusal(sheet, height_column=column)
-    assert choices(sheet, height_column=column) == [{"rows": "1-4"}, {"rows": "5-"}]
+    assert choices(sheet, height_column=column) == [{"skip_rows": "5-7"}, {"skip_rows": "1-4"}]
     assert read(sheet, height_column="2", rows="1-4").heights == [40, 10]
     assert read(sheet, height_column=column, rows="5-").heights == [22, 9]
 
@@ -37,7 +37,7 @@ def test_bad_rows(rows):
 
 def test_an_unknown_word_over_a_number_above_the_header_may_be_a_sample():
     sheet = "Control;23\nid;height\nK-1;4\nK-2;7"
-    assert choices(sheet) == [{"rows": "2-"}]
+    assert choices(sheet) == [{"skip_rows": "1"}]
     assert read(sheet, rows="2-").heights == [4, 7]
     assert read(sheet.replace("Control", "Control:")).heights == [4, 7]
 
@@ -50,10 +50,9 @@ def test_a_nominal_height_over_a_list_is_left_out_by_the_choice():
 
 def test_a_sample_named_like_a_summary_that_it_is_not():
     sheet = "Artery;Height\nAorta;25\nRenal;5\nCarotid;7\nMedian;12"
-    assert choices(sheet) == [{"rows": "1-5"}, {"rows": "1-4"}]
+    assert choices(sheet) == [{"skip_rows": "5"}, {"sample_rows": "5"}]
     batch = read(sheet, rows="1-5")
     assert batch.heights == [25, 5, 7, 12]
-    assert batch.source["warnings"] == ["'Median' in row 5 counts as a sample."]
     assert read(sheet.replace("12", "7")).heights == [25, 5, 7]
     assert "row 4" in refusal("id;height\nK-1;4\nK-2;8\nMean;7", rows="1-4")
 
@@ -82,18 +81,16 @@ def test_positions_in_a_sideways_table():
 @pytest.mark.parametrize(
     ("slots", "cause"),
     [
-        ("1 2 4", "slot 3 is empty"),
-        ("2 3 4", "slot 1 is empty"),
-        ("1 2 2", "row 3 and row 4 are both in slot 2"),
+        ("1 2 2", "row 4: its slot is also that of row 3"),
         ("0 1 2", "row 2: '0' is not a position"),
         ("1 2,5 3", "row 3: '2,5' is not a position"),
-        ("A1 A2 B3", "row 4: 'B3' is not a position"),
+        ("A1 A2 Z3", "row 4: 'Z3' is not a well"),
     ],
 )
 def test_positions_that_are_no_belt(slots, cause, option):
     sheet = "Belt position;id;height\n" + "".join(f"{slot};U;4\n" for slot in slots.split())
     assert cause in refusal(sheet, position_column=option)
-    assert choices(sheet, position_column=option) == [{"position_column": "none"}]
+    assert choices(sheet, position_column=option)[0] == {"position_column": "none"}
 
 
 def test_positions_in_order_and_other_meanings_of_the_word():
@@ -139,7 +136,7 @@ def test_a_name_wins_over_a_letter_but_a_unit_does_not():
 
 
 def test_a_table_beside_the_samples():
-    batch = read("id;height;;Scale;\nU;4;;top;90\n;;;middle;45\nV;7;;foot;0")
+    batch = read("id;height;;Scale;\nU;4;;top;90\n;;;middle;45\nV;7;;foot;0", table="1")
     assert (batch.heights, skipped(batch)) == ([4, 7], {3: "beside the table"})
 
 
@@ -149,26 +146,12 @@ def test_a_repeated_header_may_lack_its_corner():
 
 def test_ids_that_differ_beat_a_material_that_repeats():
     assert read("Wood;Trial ID;height\nOak;04;4\nOak;09;7").ids == ["04", "09"]
-    assert read("Wood;Trial ID;height\nOak;04;4\nElm;09;7").ids == ["Oak", "Elm"]
+    assert read("Wood;Trial ID;height\nOak;04;4\nElm;09;7").ids == ["04", "09"]
 
 
-def test_accented_words_under_an_english_header_are_western():
-    assert read("id;height\nØrnæs;4\nÅÄÖÜ;7".encode("cp1252")).ids == ["Ørnæs", "ÅÄÖÜ"]
-
-
-@pytest.mark.parametrize(
-    ("sheet", "said"),
-    [
-        ("id;Width\nU;4\nV;7", "taken from column B 'Width'"),
-        ("id;height\nØ1;4".encode("cp1252"), "encoding="),
-        ("id;height\nU;4,250\nV;3,125", "'4,250' was read as 4.25"),
-        ("id;height\nU;4 mm\nV;7", "row 3, count as mm"),
-        ("id;Position;height\nU;top;4\nV;side;7", "'Position' has no numbers"),
-    ],
-)
-def test_what_was_assumed_is_said(sheet, said):
-    (warning,) = read(sheet).source["warnings"]
-    assert said in warning
+def test_a_decimal_mark_that_leaves_the_order_alone_is_assumed_and_said():
+    (warning,) = read("id;height\nU;4,250\nV;3,125").source["warnings"]
+    assert "'4,250' was read as 4.25" in warning
 
 
 def test_what_is_plain_or_was_asked_for_needs_no_warning():
@@ -183,7 +166,7 @@ def test_a_sheet_is_offered_by_its_name_since_a_name_beats_a_number():
 
 def test_a_second_table_further_right_is_not_taken_for_one_beside_the_samples():
     sheet = "id;height\nK-1;4\nK-2;7\n\n;;;id;height\n;;;K-3;5\n;;;K-4;9"
-    assert [read(sheet, **choice).heights for choice in choices(sheet)] == [[4, 7], [5, 9]]
+    assert [batch.heights for batch in outcomes(sheet)] == [[4, 7], [5, 9]]
 
 
 @pytest.mark.parametrize("label", ["K-3:", "Retest K-2:"])
@@ -202,7 +185,7 @@ def test_a_letterhead_shows_a_field_by_its_unit_or_its_last_word(line):
     "sheet", ["Ash;5;mm\nid;height;\nOak;4;", "Ash;5;N\nid;height;cut\nOak;4;Y"]
 )
 def test_a_unit_that_a_sample_could_have_proves_nothing(sheet):
-    assert choices(sheet) == [{"rows": "2-"}]
+    assert choices(sheet) == [{"skip_rows": "1"}]
 
 
 def test_the_number_in_a_title_is_no_part_of_a_list_that_wraps():
@@ -231,9 +214,10 @@ def test_every_row_of_positions_in_a_sideways_table_is_looked_at():
     assert "row 3 'Slot'" in refusal("id;U;V;W\nPosition;1;2;3\nSlot;2;3;1\nHeight;40;10;22")
 
 
-def test_numbers_that_may_be_positions_under_another_name_get_a_warning():
-    (warning,) = read(BY_BARCODE.replace("Slot", "Nest")).source["warnings"]
-    assert "column A 'Nest'" in warning
+def test_numbers_that_may_be_positions_under_another_name_are_asked_about():
+    batches = outcomes(BY_BARCODE.replace("Slot", "Nest"))
+    assert [batch.heights for batch in batches] == [[22, 40, 10], [40, 10, 22]]
+    assert read("Sample;height\n2;4\n3;7\n1;5").ids == ["2", "3", "1"]
     assert read("Nest;id;height\n1;U;4\n2;V;7").source["warnings"] == []
 
 

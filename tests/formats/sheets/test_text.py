@@ -7,7 +7,7 @@ from pathlib import Path
 
 import pytest
 
-from tests.formats.sheets.reading import read, refusal, skipped
+from tests.formats.sheets.reading import outcomes, read, refusal, skipped
 
 
 @pytest.mark.parametrize(
@@ -138,13 +138,27 @@ def test_broken_text(text, cause):
     ],
 )
 def test_encodings(encoding, header, sample):
-    batch = read(f"{header};x\r\n{sample};40,5;1\r\nV;7;5\r\n".encode(encoding))
-    assert (batch.heights, batch.ids) == ([40.5, 7], [sample, "V"])
+    batches = outcomes(
+        f"{header};x\r\n{sample};40,5;1\r\nV;7;5\r\n".encode(encoding), height_column="2"
+    )
+    assert (batches[0].heights, batches[0].ids) == ([40.5, 7], [sample, "V"])
+    assert (len(batches) > 1) is (encoding in ("cp1250", "cp1254"))
+
+
+@pytest.mark.parametrize("id", ["Ø1", "Ørnæs", "ÅÄÖÜ", "é", "Süd 3", "µ-7", "n°4"])
+def test_a_western_id_is_never_read_in_another_page_unasked(id):
+    data = f"id;height\n{id};4\nV;7".encode("cp1252")
+    spellings = [batch.ids[0] for batch in outcomes(data)]
+    assert id in spellings
+    assert len(spellings) == 1 or all(repr(each) in refusal(data) for each in spellings)
+
+
+def test_a_code_page_that_no_id_depends_on_is_no_question():
+    assert read("Vzorek;Výška;Poznámka\nŽ-1;4;přeměřeno".encode("cp1250")).ids == ["Ž-1"]
 
 
 def test_the_encoding_option_overrules_the_guess():
     data = "id;height\nČ;4\n".encode("cp1250")
-    assert read(data).source["encoding"] == "windows-1252"
     assert read(data, encoding="Windows-1250").ids == ["Č"]
     assert "row 2 is not utf-8" in refusal(data, encoding="utf8")
 
@@ -214,8 +228,8 @@ def test_the_example_sheet():
 def test_libraries_are_imported_only_when_a_file_needs_them():
     script = (
         "import sys; from beltsort.formats import batch, sheets;"
-        "sheets.is_workbook(b'PK'); assert 'bs4' not in sys.modules;"
+        "sheets.is_workbook(b'PK'); assert 'chardet' not in sys.modules;"
         "sheets.read_sheet(b'1 2', batch.SheetOptions());"
-        "sys.exit(bool({'python_calamine', 'xlrd', 'pydantic'} & set(sys.modules)))"
+        "sys.exit(bool({'openpyxl', 'xlrd', 'pydantic'} & set(sys.modules)))"
     )
     subprocess.run([sys.executable, "-c", script], check=True)

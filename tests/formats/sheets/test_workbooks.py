@@ -48,19 +48,19 @@ def test_errors_truth_values_and_dates_are_no_heights(make, value):
 def test_the_choice_of_sheet(make):
     first, second = [["height"], [4]], [["height"], [7]]
     both = make({"Old": first, "1": second})
-    assert refusal(both).startswith("ambiguous_sheet: the sheets 1 'Old', 2 '1'")
+    assert refusal(both).startswith("ambiguous_sheet: several sheets")
     assert [read(both, sheet=name).heights for name in ("old", "1", "2")] == [[4], [7], [7]]
     assert refusal(both, sheet="New").startswith("invalid_input: sheet='New'")
     assert read(make({"New": second, "Old": first}, hidden=["Old"])).heights == [7]
     only_hidden = make({"Cover": [["Order", 4711]], "Old": first}, hidden=["Old"])
-    assert "hidden sheet: 2 'Old'" in refusal(only_hidden)
+    assert "hidden sheet. You can set sheet=Old" in refusal(only_hidden)
     assert read(only_hidden, sheet="Old").heights == [4]
 
 
 @every_format
 def test_a_hidden_sample_is_neither_read_nor_dropped(make):
     sheets = {"Curve": CURVE, "R&D": [["Cores"], ["id", "height"], ["U", 4], ["V", 8], ["Mean", 6]]}
-    assert "'R&D': row 4 is hidden" in refusal(make(sheets, hidden_rows=[1, 4, 5]))
+    assert "'R&D': row 4: the sample is hidden" in refusal(make(sheets, hidden_rows=[1, 4, 5]))
     assert read(make(sheets, hidden_rows=[1, 5])).heights == [4, 8]
 
 
@@ -132,7 +132,7 @@ def test_a_hidden_row_is_seen_through_namespace_prefixes():
     for part in ("xl/workbook.xml", bombs.SHEET):
         for old, new in [(b"<", b"<x:"), (b"<x:/", b"</x:"), (b"xmlns=", b"xmlns:x=")]:
             book = edited(book, part, old, new)
-    assert "row 3 is hidden" in refusal(book)
+    assert "row 3: the sample is hidden" in refusal(book)
     assert read(edited(book, bombs.SHEET, b'hidden="1"', b"")).heights == [12, 9]
 
 

@@ -1,15 +1,14 @@
 """Reads a lab's own sheet: CSV, TSV, a plain list or a workbook.
 
-`reader` takes a file through these stages. Each one gives its result or refuses the sheet.
+`reader` takes a file through these stages. Each gives its result, refuses the file, or asks a
+person through `questions`.
 
-1. Open the file. Text is decoded (`decoding`) and split into cells (`delimiters`, `records`).
-   A workbook is opened (`workbooks`) and one of its sheets is chosen. Both give a `Grid`.
-2. Find the table. The grid is cut to the rows asked for and stood upright (`layout`), and then
-   its header is found (`header`).
-3. Choose the columns of heights, ids, positions and units (`columns`).
-4. Account for every row (`rows`). A row is a sample, or is proved to be something else, such as
-   a true summary (`summaries`). No sample's cells may have shifted (`widths`).
-5. Read the samples' heights (`heights`) and their places on the belt (`positions`).
+1. Bytes become a `Grid` of cells as a person sees them: `decoding`, `delimiters` and `records`
+   for text, and `workbooks` for the rest.
+2. One table is found (`layout`), with its `header`, and with nothing beside it (`blocks`).
+3. Its `columns` of heights, ids and positions are chosen.
+4. The `ledger` accounts for every row as the header, a slot of the belt, or clearly no sample.
+5. The samples' `heights` and `positions` are read.
 
 The stages share what is known about a single cell: `numbers`, `names` for the cells of a header,
 `labels` for the cell that names a row, and the vocabulary in `words`.

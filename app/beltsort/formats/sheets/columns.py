@@ -6,11 +6,13 @@ from dataclasses import dataclass
 from beltsort.errors import Choice, Refusal, invalid, quoted
 from beltsort.formats.batch import SheetOptions
 from beltsort.formats.sheets import names, words
-from beltsort.formats.sheets.grid import Grid, cell_at, filled, question, text_of
-from beltsort.formats.sheets.header import Header, is_names_row
-from beltsort.formats.sheets.names import is_symbol, is_unit, tokens, unit_in
-from beltsort.formats.sheets.numbers import has_number, is_number, is_running
-from beltsort.formats.sheets.options import ALL_CELLS, is_none, ordinal
+from beltsort.formats.sheets.grid import Grid, Row, cell_at, filled, text_of
+from beltsort.formats.sheets.header import Header
+from beltsort.formats.sheets.labels import has_digit
+from beltsort.formats.sheets.names import WELL, is_symbol, is_unit, tokens, unit_in, vacancy_of
+from beltsort.formats.sheets.numbers import are_codes, has_number, is_number, is_running
+from beltsort.formats.sheets.options import is_none, ordinal
+from beltsort.formats.sheets.questions import ALL_CELLS, question
 
 _DATE = re.compile(r"[0-9]{1,4}([-./])[0-9]{1,2}\1[0-9]{2,4}\b|[0-9]{1,2}:[0-9]{2}\b")
 
@@ -22,68 +24,66 @@ class Columns:
     height: int
     id: int | None
     unit: int | None
-    # The column that `position_column` asks for, or else all that might hold positions.
+    # A rack's wells, in one column or as a row and a column.
+    wells: list[int]
+    # The columns that are named or asked for as positions, and the others that might hold some.
     positions: list[int]
-    # The other columns of measured numbers.
+    maybe_positions: list[int]
+    # The rest: measured numbers, and text.
     measures: list[int]
-    # The table's own columns, without what stands beside it.
-    span: range
+    texts: list[int]
+
+    @property
+    def slots(self) -> list[int]:
+        return self.wells + self.positions
 
 
-def choose_columns(grid: Grid, header: Header, options: SheetOptions) -> Columns:
-    table = _Table(grid, header)
-    label = table.asked_for("id_column", options.id_column)
-    position = table.asked_for("position_column", options.position_column)
-    height = table.asked_for("height_column", options.height_column)
-    if height is None:
-        height = table.likely_height(taken={label, position})
-    if height in (label, position):
-        other = "id_column" if height == label else "position_column"
-        raise invalid(f"height_column and {other} are the same column; change one of them")
-    span = table.span_around(height)
-    others = [column for column in table.used if column in span and column != height]
-    if options.id_column is None:
-        label = table.likely_id(height, others)
-    if label is not None:
-        # An empty column parts the table from whatever stands beside it.
-        gaps = [c for c in span if c not in table.used and not header.over(c)]
-        start = max((c for c in gaps if c < min(label, height)), default=span.start)
-        span = range(start, min((c for c in gaps if c > max(label, height)), default=span.stop))
-    measures = [c for c in others if c in span and c in table.numeric and c != label]
-    positions = [position] if position is not None else [] if options.position_column else others
-    return Columns(height, label, table.units_beside(height, others), positions, measures, span)
-
-
-def _names_height(parts: list[str]) -> bool:
-    # Under another name, a bare h is hours.
-    own = parts[:1] + [part for part in parts[1:] if part != "h"]
-    other = words.NOT_HEIGHT.intersection(tokens(" ".join(parts)))
-    is_id = any(names.id_rank(part) > 1 for part in parts)
-    return any(map(names.height_rank, own)) and not other and not is_id
-
-
-def _is_no_length(name: str) -> bool:
-    other_quantity = not words.OTHER_QUANTITIES.isdisjoint(tokens(name))
-    return not unit_in(name) and (other_quantity or names.has_other_unit(name) or is_unit(name))
-
-
-class _Table:
+class Table:
     """The header and the first cells of each column, from which the columns are told apart."""
 
-    def __init__(self, grid: Grid, header: Header) -> None:
+    def __init__(self, grid: Grid, header: Header, rows: list[Row] | None = None) -> None:
         self.grid, self.header = grid, header
-        rows = list(grid.head(header.body).values())
+        head = rows or list(grid.head(header.body).values())
         # A wider header starts another table, which says nothing about these columns.
-        wider = (i for i, row in enumerate(rows) if i and len(row) > len(header.parts) > 0)
-        rows = rows[: next((i for i in wider if is_names_row(rows[i])), None)]
-        every = range(max([len(header.parts), *map(len, rows)]))
+        wider = (i for i, row in enumerate(head) if i and len(row) > len(header.parts) > 0)
+        head = rows or head[: next((i for i in wider if names.is_names_row(head[i])), None)]
+        every = range(max([len(header.parts), *map(len, head)]))
         # Rows with no number are footers or faults, and say nothing about the columns.
-        self.rows = list(filter(has_number, rows)) or rows
-        self.cells = [filled([cell_at(row, column) for row in self.rows]) for column in every]
+        self.rows = rows or list(filter(has_number, head)) or head
+        columns = (filled([cell_at(row, column) for row in self.rows]) for column in every)
+        self.cells = [[cell for cell in cells if not vacancy_of(cell)] for cells in columns]
         self.numbers = [list(filter(is_number, cells)) for cells in self.cells]
         self.used = [c for c in every if self.cells[c]]
         self.numeric = [c for c in self.used if len(self.cells[c]) <= 2 * len(self.numbers[c])]
         self.id_ranks = [max(map(names.id_rank, header.over(c)), default=0) for c in every]
+
+    def columns(self, options: SheetOptions, height: int | None = None) -> Columns:
+        label = self.asked_for("id_column", options.id_column)
+        position = self.asked_for("position_column", options.position_column)
+        if height is None:
+            height = self.asked_for("height_column", options.height_column)
+        wells = self._wells(options, [c for c in self.used if c not in (label, height)], position)
+        if height is None:
+            height = self._likely_height(taken={label, position, *wells})
+        if height in (label, position):
+            other = "id_column" if height == label else "position_column"
+            raise invalid(f"height_column and {other} are the same column; change one of them")
+        others = [c for c in self.used if c != height and c not in wells]
+        positions = [c for c in others if self._names_positions(c) and not wells]
+        if options.position_column:
+            positions = [position] if position is not None and not wells else []
+        if options.id_column is None:
+            label = self._likely_id(height, others, racked=bool(wells))
+        rest = [c for c in others if c != label and c not in positions]
+        unknown = [c for c in others if self.id_ranks[c] < 3 and not self.is_measured(c)]
+        placed = wells or positions or options.position_column
+        measures = [c for c in rest if c in self.numeric and not self._names_positions(c)]
+        measures = [c for c in measures if self.id_ranks[c] != 1]
+        texts = [c for c in rest if c not in self.numeric]
+        unit = self._units_beside(height, others)
+        return Columns(
+            height, label, unit, wells, positions, [] if placed else unknown, measures, texts
+        )
 
     def asked_for(self, option: str, wanted: str | None) -> int | None:
         if wanted is None or (is_none(wanted) and option != "height_column"):
@@ -94,29 +94,57 @@ class _Table:
         ranks = [max(names.name_rank(name, wanted) for name in spelt) for spelt in spellings]
         found = [column for column, rank in enumerate(ranks) if rank and rank == max(ranks)]
         if len(found) > 1:
-            raise self._which(f"{option}={quoted(wanted)} fits several columns", found, option)
+            raise self.which(f"{option}={quoted(wanted)} fits several columns", found, option)
         if not found:
-            usable = self._choices(self.used if option == "id_column" else self.numeric, option)
+            usable = self._choices(self.numeric if option == "height_column" else self.used, option)
             doubt = f"{option}={quoted(wanted)} is none of the columns"
             raise question(doubt, usable, "invalid_input")
         return found[0]
 
-    def likely_height(self, taken: set[int | None]) -> int:
-        over, width = self.header.over, len(self.header.parts)
-        named = [c for c in range(width) if c not in taken and _names_height(over(c))]
+    def name(self, column: int) -> str:
+        return " ".join(self.header.over(column))
+
+    def names_height(self, column: int, *, spelt_out: bool = False) -> bool:
+        parts = [part for part in self.header.over(column) if not (spelt_out and is_symbol(part))]
+        # Under another name, a bare h is hours.
+        own = parts[:1] + [part for part in parts[1:] if part != "h"]
+        other = words.NOT_HEIGHT.intersection(tokens(" ".join(parts)))
+        is_id = any(names.id_rank(part) > 1 for part in parts)
+        return any(map(names.height_rank, own)) and not other and not is_id
+
+    def counts_rows(self, column: int) -> bool:
+        running = is_running(self.numbers[column], gaps=len(self.used) > 1)
+        return running and not self.is_measured(column)
+
+    def which(self, doubt: str, columns: list[int], option: str = "height_column") -> Refusal:
+        return question(doubt, self._choices(columns, option))
+
+    # Heights.
+
+    def _likely_height(self, taken: set[int | None]) -> int:
+        width = len(self.header.parts)
+        named = [c for c in range(width) if c not in taken and self.names_height(c)]
         # H may be hardness, where another column spells the word out.
-        spelt = [c for c in named if _names_height([p for p in over(c) if not is_symbol(p)])]
+        spelt = [c for c in named if self.names_height(c, spelt_out=True)]
         named = [c for c in spelt or named if self.numbers[c]] or spelt or named
         if not named:
             return self._only_numeric(taken)
         if self._shares_name(named[-1]):
             named.append(named[-1] + 1)
-        # With commas or spaces, `widths` names the row that has too many cells.
-        elif self.grid.delimiter not in (",", " ") and max(self.numeric, default=0) >= width:
-            raise self._which("the header is shorter than the rows", self.numeric)
+        elif self.numeric[-1:] >= [width] and self._has_whole_cells():
+            raise self.which("the header is shorter than the rows", self.numeric)
         if len(named) > 1:
-            raise self._which("several columns are named as heights", named)
+            raise self.which("several columns are named as heights", named)
+        if are_codes(self.cells[named[0]], surely=True):
+            raise self.which("the heights look like barcodes", self.numeric)
         return named[0]
+
+    def _has_whole_cells(self) -> bool:
+        """Return False if a comma or a space may have split a cell, which `heights` refuses."""
+        pointed = any("." in text_of(cell) for cells in self.numbers for cell in cells)
+        return self.grid.delimiter not in (",", " ") or (
+            pointed and len({*map(len, self.rows)}) == 1
+        )
 
     def _shares_name(self, column: int) -> bool:
         """`Height` merged over `before | after` leaves the next column only its lower name."""
@@ -125,45 +153,125 @@ class _Table:
         nameless = beside in ([], own[1:]) and column + 1 < len(self.header.parts)
         return (lower or nameless) and column + 1 in self.numeric
 
-    def span_around(self, height: int) -> range:
-        """Tables side by side repeat their names, and each starts at the first of them."""
-        heads = [self.header.name(column) for column in range(len(self.cells))]
-        repeats = heads[height] and heads.count(heads[height]) > 1
-        starts = [
-            c for c, name in enumerate(heads) if repeats and name == next(filter(None, heads))
-        ]
-        start = max((column for column in starts if column <= height), default=0)
-        return range(start, min((c for c in starts if c > height), default=len(heads)))
+    def _only_numeric(self, taken: set[int | None]) -> int:
+        bare = self.header.row is None
+        if bare and len(self.used) == 1 and not are_codes(self.cells[self.used[0]]):
+            return self.used[0]
+        numeric = [column for column in self.numeric if column not in taken]
+        found = [column for column in numeric if not self._may_be_ids(column)]
+        # Under a name that we don't know, two numbers that run prove nothing.
+        if found[:1] == self.used[:1] != [] and (len(self.rows) > 2 or not self.name(found[0])):
+            found = found[1:] if self.counts_rows(found[0]) else found
+        if bare and len(found) > 1 and found == self.used:
+            doubt = "the lines hold only numbers, and a table of them would need a header"
+            # Any one column of a list that wraps would lose most of its samples.
+            raise question(doubt, [*self._choices(found if len(found) == 2 else []), ALL_CELLS])
+        if len(found) == 1 and self._may_be_heights(found[0]):
+            return found[0]
+        found = found or numeric or [c for c in self.used if self.numbers[c] and c not in taken]
+        if not found:
+            raise invalid("the sheet has no column of heights; put one under the header 'Height'")
+        codes = ", and its numbers look like codes" * all(are_codes(self.cells[c]) for c in found)
+        choices = [ALL_CELLS] if bare and self.grid.turned else self._choices(found)
+        raise question(f"no column is named as the heights{codes}", choices)
 
-    def likely_id(self, height: int, others: list[int]) -> int | None:
+    def _may_be_ids(self, column: int) -> bool:
+        """Beside a column of ids, the numbers under `Core` or `Cube` may be a measure."""
+        first = column == self.id_ranks.index(max(self.id_ranks))
+        sure = first or is_running(self.numbers[column], gaps=True)
+        named = self._is_coded(column) or self._names_positions(column)
+        return named or are_codes(self.cells[column]) or (self.id_ranks[column] > 0 and sure)
+
+    def _may_be_heights(self, column: int) -> bool:
+        """The only numbers are the heights, unless their name may stand for something else."""
+        if self.grid.delimiter == " " and self.header.row is None and column == 1:
+            # `Core 7` over `Core 2` is a list of ids.
+            stems = self.cells[0]
+            return not (len(stems) > 1 and len(set(stems)) == 1 and text_of(stems[0]).isalpha())
+        name, parts = self.name(column), set(tokens(self.name(column)))
+        if parts & (words.LENGTHS - words.SIZES) or any(
+            map(names.is_no_length, self.header.over(column))
+        ):
+            return False
+        # Where no word of the header is known, the ledger asks whether it is one.
+        unknown = not any(self.id_ranks) and not any(map(self._names_positions, self.used))
+        return bool(
+            not name or unit_in(name) or parts & words.SIZES or (unknown and len(self.numeric) == 1)
+        )
+
+    # Ids and positions.
+
+    def _wells(self, options: SheetOptions, free: list[int], asked: int | None) -> list[int]:
+        """Names such as A1 are wells, unless their column is named as the ids."""
+        found = [c for c in free if self._holds_wells(c) and asked in (None, c)]
+        named = [c for c in found if c == asked or self._names_positions(c)]
+        if is_none(options.position_column) and not named and len(self.used) < 3:
+            # They give no order, and nothing else names the samples.
+            return []
+        split = [
+            [c for c in free if tokens(self.name(c))[-1:] in kind] for kind in words.WELL_PARTS
+        ]
+        if not named and asked is None and all(split) and split[0][0] not in self.numeric:
+            return [split[0][0], split[1][0]]
+        unnamed = [c for c in found if not self.id_ranks[c] and not self.is_measured(c)]
+        return (named or [c for c in unnamed if self._is_like_a_rack(c) or options.well_order])[:1]
+
+    def _holds_wells(self, column: int) -> bool:
+        wells = sum(bool(WELL.fullmatch(text_of(cell))) for cell in self.cells[column])
+        return 2 * wells > len(self.cells[column])
+
+    def _is_like_a_rack(self, column: int) -> bool:
+        """H1 and H2 alone are names, but A1, or H01 beside a barcode, is a well."""
+        texts = [text_of(cell).upper() for cell in self.cells[column]]
+        beside = any(self.id_ranks[c] > 2 or are_codes(self.cells[c]) for c in self.used)
+        from_corner = any(text[0] == "A" for text in texts) and not self.name(column)
+        return len(set(texts)) == len(texts) and (beside or from_corner or texts[0][1:2] == "0")
+
+    def _names_positions(self, column: int) -> bool:
+        numbered = any(has_digit(text_of(cell)) for cell in self.cells[column])
+        return numbered and names.names_positions(self.name(column))
+
+    def _likely_id(self, height: int, others: list[int], racked: bool) -> int | None:
         """Take a column named as ids, or else one of text, or else one that numbers the rows."""
-        named = sorted((c for c in others if self.id_ranks[c]), key=lambda c: -self.id_ranks[c])
-        if named and self.id_ranks[named[0]] > 1:
-            return named[0]
-        texts = [c for c in others if (c < height or self.header.row is None) and self._is_text(c)]
-        # Text that repeats is a grade or a material. It gives way to a `No.` or a `Trial ID`.
-        coded = [c for c in others if texts and self._is_coded(c)]
-        distinct = filter(self._names_each_row, texts if named else texts[:1] + coded)
-        counting = [c for c in others[:1] if c < height and self._counts_rows(c)]
-        return next(iter([*distinct, *named, *texts, *counting]), None)
+        others = [c for c in others if not (racked and names.names_positions(self.name(c)))]
+        ranked = sorted((c for c in others if self.id_ranks[c]), key=lambda c: -self.id_ranks[c])
+        named = [c for c in ranked if self.id_ranks[c] > 1]
+        coded = [c for c in others if self._is_coded(c) and not is_running(self.cells[c])]
+        coded = [c for c in coded if len(set(self.cells[c])) > 1 and not self._names_positions(c)]
+        texts = [c for c in others if (c < height or not self.name(c)) and self._is_text(c)]
+        first = [c for c in others[:1] if c < height and c == self.used[0] and self.counts_rows(c)]
+        distinct = list(filter(self._names_each_row, named + coded + texts))
+        id = next(iter([*named, *distinct, *ranked, *texts, *first]), None)
+        # Ids may repeat, but so does a material beside the true ids.
+        rivals = [c for c in named + coded if c != id and (c in distinct or not named)]
+        rivals += [c for c in texts if c != id and not named and has_digit(str(self.cells[c][0]))]
+        if id is not None and id not in distinct + ranked[len(named) :] and rivals:
+            doubt = f"the ids in {self._choices([id])[0].label} repeat"
+            raise self.which(doubt, [*dict.fromkeys(rivals), id], "id_column")
+        return id
 
     def _is_text(self, column: int) -> bool:
-        """Return True for text in most rows, unless it is a date or a unit."""
+        """Return True for text or codes in most rows, unless it is a date or a unit."""
         cells = self.cells[column]
         units = all(is_unit(cell) and len(text_of(cell)) > 1 for cell in cells)
-        other = column in self.numeric or units or _DATE.match(text_of(cells[0]))
+        numbers = column in self.numeric and not are_codes(cells)
+        other = numbers or units or _DATE.match(text_of(cells[0]))
         return 2 * len(cells) > len(self.rows) and not other
 
     def _is_coded(self, column: int) -> bool:
-        name = " ".join(self.header.over(column))
-        measured = unit_in(name) or any(map(_is_no_length, self.header.over(column)))
-        return not (words.ID | words.NUMBER).isdisjoint(tokens(name)) and not measured
+        """Return True for `Trial ID` or `Test no.`, which may name the samples."""
+        parts = set(tokens(self.name(column)))
+        return bool(parts & (words.ID | words.NUMBER)) and not self.is_measured(column)
+
+    def is_measured(self, column: int) -> bool:
+        over = self.header.over(column)
+        return any(names.is_no_length(n) or unit_in(n) or names.names_length(n) for n in over)
 
     def _names_each_row(self, column: int) -> bool:
         cells = self.cells[column]
         return len(set(cells)) == len(cells) and cell_at(self.rows[0], column) != ""
 
-    def units_beside(self, height: int, others: list[int]) -> int | None:
+    def _units_beside(self, height: int, others: list[int]) -> int | None:
         """Find a column of units: right after the heights, or else headed as their unit."""
         for column in sorted(others, key=lambda column: column != height + 1):
             cells, name = self.cells[column], set(tokens(self.header.name(column)))
@@ -175,56 +283,7 @@ class _Table:
                 return column
         return None
 
-    def _only_numeric(self, taken: set[int | None]) -> int:
-        if len(self.used) == 1 and self.header.row is None:
-            return self.used[0]
-        numeric = [column for column in self.numeric if column not in taken]
-        found = [column for column in numeric if not self._may_be_ids(column)]
-        # Under a name that we don't know, two numbers that run prove nothing.
-        if found and (len(self.rows) > 2 or not self.header.over(found[0])):
-            found = found[1:] if self._counts_rows(found[0]) else found
-        if self.header.row is None and len(found) > 1 and found == self.used:
-            doubt = "the lines hold only numbers, and a table of them would need a header"
-            # Any one column of a list that wraps would lose most of its samples.
-            raise question(doubt, [*self._choices(found if len(found) == 2 else []), ALL_CELLS])
-        if len(found) > 1:
-            raise self._which("no column is named as the heights", found)
-        if numeric and (not found or self._is_something_else(found[0])):
-            doubt = "no column is named as the heights, and the numbers look like something else"
-            raise self._which(doubt, numeric)
-        found = found or [column for column in self.used if self.numbers[column]]
-        if len(found) != 1:
-            raise invalid("the sheet has no column of heights; put one under the header 'Height'")
-        label = self.grid.column(found[0], self.header.over(found[0]))
-        warning = f"No column is named as the heights, so they are taken from {label}."
-        self.grid.warnings.append(warning)
-        return found[0]
-
-    def _may_be_ids(self, column: int) -> bool:
-        """Beside a column of ids, the numbers under `Core` or `Cube` may be a measure."""
-        first = column == self.id_ranks.index(max(self.id_ranks))
-        sure = first or self._is_coded(column) or is_running(self.numbers[column], gaps=True)
-        is_positions = names.names_positions(" ".join(self.header.over(column)))
-        return is_positions or (self.id_ranks[column] > 0 and sure)
-
-    def _counts_rows(self, column: int) -> bool:
-        """Return True for a first column of row numbers. A later one runs only by chance."""
-        over = self.header.over(column)
-        measured = any(_is_no_length(n) or unit_in(n) or names.names_length(n) for n in over)
-        running = is_running(self.numbers[column], gaps=len(self.used) > 1)
-        return column == self.used[0] and running and not measured
-
-    def _is_something_else(self, column: int) -> bool:
-        if self.grid.delimiter == " " and self.header.row is None and column == 1:
-            # `Core 7` over `Core 2` is a list of ids.
-            stems = self.cells[0]
-            return len(stems) > 1 and len(set(stems)) == 1 and text_of(stems[0]).isalpha()
-        return any(map(_is_no_length, self.header.over(column)))
-
     def _choices(self, columns: list[int], option: str = "height_column") -> list[Choice]:
         return [
             Choice(option, str(c + 1), self.grid.column(c, self.header.over(c))) for c in columns
         ]
-
-    def _which(self, doubt: str, columns: list[int], option: str = "height_column") -> Refusal:
-        return question(doubt, self._choices(columns, option))

@@ -1,75 +1,60 @@
-"""Turns bytes into text. Statistical guessers fail on short tables, so the header decides."""
+"""Turns bytes into text, and asks where an id's spelling hangs on a guess at the code page."""
 
 import re
+from collections.abc import Sequence
 
-from beltsort.errors import invalid
+from beltsort.errors import Choice, invalid, quoted
+from beltsort.formats.sheets.questions import question
 
-# UTF-16 with no byte order mark also passes for UTF-8, so it is looked for first.
-_WIDE = {"utf-16-le": r"[\s,;.][0-9]", "utf-16-be": r"[\s,;.][0-9]"}
-# Words of a header that give an encoding away, when they come out right in it.
-_TELLTALES = {
-    "cp1250": "výšk|vzor[ek]|wysoko|próbk|magasság|višin|visin[ae]|uzorak|înăl[tţ]|číslo",
-    "cp1251": "высот|висот|височин|образец|зразок|проба|номер|длина|масса",
-    "cp1253": "ύψος|υψοσ|ύψοσ|υψος|δείγμα",
-    "cp1254": "yükseklik|numune",
-    "cp1257": "aukštis|augstums|kõrgus|mėgin|paraugs",
-    "cp1255": "גובה",
-    "cp1256": "ارتفاع",
-    "cp932": "高さ|試料|試験|番号",
-    "gbk": "高度|样品|试样|编号",
-    "cp950": "高度|樣品|編號",
-    "cp949": "높이|시료",
-    "cp1252": "höhe|höjd|høyde|højde",
-    "cp850": "höhe",
-    "mac-roman": "höhe",
-}
-_OTHER_FILES = {
-    b"%PDF": "a PDF",
-    b"\x89PNG": "a picture",
-    b"\xff\xd8\xff": "a picture",
-    b"\x1f\x8b": "compressed with gzip",
-}
-_MARKUP = re.compile(r"\s*+<(?:\?xml|!doctype|html|table|head|meta)\b", re.IGNORECASE)
-_HEAD_BYTES = 16384
+_WESTERN = "cp1252"
+_LATIN = (_WESTERN, "cp1250", "cp1254", "cp1257", "cp850", "mac-roman")
+_ENCODINGS = (
+    *("ascii", "utf-8", "utf-8-sig", "utf-16", "utf-16-le", "utf-16-be", "utf-32", *_LATIN),
+    *("cp1251", "cp1253", "cp1255", "cp1256", "cp874", "cp932", "cp949", "gb18030", "big5"),
+)
+_NO_TEXT = re.compile(r"%PDF|\s*+<(?:\?xml|!doctype|html|table|head|meta)\b", re.IGNORECASE)
 
 
-def decode(data: bytes, option: str | None, warnings: list[str]) -> tuple[str, str]:
+def decode(data: bytes, encoding: str | None) -> tuple[str, str]:
     """Return the text, with `\\n` for every line end, and the name of its encoding."""
-    for start, kind in _OTHER_FILES.items():
-        if data.startswith(start):
-            raise invalid(f"the file is {kind}, not a sheet; save the table as CSV or .xlsx")
-    text, encoding = (_decoded_as(data, option), option) if option else _decoded(data, warnings)
-    # Files that were joined carry a BOM in the middle, and DOS ends a file with Ctrl-Z.
-    text = text.replace("\ufeff", "").replace("\u200b", "").removesuffix("\x1a")
-    if _MARKUP.match(text):
-        raise invalid("the file is HTML or XML; open it in a spreadsheet and save it as .xlsx")
-    return re.sub("\r\r?\n|\r", "\n", text), re.sub("^cp(?=125)", "windows-", encoding)
+    import chardet
 
-
-def _decoded(data: bytes, warnings: list[str]) -> tuple[str, str]:
-    from bs4.dammit import UnicodeDammit
-
-    suggested = _suggested(data, _TELLTALES)
-    # Latin-1 fits any bytes, which keeps the library from asking a statistical guesser.
-    tried = [*_suggested(data, _WIDE), "utf-8", *suggested, "cp1252", "cp1250", "latin-1"]
-    found = UnicodeDammit(data, user_encodings=tried)
-    encoding = re.sub("(?<=16|32)[lb]e$", "", found.original_encoding or "utf-8")
-    if not encoding.startswith("utf") and encoding not in suggested:
-        warnings.append(
-            f"The file was read as {encoding.replace('cp', 'Windows-')}. If accented letters look "
-            "wrong, name its encoding, as encoding=cp1250."
+    if encoding is None:
+        found = chardet.detect(
+            data, max_bytes=len(data) + 1, include_encodings=_ENCODINGS, compat_names=False
         )
-    return found.unicode_markup or "", encoding
-
-
-def _suggested(data: bytes, telltales: dict[str, str]) -> list[str]:
-    head = data[:_HEAD_BYTES]
-    return [e for e, word in telltales.items() if re.search(word, head.decode(e, "ignore").lower())]
-
-
-def _decoded_as(data: bytes, encoding: str) -> str:
+        # Text with control characters, as in a GS1 barcode, is given no encoding.
+        encoding = found["encoding"] or "utf-8"
     try:
-        return data.decode(encoding)
+        text = data.decode(encoding)
     except UnicodeError as error:
         row = data.count(b"\n", 0, getattr(error, "start", 0)) + 1
-        raise invalid(f"row {row} is not {encoding} text; correct the encoding option") from None
+        what = f"row {row} is not {encoding} text"
+        raise invalid(f"{what}; set encoding, or save the table as CSV or .xlsx") from None
+    # Files that were joined carry a BOM in the middle, and DOS ends a file with Ctrl-Z.
+    text = text.replace("\ufeff", "").replace("\u200b", "").removesuffix("\x1a")
+    if _NO_TEXT.match(text):
+        raise invalid("the file is a PDF, HTML or XML; save its table as CSV or .xlsx")
+    return re.sub("\r\r?\n|\r", "\n", text), _name(encoding)
+
+
+def check_spelling(data: bytes, encoding: str, ids: Sequence[str | None]) -> None:
+    """A few accented letters don't tell code pages apart. A first line in another script does."""
+    page = encoding.replace("windows-", "cp")
+    foreign = page not in _LATIN and not data.partition(b"\n")[0].isascii()
+    if page == _WESTERN or page.startswith("utf") or foreign:
+        return
+    pages = [p for p in (page, *_LATIN[:4]) if "\ufffd" not in data.decode(p, "replace")]
+    for id in (id for id in ids if id and not id.isascii() and _WESTERN in pages):
+        spellings = {other: id.encode(page).decode(other) for other in pages}
+        if spellings[_WESTERN] != id:
+            first = {text: other for other, text in reversed(spellings.items())}
+            offered = [other for other, text in spellings.items() if first[text] == other]
+            choices = [Choice("encoding", _name(p), quoted(spellings[p])) for p in offered]
+            doubt = f"an id may be spelt {quoted(id)} or {quoted(spellings[_WESTERN])}"
+            raise question(doubt, choices)
+
+
+def _name(encoding: str) -> str:
+    plain = re.sub("-sig$|-[lb]e$", "", encoding.replace("ascii", "utf-8"))
+    return re.sub("^cp(?=125)", "windows-", plain)

@@ -9,11 +9,12 @@ from itertools import islice
 
 from beltsort.errors import Choice
 from beltsort.formats.batch import MAX_SAMPLES, SheetOptions
-from beltsort.formats.sheets.grid import HEAD_ROWS, Grid, Row, cell_at, question, shown, too_large
+from beltsort.formats.sheets.grid import HEAD_ROWS, Grid, Row, cell_at, shown, too_large
 from beltsort.formats.sheets.header import find_header
 from beltsort.formats.sheets.names import EXACT, height_rank, is_unit, unit_in
 from beltsort.formats.sheets.numbers import is_number, is_running
-from beltsort.formats.sheets.options import DECIMAL_COMMA, NO_DELIMITER
+from beltsort.formats.sheets.options import NO_DELIMITER
+from beltsort.formats.sheets.questions import DECIMAL_COMMA, question
 from beltsort.formats.sheets.records import split
 
 _SEP_LINE = re.compile(r'"?sep=(.)"?[,;\t ]*+(?:\n|$)', re.IGNORECASE)

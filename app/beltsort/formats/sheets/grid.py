@@ -1,11 +1,11 @@
-"""A sheet's cells, whatever file they came from, and the ways to speak of them."""
+"""A sheet's cells as a person sees them, whatever file they came from."""
 
-from collections.abc import Callable, Sequence
+from collections.abc import Callable
 from dataclasses import dataclass, field
 from enum import StrEnum
 from itertools import islice
 
-from beltsort.errors import Choice, Refusal, invalid, quoted
+from beltsort.errors import Refusal, invalid, quoted
 
 # A float is a number that a workbook stores as one, so its decimal mark is not in question.
 Cell = str | float
@@ -15,7 +15,6 @@ Row = list[Cell]
 HEAD_ROWS = 200
 # Wider than any table of samples. It bounds the search in a sheet of another kind.
 _MAX_COLUMNS = 512
-_MOST_OFFERS = 8
 
 
 class Skip(StrEnum):
@@ -34,39 +33,58 @@ class Skip(StrEnum):
     OTHER_MEASURE = "not the row of heights"
 
 
+class MarkedText(str):
+    """A workbook's text with a `mark` that casts doubt on its row, such as `struck out`."""
+
+    mark = ""
+
+
+class ShownNumber(float):
+    """A workbook's number with a mark, or with a format that gives it zeros or a unit."""
+
+    mark = ""
+    text = ""
+    unit: str | None = None
+
+
 @dataclass(frozen=True)
 class Grid:
     """Stripped cells. `rows[0]` is row 1 of the spreadsheet, and rows may differ in length."""
 
     rows: list[Row]
     delimiter: str | None = None
-    # The indexes of a workbook's rows that are hidden or filtered out.
-    hidden_rows: Sequence[range] = ()
-    # Where cells were stood upright: the spreadsheet's row and column for each of `rows`.
-    turned_from: Callable[[int], tuple[int, int]] | None = None
+    # Where cells were rearranged: the spreadsheet's row and column for each of `rows`.
+    origin: Callable[[int], tuple[int, int]] | None = None
+    # Whether its columns are the spreadsheet's rows.
+    turned: bool = False
     # The spreadsheet's rows that were left out on the way to this grid.
     left_out: dict[int, Skip] = field(default_factory=dict)
-    # Each stage adds a sentence here when it assumes something.
-    warnings: list[str] = field(default_factory=list)
 
     def place(self, index: int) -> str:
-        if self.turned_from is None:
+        if self.origin is None:
             return f"row {index + 1}"
-        row, column = self.turned_from(index)
+        row, column = self.origin(index)
         return f"row {row + 1}, column {column + 1}"
 
+    def reference(self, index: int) -> str:
+        """Return a row's name in `skip_rows`: its number, or the cell that it came from."""
+        if self.origin is None:
+            return str(index + 1)
+        row, column = self.origin(index)
+        return f"{letters(column)}{row + 1}"
+
     def column(self, index: int, names: list[str]) -> str:
-        """A column as people see it. In a table that lay sideways, they see a row."""
-        place = f"row {index + 1}" if self.turned_from else f"column {letters(index)}"
+        """Name a column as people see it. In a table that lay sideways, they see a row."""
+        place = f"row {index + 1}" if self.turned else f"column {letters(index)}"
         return f"{place} {quoted(' '.join(names))}" if names else place
 
     def fault(self, index: int, what: str) -> Refusal:
         return invalid(f"{self.place(index)}: {what}")
 
     def head(self, start: int = 0) -> dict[int, Row]:
-        """The first rows that hold anything, by their indexes."""
-        rows = ((index, self.rows[index][:_MAX_COLUMNS]) for index in range(start, len(self.rows)))
-        return dict(islice(((index, row) for index, row in rows if filled(row)), HEAD_ROWS))
+        """Return the first rows that hold anything, by their indexes."""
+        rows = ((i, self.rows[i][:_MAX_COLUMNS]) for i in range(start, len(self.rows)))
+        return dict(islice(((i, row) for i, row in rows if row and filled(row)), HEAD_ROWS))
 
 
 def cell_at(row: Row, column: int | None) -> Cell:
@@ -78,12 +96,18 @@ def filled(row: Row) -> list[Cell]:
 
 
 def text_of(cell: Cell) -> str:
-    """A cell as a spreadsheet shows it: 1.0 is `1`."""
-    return cell if isinstance(cell, str) else repr(cell).removesuffix(".0")
+    """Return a cell as a spreadsheet shows it: 1.0 is `1`."""
+    if isinstance(cell, str):
+        return cell
+    return getattr(cell, "text", "") or repr(cell).removesuffix(".0")
+
+
+def mark_of(cell: Cell) -> str:
+    return getattr(cell, "mark", "")
 
 
 def short(text: str, limit: int = 60) -> str:
-    """Users' text for `source`: one printable line."""
+    """Return users' text for `source`: one printable line."""
     line = " ".join(text[: 4 * limit].split())
     return "".join(c if c.isprintable() else "?" for c in line[:limit])
 
@@ -93,14 +117,8 @@ def shown(cell: Cell) -> str:
 
 
 def letters(column: int) -> str:
-    """A column's index as a spreadsheet heads it: 0 is A, and 26 is AA."""
+    """Return a column's index as a spreadsheet heads it: 0 is A, and 26 is AA."""
     return (letters(column // 26 - 1) if column >= 26 else "") + chr(ord("A") + column % 26)
-
-
-def question(doubt: str, choices: Sequence[Choice], code: str = "ambiguous_sheet") -> Refusal:
-    """A refusal that offers choices, both in its message and for programs."""
-    offers = " or ".join(f"{c.option}={c.value} ({c.label})" for c in choices[:_MOST_OFFERS])
-    return Refusal(code, f"{doubt}. You can set {offers}" if choices else doubt, tuple(choices))
 
 
 def too_large(detail: str) -> Refusal:

@@ -1,17 +1,16 @@
 """Finds where a sheet's table starts, under whatever letterhead it has.
 
 Every row of names is a candidate, and the best one wins. A wrong choice loses no sample, because
-`rows` wants a proof for each row above the header.
+the ledger wants a proof for the header and for each row above it.
 """
 
-import re
 from dataclasses import dataclass
 from itertools import islice, pairwise, starmap
 
 from beltsort.formats.batch import SheetOptions
 from beltsort.formats.sheets import names
 from beltsort.formats.sheets.grid import Cell, Grid, Row, cell_at, filled, text_of
-from beltsort.formats.sheets.labels import is_field
+from beltsort.formats.sheets.labels import has_digit, is_comment, is_field
 from beltsort.formats.sheets.names import EXACT, LOOSE, id_rank, is_unit
 from beltsort.formats.sheets.numbers import has_number, is_number, is_running
 from beltsort.formats.sheets.options import ordinal
@@ -19,7 +18,6 @@ from beltsort.formats.sheets.options import ordinal
 # The rows under a column's name that may still belong to it: a symbol, a remark, a unit.
 _LOWER_ROWS = 3
 _MOST_MENTIONS = 8
-_DAMAGED_NUMBER = re.compile(r"(?<![^\s<>~≈=])[0-9]|^\S{0,6}[.,][0-9]")
 
 
 @dataclass(frozen=True)
@@ -50,36 +48,29 @@ def wanted_rank(cell: Cell, options: SheetOptions) -> int:
     return names.name_rank(cell, wanted)
 
 
-def is_names_row(row: Row) -> bool:
-    """Return True for several texts that are more than units, with no number among them."""
-    cells = filled(row)
-    return len(cells) > 1 and not has_number(cells) and not all(map(is_unit, cells))
-
-
 def find_header(grid: Grid, options: SheetOptions) -> Header:
     """Prefer a row that names the heights, and then the row of names that best fits its numbers."""
     head = grid.head()
     numeric = [index for index, row in head.items() if has_number(row)]
-    stops = [i for above, i in pairwise(head) if i in numeric or not _stands_under(head, above, i)]
     best: tuple[int, ...] = ()
     # Titles are passed over, but not the row just above the numbers: it may lack only its height.
     header = Header(None, max((i for i in head if numeric and i < numeric[0]), default=0), [])
     for index, row in head.items():
-        found, below = _mentions(row, options), [head[i] for i in numeric if i > index]
-        if (index in numeric and not found) or _is_title(row, min(found, default=0), below):
+        found, below = _mentions(row, options), [i for i in numeric if i > index]
+        sample = head[below[0]] if below else []
+        if (index in numeric and not found) or _is_title(row, min(found, default=0), sample):
             continue
-        # No row that might be the header comes between this one and its numbers.
-        on_top = next((i in numeric for i in stops if i > index), True)
-        heads = [c for c in found if any(is_number(cell_at(later, c)) for later in below)]
+        heads = [c for c in found if any(is_number(cell_at(head[i], c)) for i in below)]
         # A name for the ids counts most, since a letterhead may spell out "Height" too.
         ids, exact = any(map(id_rank, row)), EXACT in found.values()
+        between = (head[i] for i in head if below and index < i < below[0])
+        on_top = not any(id_rank(cell) for other in between for cell in other)
         if (found and ids) or exact or (heads and on_top):
             rank: tuple[int, ...] = (1, bool(heads), ids, exact, on_top)
-        elif below and _may_head(row, [head[i] for i in numeric if i < index], below[0]):
+        elif below and (ids or _may_head(row, [head[i] for i in numeric if i < index])):
             # The numbers of a letterhead have no header.
-            sample = filled(below[0])
-            fit = 0 if is_field(sample[0]) else min(len(filled(row)), len(sample))
-            rank = (0, on_top, fit, ids, any(map(names.names_length, row)))
+            fit = 0 if is_field(filled(sample)[0]) else min(len(filled(row)), len(filled(sample)))
+            rank = (0, fit > 1, ids, any(map(names.names_length, row)), fit, -below[0], index)
         else:
             continue
         if rank > best:
@@ -109,40 +100,20 @@ def _is_name_and_value(name: Cell, value: Cell) -> bool:
     return is_number(value) or (text_of(name).endswith(":") and not text_of(value).endswith(":"))
 
 
-def _is_title(row: Row, column: int, below: list[Row]) -> bool:
+def _is_title(row: Row, column: int, sample: Row) -> bool:
     """Return True for a lone cell over a wider table, unless it heads one of the later numbers."""
-    sample = below[0] if below else []
     heads = bool(filled(sample[:column])) and is_number(cell_at(sample, column))
     return len(filled(row)) == 1 < sum(not is_unit(cell) for cell in filled(sample)) and not heads
 
 
-def _stands_under(head: dict[int, Row], upper: int, lower: int) -> bool:
-    """Return True if the lower row may be the upper one's units, or a sample with a bad height."""
-    row, top = filled(head[lower]), filled(head[upper])
-    # Titles follow each other, and stand apart from the header. Only known names rule that out.
-    close = _names_columns(top) or (len(row) > 1 and lower == upper + 1)
-    # A header may have an empty corner, and its units leave out more.
-    corner = _names_columns(top) and head[upper][0] == ""
-    fits = (close and len(row) <= len(top) + corner) or all(map(is_unit, top))
-    return (fits and not _names_columns(row)) or any(map(is_unit, row))
-
-
-def _names_columns(row: Row) -> bool:
-    return any(id_rank(c) or (names.names_length(c) and not names.is_symbol(c)) for c in row)
-
-
-def _may_head(row: Row, above: list[Row], sample: Row) -> bool:
-    """Return False for a field, or a sample with a bad height, as `A | n/a` or `l2.5`."""
+def _may_head(row: Row, above: list[Row]) -> bool:
+    """Return False for units or a field. Under samples as wide, unknown words are one of them."""
     texts = filled(row)
-    if id_rank(texts[0]):
-        return True
-    over = [cell_at(row, c) for c, cell in enumerate(sample) if is_number(cell)]
-    text = text_of(next(iter(filled(over)), ""))
-    damaged = names.is_missing_mark(text) or _DAMAGED_NUMBER.search(text)
-    # Under samples that are as wide, a row of unknown words is more likely one of them.
     wider = all(len(filled(earlier)) < len(texts) for earlier in above)
-    telling = wider or any(map(names.names_length, texts))
-    return telling and not damaged and not any(starmap(_is_name_and_value, pairwise(texts)))
+    other = all(map(_is_unit_or_rule, texts)) and len(texts) > 1
+    other = other or is_comment(text_of(texts[0])) or any(map(names.is_missing_mark, texts[1:]))
+    other = other or any(starmap(_is_name_and_value, pairwise(texts)))
+    return (wider or any(map(names.names_length, texts))) and not other
 
 
 def _header_at(head: dict[int, Row], index: int, column: int | None, heads_heights: bool) -> Header:
@@ -175,7 +146,7 @@ def _continues(row: Row, top: Row, column: int | None, ids: list[int]) -> bool:
         counts = text_of(cells[0]) == "1" and is_running(cells)
         return counts and len(cells) >= (2 if unlabelled else 4)
     if is_unit(own) or names.is_symbol(own) or names.height_rank(own) == EXACT:
-        return not any(re.search("[0-9]", text_of(cell_at(row, at))) for at in ids if at != column)
+        return not any(has_digit(text_of(cell_at(row, at))) for at in ids if at != column)
     if all(map(_is_unit_or_rule, cells)):
         # A lone dash or letter may be a sample with no height.
         return len(cells) > 1 or (unlabelled and len(top) > 1) or len(text_of(cells[0])) > 1

@@ -9,17 +9,21 @@ from itertools import pairwise
 
 from beltsort.errors import invalid
 from beltsort.formats.batch import Height
-from beltsort.formats.sheets.grid import HEAD_ROWS, Cell, Grid, cell_at, question, shown, text_of
+from beltsort.formats.sheets.grid import HEAD_ROWS, Cell, Grid, Row, cell_at, filled, shown
+from beltsort.formats.sheets.ledger import Ledger
 from beltsort.formats.sheets.names import unit_in
-from beltsort.formats.sheets.numbers import Written, written
-from beltsort.formats.sheets.options import DECIMAL_COMMA, DECIMAL_POINT
-from beltsort.formats.sheets.rows import Body
+from beltsort.formats.sheets.numbers import Written, is_number, written
+from beltsort.formats.sheets.questions import DECIMAL_COMMA, DECIMAL_POINT, question
 
 # Up to 15 digits, numbers that differ are floats that differ.
 _FLOAT_DIGITS = 15
 # Python's default limit on the digits of `int()`.
 _INT_DIGITS = 4300
 _NOT_THOUSANDS = re.compile("[.,](?![0-9]{3}(?![0-9]))")
+_REMEDIES = {
+    ",": "put quotes round a cell with a comma, or separate the cells with semicolons",
+    " ": "separate the cells with tabs or semicolons",
+}
 _WORD = {",": "comma", ".": "point"}
 
 
@@ -28,22 +32,24 @@ class Heights:
     values: list[Height]
     decimal: str | None
     unit: str | None
+    # A sentence on a decimal mark that the sheet leaves open, where the order is the same.
+    assumed: str | None = None
 
 
-def read_heights(body: Body) -> Heights:
-    grid, column = body.grid, body.columns.height
-    cells = [grid.rows[index][column] for index in body.samples]
-    if uniform := _read_uniform(body, cells):
+def read_heights(ledger: Ledger) -> Heights:
+    grid, cells = ledger.grid, [ledger.heights[index] for index in ledger.samples]
+    _check_widths(ledger)
+    if uniform := _read_uniform(ledger, cells):
         return uniform
     # Heights repeat, so each spelling is worked out once. This is the first row that has it.
     first: dict[Cell, int] = {}
-    for cell, index in zip(cells, body.samples, strict=True):
+    for cell, index in zip(cells, ledger.samples, strict=True):
         first.setdefault(cell, index)
     texts: dict[Cell, Written] = {
         cell: parts for cell in first if isinstance(cell, str) and (parts := written(cell))
     }
-    unit = _unit(body, cells, texts)
-    mark = _decimal_mark(body, first, texts)
+    unit = _unit(ledger, cells, texts)
+    mark, assumed = _decimal_mark(ledger, first, texts)
     plain = _plain(first, texts, mark or ".")
     values = {cell: _height(text) for cell, text in plain.items()}
     for cell, value in values.items():
@@ -52,19 +58,52 @@ def read_heights(body: Body) -> Heights:
             raise grid.fault(first[cell], what)
     if any(len(plain[cell]) > _FLOAT_DIGITS or "e" in plain[cell].lower() for cell in texts):
         _check_precision(grid, first, plain, values)
-    return Heights([values[cell] for cell in cells], mark, unit)
+    return Heights([values[cell] for cell in cells], mark, unit, assumed)
 
 
-def _read_uniform(body: Body, cells: list[Cell]) -> Heights | None:
+def _check_widths(ledger: Ledger) -> None:
+    """An unquoted comma or space inside a cell shifts the cells after it into the wrong columns."""
+    grid = ledger.grid
+    if grid.delimiter not in _REMEDIES or grid.origin:
+        return
+    rows = [grid.rows[index] for index in ledger.samples]
+    lengths = set(map(len, rows))
+    width = len(ledger.header.parts) or min(lengths)
+    # Every line ends in a comma right after its height, or the header lacks a name.
+    ends = ledger.columns.height + 1 == width and not any(filled(row[width:]) for row in rows)
+    if lengths == {width} or (len(lengths) == 1 and (ends or ledger.options.height_column)):
+        return
+    regular = {_shape(row) for row in rows[:HEAD_ROWS] if len(row) == width}
+    for index, row in zip(ledger.samples, rows, strict=True):
+        if len(row) == width or (grid.delimiter == "," and len(row) < width):
+            continue
+        # Commas in a closing remark do no harm: the numbers stay where other rows have them.
+        shape = _shape(row)
+        unusual = shape not in regular if regular else len(shape) > 1 and filled(row[width:])
+        if (
+            grid.delimiter == " "
+            or unusual
+            or shape[-1] >= width
+            or shape[-2:] == (width - 2, width - 1)
+        ):
+            what = f"has {len(row)} cells where the table has {width}"
+            raise invalid(f"{grid.place(index)} {what}; {_REMEDIES[grid.delimiter]}")
+
+
+def _shape(row: Row) -> tuple[int, ...]:
+    return tuple(column for column, cell in enumerate(row) if is_number(cell))
+
+
+def _read_uniform(ledger: Ledger, cells: list[Cell]) -> Heights | None:
     """Most columns are short numbers written one way, which one pattern reads much faster."""
     parts = written(cells[0]) if isinstance(cells[0], str) else None
-    if parts is None or body.columns.unit is not None or float in map(type, cells):
+    if parts is None or ledger.columns.unit is not None or {*map(type, cells)} != {str}:
         return None
-    lines, named = "\n".join(map(str, cells)) + "\n", _unit_of_header(body)
+    lines, named = "\n".join(map(str, cells)) + "\n", _unit_of_header(ledger)
     mark = "," if "," in lines else "." if "." in lines else None
     suffix = re.sub(r"^.*[0-9][.,]?", "", str(cells[0])) if parts.unit else ""
     line = rf"[0-9]{{1,9}}+(?:\{mark or '.'}[0-9]{{1,6}}+)?{re.escape(suffix)}\n"
-    agrees = body.options.decimal in (None, mark) and (not suffix or named in (None, parts.unit))
+    agrees = ledger.options.decimal in (None, mark) and (not suffix or named in (None, parts.unit))
     certain = mark is None or _NOT_THOUSANDS.search(lines)
     if not (agrees and certain and re.fullmatch(f"(?:{line})++", lines)):
         return None
@@ -73,17 +112,17 @@ def _read_uniform(body: Body, cells: list[Cell]) -> Heights | None:
     return Heights(values, mark, named or parts.unit) if min(rough) > 0 else None
 
 
-def _unit_of_header(body: Body) -> str | None:
-    return next(filter(None, map(unit_in, body.header.over(body.columns.height))), None)
+def _unit_of_header(ledger: Ledger) -> str | None:
+    return next(filter(None, map(unit_in, ledger.header.over(ledger.columns.height))), None)
 
 
-def _unit(body: Body, cells: list[Cell], texts: dict[Cell, Written]) -> str | None:
+def _unit(ledger: Ledger, cells: list[Cell], texts: dict[Cell, Written]) -> str | None:
     """Find the one unit, which may stand in the header, in a column or after each number."""
-    grid, columns = body.grid, body.columns
-    named = _unit_of_header(body)
+    grid, columns = ledger.grid, ledger.columns
+    named = _unit_of_header(ledger)
     unit, bare = named, []
-    for index, cell in zip(body.samples, cells, strict=True):
-        own = texts[cell].unit if cell in texts else None
+    for index, cell in zip(ledger.samples, cells, strict=True):
+        own = texts[cell].unit if cell in texts else getattr(cell, "unit", None)
         beside = cell_at(grid.rows[index], columns.unit)
         if not own and beside == "":
             bare.append(index)
@@ -93,18 +132,19 @@ def _unit(body: Body, cells: list[Cell], texts: dict[Cell, Written]) -> str | No
             if given != unit:
                 what = f"the unit is {given}, but other heights are in {unit}; use one unit"
                 raise grid.fault(index, what)
-    if bare and unit and not named:
-        # Bare numbers are commonly millimetres, and people write the unit on the exception.
-        if unit != "mm":
-            marked = min(set(body.samples).difference(bare))
-            what = f"{grid.place(marked)} is in {unit}, but {grid.place(bare[0])} has no unit"
-            raise invalid(f"{what}; put the unit in the header, or on every height")
-        grid.warnings.append(f"Heights with no unit, as in {grid.place(bare[0])}, count as mm.")
+    # Bare numbers are commonly millimetres, and people write the unit on the exception.
+    if bare and unit not in (None, "mm") and not named:
+        marked = min(set(ledger.samples).difference(bare))
+        what = f"{grid.place(marked)} is in {unit}, but {grid.place(bare[0])} has no unit"
+        raise invalid(f"{what}; put the unit in the header, or on every height")
     return unit
 
 
-def _decimal_mark(body: Body, first: dict[Cell, int], texts: dict[Cell, Written]) -> str | None:
-    grid, option = body.grid, body.options.decimal
+def _decimal_mark(
+    ledger: Ledger, first: dict[Cell, int], texts: dict[Cell, Written]
+) -> tuple[str | None, str | None]:
+    """Return the mark, and a sentence if it was assumed."""
+    grid, option = ledger.grid, ledger.options.decimal
     marked = (cell for cell, parts in texts.items() if "." in parts.digits or "," in parts.digits)
     # The first cell that shows each mark. A cell such as 1,200 shows none.
     shows: dict[str | None, Cell] = {}
@@ -116,26 +156,28 @@ def _decimal_mark(body: Body, first: dict[Cell, int], texts: dict[Cell, Written]
             if mark != option:
                 what = f"{shown(cell)} is not a number with a decimal {_WORD[option]}"
                 raise grid.fault(first[cell], f"{what}; correct the cell or the decimal option")
-        return option
+        return option, None
     if doubtful is None or len(shows) == 1:
-        return next(iter(shows), None)
-    if not shows and (mark := _mark_of_the_table(body, texts)):
-        return mark
+        return next(iter(shows), None), None
+    if not shows and (mark := _mark_of_the_table(ledger, texts)):
+        return mark, None
     digits = texts[doubtful].digits
     small, large = f"{float(digits.replace(',', '.')):g}", re.sub("[.,]", "", digits)
     if not shows and _same_order(_plain(first, texts, ","), _plain(first, texts, ".")):
-        grid.warnings.append(f"{shown(doubtful)} was read as {small}, not as {large}.")
-        return "," if "," in digits else "."
+        return (
+            "," if "," in digits else ".",
+            f"{shown(doubtful)} was read as {small}, not as {large}.",
+        )
     doubt = f"{shown(doubtful)} may be {small} or {large}, which changes the order"
     raise question(f"{grid.place(first[doubtful])}: {doubt}", [DECIMAL_COMMA, DECIMAL_POINT])
 
 
-def _mark_of_the_table(body: Body, texts: dict[Cell, Written]) -> str | None:
+def _mark_of_the_table(ledger: Ledger, texts: dict[Cell, Written]) -> str | None:
     """The decimal mark that the delimiter implies, or that the other columns agree on."""
-    if body.grid.delimiter == "," and not any("," in parts.digits for parts in texts.values()):
+    if ledger.grid.delimiter == "," and not any("," in parts.digits for parts in texts.values()):
         return "."
-    rows = (body.grid.rows[index] for index in body.samples[:HEAD_ROWS])
-    cells = (cell_at(row, column) for row in rows for column in body.columns.measures)
+    rows = (ledger.grid.rows[index] for index in ledger.samples[:HEAD_ROWS])
+    cells = (cell_at(row, column) for row in rows for column in ledger.columns.measures)
     found = (written(cell) for cell in cells if isinstance(cell, str))
     marks = {parts.mark for parts in found if parts} - {None}
     return marks.pop() if len(marks) == 1 else None
@@ -144,7 +186,7 @@ def _mark_of_the_table(body: Body, texts: dict[Cell, Written]) -> str | None:
 def _plain(cells: Iterable[Cell], texts: dict[Cell, Written], mark: str) -> dict[Cell, str]:
     """A number that shows its own mark is read by it, since typed columns mix 9,5 and 9.5."""
     return {
-        cell: parts.plain(parts.mark or mark) if (parts := texts.get(cell)) else text_of(cell)
+        cell: parts.plain(parts.mark or mark) if (parts := texts.get(cell)) else repr(cell)
         for cell in cells
     }
 

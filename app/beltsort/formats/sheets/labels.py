@@ -1,25 +1,28 @@
 """What a row's label says about the row: an id like the others, a statistic or a note."""
 
 import re
-from collections.abc import Iterable
+from collections import Counter
 from functools import lru_cache
 from typing import NamedTuple
 
 from beltsort.formats.sheets import words
 from beltsort.formats.sheets.grid import Cell, text_of
-from beltsort.formats.sheets.names import tokens
+from beltsort.formats.sheets.names import is_unit, names_positions, tokens, unit_in, vacancy_of
 from beltsort.formats.sheets.words import fold
 
 _SURE = {word: kind for kind, spelt in words.STATISTICS.items() for word in spelt}
 _SHORT = {word: kind for kind, spelt in words.SHORT_STATISTICS.items() for word in spelt}
 _BESIDE_STATISTICS = words.FILLER | words.HEIGHT | words.SAMPLE | {"all", "overall", "mm", "cm"}
 _FIELD_WORDS = words.FIELDS | words.NOTES | words.HEIGHT | words.LENGTHS | words.OTHER_QUANTITIES
-_BESIDE_FIELDS = _BESIDE_STATISTICS | words.NUMBER | words.ID | words.ID_QUALIFIERS | {"gauge"}
+_BESIDE_FIELDS = (
+    _BESIDE_STATISTICS | words.NUMBER | words.ID | words.ID_QUALIFIERS | {"gauge", "by", "on"}
+)
 # Barcodes and UUIDs all differ, so they need a quicker look than `tokens` gives.
 _SERIAL = re.compile("(?:[A-Za-z_./-]*+[0-9]){3}[A-Za-z0-9_./-]*+")
 _ONE_WORD = re.compile("([A-Z]*+[a-z]*+)[ _-]?[0-9]*+")
-_TELLING_WORDS = words.NOTES | words.CONDITIONS | words.PAGE | {*_SURE, *_SHORT}
-_LEADING_ID = re.compile(r"(.{0,40}?[0-9][a-z]?)[ :(]")
+_TELLING_WORDS = words.NOTES | words.CONDITIONS | words.PAGE | {*_SURE, *_SHORT, "empty"}
+_DIGIT = re.compile("[0-9]")
+_PATTERN_IDS = 2000
 _COMMENT = re.compile(r"#(?:[ #]|$)|//|\*+\)? |©|[-=_*~`]{3}|\(?[0-9]+ (?:rows|records|samples)")
 
 
@@ -36,37 +39,40 @@ class Claim(NamedTuple):
 class IdPatterns:
     """The forms that a sheet's ids take."""
 
-    def __init__(self, ids: Iterable[str]) -> None:
-        self._forms = {_form(text) for text in ids if text}
-        self._outlines = {_outline(form) for form in self._forms}
+    def __init__(self, ids: list[str]) -> None:
+        if len(ids) > 2 * _PATTERN_IDS:
+            ids = ids[:_PATTERN_IDS] + ids[-_PATTERN_IDS:]
+        self._ids = set(ids)
+        self._forms = Counter(_form(text) for text in ids if text)
         self._most_words = max((len(form.split()) for form in self._forms), default=1)
+        self._given = 2 * self._forms.total() > len(ids)
         # Numbers or letters, among which a word stands out.
-        self.are_codes = bool(self._forms) and all("9" in f or len(f) == 1 for f in self._forms)
+        codes = sum(count for form, count in self._forms.items() if "9" in form or len(form) == 1)
+        self.are_codes = 2 * codes > len(ids)
 
-    def match(self, label: str) -> bool:
-        """`Probe 12` has the form of `Probe 3`, and `B` of `A`."""
-        return _form(label) in self._forms
-
-    def resemble(self, label: str) -> bool:
-        """Words and numbers in the same places, as in `Control` beside `Granite`."""
-        return _outline(_form(label)) in self._outlines
+    def match(self, label: str, *, own: bool = False) -> bool:
+        """`Probe 12` has the form of `Probe 3`, and `B` of `A`. An `own` label needs a second."""
+        return self._forms[_form(label)] > (own and label in self._ids)
 
     def occur_in(self, label: str) -> bool:
         """Return True if the label ends in an id, as `Retest K-3:` does."""
         parts = label[:200].rstrip(":= ").split()
         return any(self.match(" ".join(parts[start:])) for start in range(len(parts)))
 
-    def is_odd_word(self, label: str) -> bool:
-        return self.are_codes and len(label) > 1 and not has_digit(label)
+    def is_odd(self, label: str) -> bool:
+        """Return True for a word among codes, or for no id among ids."""
+        if not label:
+            return self._given
+        return self.are_codes and not has_digit(label) and not self.match(label, own=True)
 
-    def leading_id(self, label: str) -> str | None:
-        """Return the id that a remark starts with, such as the `S3` of `S3 (broken)`."""
-        found = _LEADING_ID.match(label)
-        return found[1] if found and self.match(found[1]) else None
-
-    def too_wordy(self, label: str) -> bool:
-        """Return True if the label has too many words for an id. Names vary more than codes."""
-        return len(label[:200].split()) >= self._most_words + (2 if self.are_codes else 4)
+    def is_remark(self, label: str, title: bool) -> bool:
+        """Return True for a sentence, unless it starts with a code that has no row of its own."""
+        parts = label[:200].split()
+        starts = [" ".join(parts[:count]).rstrip(":,") for count in (1, 2)]
+        coded = has_digit(starts[0]) or self.match(starts[1])
+        if coded:
+            return not self._ids.isdisjoint(starts)
+        return len(parts) >= self._most_words + (2 if self.are_codes else 3) - title
 
 
 def is_ordinary(label: str) -> bool:
@@ -74,7 +80,7 @@ def is_ordinary(label: str) -> bool:
     word = _ONE_WORD.fullmatch(label)
     if (word and word[1].lower() not in _TELLING_WORDS) or _SERIAL.fullmatch(label):
         return True
-    return not (claim_of(label) or is_note(label) or is_comment(label))
+    return not (claim_of(label) or is_note(label) or is_comment(label) or vacancy_of(label))
 
 
 @lru_cache(maxsize=4096)
@@ -91,7 +97,7 @@ def claim_of(label: str) -> Claim | None:
 
 
 def has_digit(label: str) -> bool:
-    return any(map(str.isdigit, label))
+    return _DIGIT.search(label) is not None
 
 
 def is_comment(label: str) -> bool:
@@ -117,6 +123,15 @@ def is_field(cell: Cell) -> bool:
     return label.endswith((":", "=")) or is_page(label) or bool(known or telling)
 
 
+def is_known(text: str, title: bool) -> bool:
+    """Return True if a header's text has a unit, or words that no remark on a sample would have."""
+    parts = set(tokens(text))
+    known = parts & (_FIELD_WORDS | words.SIZES | words.GROUP)
+    worded = known and (title or parts <= known | _BESIDE_FIELDS or known & words.LENGTHS)
+    measured = is_unit(text) or unit_in(text) or names_positions(text) or ":" in text
+    return bool(measured or (worded and not words.NEGATION.search(fold(text))))
+
+
 def is_statistic_word(cell: Cell) -> bool:
     worded = isinstance(cell, str) and cell[:3].isalpha() and not cell[-1].isdigit()
     return worded and (claim := claim_of(cell)) is not None and claim.sure
@@ -134,7 +149,3 @@ def _form(text: str) -> str:
     if len(text) == 1 and text.isalpha():
         return "?" if not text.isascii() else "A" if text.isupper() else "a"
     return re.sub(r"(?<![^\W\d_])[^\W\d_](?![^\W\d_])", "a", re.sub("[0-9]+", "9", fold(text)))
-
-
-def _outline(form: str) -> str:
-    return re.sub(r"[^\W\d_]+", "a", form)

@@ -1,16 +1,24 @@
 """What the text of a header cell says about its column."""
 
 import re
+from enum import Enum
 from functools import lru_cache
 
 from beltsort.formats.sheets import words
-from beltsort.formats.sheets.grid import Cell, text_of
-from beltsort.formats.sheets.numbers import UNITS
+from beltsort.formats.sheets.grid import Cell, Row, filled, text_of
+from beltsort.formats.sheets.numbers import UNITS, has_number
 from beltsort.formats.sheets.words import fold
 
 # How surely a cell names the heights: "Final height" or "h0", and "Height (mm)".
 LOOSE, EXACT = 1, 2
 
+WELL = re.compile("([A-Pa-p])[ :-]?0{0,2}([1-9]|1[0-9]|2[0-4])")
+
+_VACANT = re.compile(
+    r"\W*(?:(no.?(?:tube|trakmate|vial|sample)|empty(?: slot| well)?)"
+    r"|no.?(?:read|scan|code|decode|barcode)|unread(?:able)?|(?:read|decode).?(?:error|fail\w*))\W*",
+    re.IGNORECASE,
+)
 _ID_WORDS = words.SAMPLE | words.ID | words.NAME | words.NUMBER
 _MISSING = {"", "na", "nan", "nd", "ka", "none", "null", "x", "tbd", "missing", "error", "inf"}
 _BRACKETS = re.compile(r"[(\[{]([^()\[\]{}]*)[)\]}]")
@@ -18,6 +26,28 @@ _SYMBOL = re.compile(r"h ?[0-9o]?|ht|haut")
 _OTHER_UNITS = re.compile(
     r"[mk]?g|lbs?|k?n|[kmg]?pa|m?s|sec|min|°[cf]|%|ml|k?g/c?m3|n/mm2|c?m+[23]"
 )
+
+
+class Vacancy(Enum):
+    """What a scanner says in place of a code. An unread position may well hold a sample."""
+
+    EMPTY = "empty"
+    UNREAD = "unread"
+
+
+def vacancy_of(cell: Cell) -> Vacancy | None:
+    found = _VACANT.fullmatch(cell[:40]) if isinstance(cell, str) else None
+    return None if found is None else Vacancy.EMPTY if found[1] else Vacancy.UNREAD
+
+
+def is_names_row(row: Row) -> bool:
+    """Return True for several texts that are more than units, with no number among them."""
+    cells = filled(row)
+    return len(cells) > 1 and not has_number(cells) and not all(map(is_unit, cells))
+
+
+def is_slot(cell: Cell) -> bool:
+    return bool(WELL.fullmatch(text := text_of(cell))) or text.isdigit()
 
 
 @lru_cache(maxsize=4096)
@@ -32,7 +62,7 @@ def height_rank(cell: Cell) -> int:
     if not isinstance(cell, str) or len(cell) > 80 or re.search(r"[:=]\s*[0-9]", cell):
         return 0
     parts = _without_units(cell)
-    if words.NOT_HEIGHT.intersection(parts):
+    if words.NOT_HEIGHT.intersection(parts) or words.NEGATION.search(fold(cell)):
         return 0
     rest = [part for part in parts if not _is_height_word(part)]
     if len(rest) == len(parts):
@@ -53,7 +83,7 @@ def is_symbol(cell: Cell) -> bool:
 def id_rank(cell: Cell) -> int:
     """An id beats a name, which beats a number. `Batch id` and `Sample type` are none of them."""
     # A sample called C, and the units °C and N, would pass for č. and N°.
-    if not isinstance(cell, str) or cell in ("C", "c") or is_unit(cell):
+    if not isinstance(cell, str) or cell in ("C", "c") or is_unit(cell) or vacancy_of(cell):
         return 0
     for text in (cell, cell.replace("-", "")):
         parts = {piece for part in tokens(text) for piece in _split_compound(part)}
@@ -71,12 +101,20 @@ def names_positions(cell: Cell) -> bool:
     """Return True for `Slot` or `Belt position`, but not for `Position (mm)` or `Slot width`."""
     parts = set(tokens(text_of(cell)))
     measured = unit_in(cell) or parts & (words.LENGTHS | words.HEIGHT)
-    compound = any(re.search("^(?:belt|band|rack|tray)?(?:position|slot)", part) for part in parts)
+    compound = any(
+        re.match("(?:belt|band|rack|tray|tube)?(?:position|slot|well|location)", part)
+        for part in parts
+    )
     return (compound or bool(parts & words.POSITION)) and not measured
 
 
 def names_length(cell: Cell) -> bool:
     return bool(height_rank(cell) or words.LENGTHS.intersection(tokens(text_of(cell))))
+
+
+def is_no_length(name: str) -> bool:
+    other_quantity = not words.OTHER_QUANTITIES.isdisjoint(tokens(name))
+    return not unit_in(name) and (other_quantity or has_other_unit(name) or is_unit(name))
 
 
 def name_rank(cell: Cell, wanted: str) -> int:

@@ -1,7 +1,9 @@
 """The ways that people write one number, with or without a unit of length."""
 
+import math
 import re
-from collections.abc import Sequence
+import statistics
+from collections.abc import Iterable, Sequence
 from itertools import pairwise
 from typing import NamedTuple
 
@@ -100,6 +102,61 @@ def is_running(cells: Sequence[Cell], *, gaps: bool = False) -> bool:
     if not steps:
         return texts == ["1"]
     return min(steps) == 1 and steps.count(1) >= len(steps) / (2 if gaps else 1)
+
+
+def are_codes(cells: Sequence[Cell], *, surely: bool = False) -> bool:
+    """Return True for whole numbers with leading zeros, or all as long as a barcode."""
+    texts = [unwrapped(text_of(cell)) for cell in cells]
+    if not texts or not all(text.isdigit() for text in texts):
+        return False
+    lengths, padded = set(map(len, texts)), any(re.match("0[0-9]", text) for text in texts)
+    long = len(lengths) == 1 and 7 <= min(lengths) <= 14
+    return (padded and long) if surely else (padded or long)
+
+
+def rough(cell: Cell) -> float:
+    """Return a cell's number, as nearly as it is known before the column's decimal mark is."""
+    try:
+        return float(cell.replace(",", ".") if isinstance(cell, str) else cell)
+    except ValueError:
+        parts = written(text_of(cell))
+        return float(parts.plain(parts.mark or ",")) if parts else math.nan
+
+
+def decimals(cell: Cell) -> int:
+    found = re.search("[.,]([0-9]*+)[^.,]*+$", cell if isinstance(cell, str) else f"{cell:.14g}")
+    return len(found[1]) if found else 0
+
+
+def is_statistic(cell: Cell, statistic: str, of: Iterable[Cell]) -> bool:
+    """Return True if the cell holds that statistic, as far as its own digits go."""
+    values = [value for other in of if abs(value := rough(other)) < 1e100]
+    exact = statistic in ("min", "max", "count")
+    slack = 0.0 if exact else 0.51 * 10.0 ** -min(decimals(cell), 20)
+    known = _figures(statistic, values) if values else []
+    return any(abs(rough(cell) - figure) <= slack + 1e-12 * figure for figure in known)
+
+
+def _figures(statistic: str, values: list[float]) -> list[float]:
+    """Return each figure that people mean by a statistic's name."""
+    count, total = len(values), math.fsum(values)
+    if statistic in ("deviation", "spread"):
+        squares = math.fsum((value - total / count) ** 2 for value in values)
+        spreads = [math.sqrt(squares / n) for n in (count, count - 1, count * (count - 1)) if n]
+        relative = [scale * s * count / total for s in spreads for scale in (1, 100) if total]
+        others = [*relative, *(s * s for s in spreads), max(values) - min(values)]
+        return spreads[:2] if statistic == "deviation" else spreads + others
+    if statistic == "median":
+        return [statistics.median(values)]
+    figures: dict[str, list[float]] = {
+        "mean": [total / count],
+        "sum": [total],
+        "total": [total, count],
+        "count": [count],
+        "min": [min(values)],
+        "max": [max(values)],
+    }
+    return figures[statistic]
 
 
 def unwrapped(text: str) -> str:

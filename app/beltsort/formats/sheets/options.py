@@ -4,14 +4,11 @@ import codecs
 import re
 import sys
 
-from beltsort.errors import Choice, invalid, quoted
+from beltsort.errors import invalid, quoted
 from beltsort.formats.batch import SheetOptions
 
 # The delimiter of a list with one height a line.
 NO_DELIMITER = "\n"
-ALL_CELLS = Choice("height_column", "all", "every number is a height, line by line")
-DECIMAL_COMMA = Choice("decimal", "comma", "commas are decimal marks")
-DECIMAL_POINT = Choice("decimal", "point", "points are decimal marks")
 
 _MARKS = {"comma": ",", "point": ".", "dot": ".", "period": "."}
 _DELIMITERS = {
@@ -36,6 +33,10 @@ def checked(options: SheetOptions) -> SheetOptions:
     given["delimiter"] = _delimiter(options.delimiter) if options.delimiter else None
     given["decimal"] = given["decimal"] and _decimal(given["decimal"])
     given["encoding"] = given["encoding"] and _encoding(given["encoding"])
+    given["table"] = given["table"] and given["table"].lower()
+    given["well_order"] = order = given["well_order"] and given["well_order"].lower()
+    if order not in (None, "rows", "columns"):
+        raise invalid(f"well_order={quoted(order or '')} is not known; use rows or columns")
     return SheetOptions(**given)
 
 
@@ -56,16 +57,12 @@ def is_none(option: str | None) -> bool:
     return option is not None and option.lower() == "none"
 
 
-def row_range(option: str | None) -> range:
+def row_range(option: str | None, name: str = "rows") -> range:
     """The indexes of the rows that the option `rows` asks for."""
     found = re.fullmatch("([1-9][0-9]{0,8}) ?[-–] ?([1-9][0-9]{0,8})?", option or "1-")
     if not found or not (rows := range(int(found[1]) - 1, int(found[2] or sys.maxsize))):
-        raise invalid(f"rows={quoted(option or '')} is not a range; write it as 5-28 or 5-")
+        raise invalid(f"{name}={quoted(option or '')} is not a range; write it as 5-28 or 5-")
     return rows
-
-
-def rows_choice(start: int, stop: int, label: str) -> Choice:
-    return Choice("rows", f"{start + 1}-{stop if stop < sys.maxsize else ''}", label)
 
 
 def _decimal(option: str) -> str:

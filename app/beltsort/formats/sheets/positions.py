@@ -1,61 +1,109 @@
-"""Reads the samples' places on the belt, where the sheet has a column of positions."""
+"""Puts the rows in belt order, where the sheet gives a rack's wells or the belt's positions."""
 
 import re
 from contextlib import suppress
+from dataclasses import dataclass
 
 from beltsort.errors import Choice, Refusal
-from beltsort.formats.sheets.grid import cell_at, question, shown, text_of
-from beltsort.formats.sheets.labels import has_digit
-from beltsort.formats.sheets.names import names_positions
-from beltsort.formats.sheets.rows import Body
+from beltsort.formats.batch import MAX_SAMPLES, SheetOptions
+from beltsort.formats.sheets.columns import Columns
+from beltsort.formats.sheets.grid import Grid, cell_at, shown, text_of
+from beltsort.formats.sheets.header import Header
+from beltsort.formats.sheets.names import WELL
+from beltsort.formats.sheets.options import is_none
+from beltsort.formats.sheets.questions import ROW_ORDER, WELL_ORDERS, Asker, question
 
-# 3, 03, 3.0, P3 or Slot 3.
-_POSITION = re.compile(r"((?:[^\W\d]+[ -]?|#)?)0*([1-9][0-9]{0,8})(?:[.,]0*)?")
-_ROW_ORDER = Choice("position_column", "none", "the rows are in belt order")
+# 3, 03, 3.0 or Slot 3.
+_POSITION = re.compile(r"((?:[^\W\d]+[ -]?|#)?)0*([1-9][0-9]{0,6})(?:[.,]0*)?")
 
 
-def belt_order(body: Body) -> tuple[list[int] | None, int | None]:
-    """Return the samples' numbers in belt order, and the column that gave it, or two Nones."""
-    if body.options.position_column is not None and body.columns.positions:
-        return _order_by(body, body.columns.positions[0]), body.columns.positions[0]
-    grid, found = body.grid, None
-    for column in body.columns.positions:
-        label = grid.column(column, body.header.over(column))
-        cells = (text_of(cell_at(grid.rows[index], column)) for index in body.samples)
-        if not names_positions(" ".join(body.header.over(column))):
+@dataclass(frozen=True)
+class Belt:
+    """The grid's row for each position from 1, or None for a slot that no row names."""
+
+    rows: list[int | None]
+    # The column that gave the order, if one did.
+    column: int | None = None
+
+
+class Placing:
+    """Reads the places of a table's `rows`, and asks unless they are plainly in belt order."""
+
+    def __init__(self, grid: Grid, header: Header, rows: list[int], options: SheetOptions) -> None:
+        self.grid, self.header, self.rows, self.options = grid, header, rows, options
+
+    def belt(self, columns: Columns) -> Belt:
+        belt = Belt(list(self.rows))
+        for column in columns.maybe_positions:
             # Under a name that we don't know, 3, 1, 2 may be positions or may be ids.
+            numbers = None
             with suppress(Refusal):
-                if (order := _order_by(body, column)) != sorted(order):
-                    grid.warnings.append(f"If {label} holds positions, set position_column.")
-        elif not any(map(has_digit, cells)):
-            grid.warnings.append(f"The rows are taken in belt order: {label} has no numbers.")
-        elif (order := _order_by(body, column)) == sorted(order):
-            found = column
-        else:
-            choices = [Choice("position_column", str(column + 1), label), _ROW_ORDER]
-            raise question(f"the positions in {label} are not 1, 2, 3 in row order", choices)
-    return None, found
+                numbers = self._numbers(column)
+            if numbers and numbers != sorted(numbers) and max(numbers) == len(numbers):
+                raise self._which(column, "may hold the positions, in another order than the rows")
+        for column in columns.positions:
+            belt = self._placed(self._numbers(column), column)
+            if belt.rows != self.rows and self.options.position_column is None:
+                raise self._which(column, "has positions that are not 1, 2, 3 in row order")
+        unwanted = is_none(self.options.position_column)
+        return self._by_wells(columns) if columns.wells and not unwanted else belt
 
+    def _numbers(self, column: int) -> list[int]:
+        numbers, prefixes = [], set()
+        for index in self.rows:
+            cell = cell_at(self.grid.rows[index], column)
+            found = _POSITION.fullmatch(text_of(cell))
+            prefixes.add(found and found[1])
+            if found is None or len(prefixes) > 1 or int(found[2]) > MAX_SAMPLES:
+                raise self._fault(index, f"{shown(cell)} is not a position from 1 up", column)
+            numbers.append(int(found[2]))
+        return numbers
 
-def _order_by(body: Body, column: int) -> list[int]:
-    grid, label = body.grid, body.grid.column(column, body.header.over(column))
+    def _by_wells(self, columns: Columns) -> Belt:
+        """A rack is as wide and as deep as its furthest wells."""
+        column, wells = columns.wells[0], []
+        for index in self.rows:
+            name = "".join(text_of(cell_at(self.grid.rows[index], c)) for c in columns.wells)
+            if not (found := WELL.fullmatch(name)):
+                raise self._fault(index, f"{shown(name)} is not a well such as A1", column)
+            wells.append((ord(found[1].upper()) - ord("A"), int(found[2])))
+        depth, width = max(row for row, _ in wells) + 1, max(number for _, number in wells)
+        # With one letter, as in P1 and P2, the numbers are the positions.
+        by_rows = by_columns = [number for _, number in wells]
+        if len({row for row, _ in wells}) > 1:
+            by_rows = [row * width + number for row, number in wells]
+            by_columns = [(number - 1) * depth + row + 1 for row, number in wells]
+        belts = {"rows": self._placed(by_rows, column), "columns": self._placed(by_columns, column)}
+        if self.options.well_order or (self.options.position_column and by_rows == by_columns):
+            return belts[self.options.well_order or "rows"]
+        fitting = [b for b in belts.values() if [i for i in b.rows if i is not None] == self.rows]
+        # Names such as A1, A2, B4 with nothing beside them may be ids.
+        unsure = not self.header.over(column) and columns.id is None
+        if fitting and fitting[0] == fitting[-1] and not (unsure and None in fitting[0].rows):
+            return fitting[0]
+        doubt = f"the wells in {self._name(column)} don't show in which order they lie on the belt"
+        raise question(doubt, [*WELL_ORDERS, ROW_ORDER])
 
-    def refusal(fault: str) -> Refusal:
-        code = "invalid_input" if body.options.position_column else "ambiguous_sheet"
-        return question(f"{fault}; correct {label}", [_ROW_ORDER], code)
+    def _placed(self, positions: list[int], column: int) -> Belt:
+        rows: list[int | None] = [None] * max(positions)
+        for index, position in zip(self.rows, positions, strict=True):
+            if (other := rows[position - 1]) is not None:
+                raise self._fault(
+                    index, f"its slot is also that of {self.grid.place(other)}", column
+                )
+            rows[position - 1] = index
+        return Belt(rows, column)
 
-    sample_at: dict[int, int] = {}
-    prefixes = set()
-    for number, index in enumerate(body.samples):
-        cell = cell_at(grid.rows[index], column)
-        found = _POSITION.fullmatch(text_of(cell))
-        prefixes.add(found and found[1])
-        if found is None or len(prefixes) > 1:
-            raise refusal(f"{grid.place(index)}: {shown(cell)} is not a position from 1 up")
-        if (first := sample_at.setdefault(int(found[2]), number)) != number:
-            places = f"{grid.place(body.samples[first])} and {grid.place(index)}"
-            raise refusal(f"{places} are both in slot {found[2]}")
-    slots = range(1, len(body.samples) + 1)
-    if empty := next((slot for slot in slots if slot not in sample_at), None):
-        raise refusal(f"slot {empty} is empty, and the arm can't sort a belt with a gap")
-    return [sample_at[slot] for slot in slots]
+    def _which(self, column: int, doubt: str) -> Refusal:
+        label = f"{self._name(column)} gives the positions, and a missing one is an empty slot"
+        choices = [Choice("position_column", str(column + 1), label), ROW_ORDER]
+        return question(f"{self._name(column)} {doubt}", choices)
+
+    def _fault(self, index: int, what: str, column: int) -> Refusal:
+        code = "invalid_input" if self.options.position_column else "ambiguous_sheet"
+        choices = [ROW_ORDER, Asker(self.grid, self.options).choice([index], "not on the belt")]
+        doubt = f"{self.grid.place(index)}: {what}; correct {self._name(column)}"
+        return question(doubt, choices[: len(self.rows)], code)
+
+    def _name(self, column: int) -> str:
+        return self.grid.column(column, self.header.over(column))

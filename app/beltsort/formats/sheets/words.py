@@ -34,12 +34,18 @@ NOT_HEIGHT = _words("""
     ratio tolerance tol deviation dev sd std stdev error err uncertainty change loss delta diff
     difference unit units gauge gage rank class ok check checked by date verhältnis toleranz
     abweichung einheit odchylka écart tolérance tolerancia δ nominal nominale target drop soll
-    sollhöhe nennhöhe fallhöhe jmenovitá
+    sollhöhe nennhöhe fallhöhe jmenovitá missing unknown
 """)
+NEGATION = re.compile(r"\b(?:^no|not|too|bad|nicht|keine?|pas) \w")
 # A column with such a name holds measurements, even where they happen to run 1, 2, 3.
 LENGTHS = _words("""
     length width thickness diameter depth size länge breite dicke durchmesser délka šířka tloušťka
     longueur largeur épaisseur diamètre longitud ancho espesor diámetro длина ширина толщина
+""")
+# With no height beside it, a column of such a name holds the heights.
+SIZES = _words("""
+    length size länge délka longueur longitud длина value values reading readings measurement
+    measurements result results data gauge wert messwert messwerte
 """)
 # These are no heights, even in a sheet's only column of numbers.
 OTHER_QUANTITIES = _words("""
@@ -52,7 +58,7 @@ SAMPLE = _words("""
     vzorek vzorku vzorka těleso échantillon éprouvette muestra probeta amostra campione provino
     monster prov prøve näyte próbka próbki minta uzorak numune образец образца проба зразок δείγμα
     試料 样品 试样 시료 core cube cylinder prism würfel zylinder prisma bohrkern coupon
-    versuch corpo
+    versuch corpo tube vial
 """)
 ID = _words("""
     id ids identifier identification ident barcode code uid serial kennzeichnung kennung označení
@@ -72,6 +78,7 @@ POSITION = _words("""
     pos rackpos beltpos platz stellplatz steckplatz pozice pozícia pozycja posición posizione
     posição positie emplacement позиция 位置
 """)
+WELL_PARTS = ([("row",), ("reihe",)], [("column",), ("col",), ("spalte",)])
 FILLER = _words("of the in de del du des der la l d di do da value values wert valeur valor")
 UNIT_HEADINGS = _words("unit units uom einheit jednotka unité unidad unità jednostka")
 

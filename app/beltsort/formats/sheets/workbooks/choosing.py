@@ -1,21 +1,18 @@
 """Chooses the sheet of a workbook that holds the batch."""
 
-from beltsort.errors import Choice, Refusal, invalid, quoted
-from beltsort.formats.batch import SheetOptions
+from collections.abc import Callable
+
+from beltsort.errors import Choice, invalid, quoted
 from beltsort.formats.sheets.grid import Grid
-from beltsort.formats.sheets.header import find_header
-from beltsort.formats.sheets.layout import rows_of_heights, without_letters
 from beltsort.formats.sheets.names import same_name
-from beltsort.formats.sheets.numbers import has_number, is_number
 from beltsort.formats.sheets.options import ordinal
-from beltsort.formats.sheets.workbooks import Sheet
+from beltsort.formats.sheets.questions import question
+from beltsort.formats.sheets.workbooks.cells import Sheet
 
-_NAMED_WITH_NUMBERS = 2
 
-
-def choose_sheet(sheets: list[Sheet], options: SheetOptions) -> Sheet:
-    """Take the one visible sheet that names its heights, or else the only one with numbers."""
-    if (wanted := options.sheet) is not None:
+def choose_sheet(sheets: list[Sheet], wanted: str | None, promise: Callable[[Grid], int]) -> Sheet:
+    """Take the sheet that is asked for, or else the one visible sheet of the greatest promise."""
+    if wanted is not None:
         # A name comes before a number, since sheets are often called 1 and 2.
         found = (
             [sheet for sheet in sheets if sheet.name == wanted]
@@ -23,33 +20,20 @@ def choose_sheet(sheets: list[Sheet], options: SheetOptions) -> Sheet:
             or [sheet for sheet in sheets if sheet.index == ordinal(wanted.strip())]
         )
         if not found:
-            raise _question("invalid_input", f"sheet={quoted(wanted)} is none of {{}}", sheets)
+            doubt = f"sheet={quoted(wanted)} is none of the sheets"
+            raise question(doubt, _choices(sheets), "invalid_input")
         return found[0]
-    ranked = [((_promise(sheet.grid, options), not sheet.hidden), sheet) for sheet in sheets]
-    promise, visible = max((rank for rank, _ in ranked), default=(0, True))
-    best = [sheet for rank, sheet in ranked if rank == (promise, visible)]
-    if not promise:
-        raise invalid("no sheet of the workbook holds any heights")
+    ranked = [((promise(sheet.grid), not sheet.hidden), sheet) for sheet in sheets]
+    greatest, visible = max((rank for rank, _ in ranked), default=(0, True))
+    best = [sheet for rank, sheet in ranked if rank == (greatest, visible)]
+    if not greatest:
+        raise invalid("no sheet of the workbook holds any samples")
     if not visible:
-        raise _question("ambiguous_sheet", "the heights seem to be on a hidden sheet: {}", best)
+        raise question("the samples seem to be on a hidden sheet", _choices(best))
     if len(best) > 1:
-        raise _question("ambiguous_sheet", "the sheets {} may each hold the heights", best)
+        raise question("several sheets may hold the samples", _choices(best))
     return best[0]
 
 
-def _promise(grid: Grid, options: SheetOptions) -> int:
-    """A blank form ranks with unnamed numbers: neither is surely the batch."""
-    options = without_letters(grid, options)
-    header = find_header(grid, options)
-    sideways = (sum(map(is_number, grid.rows[i])) > 1 for i in rows_of_heights(grid, options))
-    if header.heads_heights or any(sideways):
-        return _NAMED_WITH_NUMBERS
-    return int(header.row is not None or any(map(has_number, grid.head().values())))
-
-
-def _question(code: str, doubt: str, sheets: list[Sheet]) -> Refusal:
-    before, _, after = doubt.rpartition("{}")
-    names = ", ".join(f"{sheet.index + 1} {quoted(sheet.name)}" for sheet in sheets[:20])
-    example = "".join(f", as sheet={sheet.name!r}" for sheet in sheets[:1])
-    choices = tuple(Choice("sheet", sheet.name, sheet.name) for sheet in sheets)
-    return Refusal(code, f"{before}{names}{after}; choose by name or number{example}", choices)
+def _choices(sheets: list[Sheet]) -> list[Choice]:
+    return [Choice("sheet", s.name, f"sheet {s.index + 1} {quoted(s.name)}") for s in sheets]

@@ -6,37 +6,40 @@ from typing import Any
 import xlrd  # type: ignore[import-untyped]
 
 from beltsort.errors import invalid
-from beltsort.formats.sheets.grid import Grid
-from beltsort.formats.sheets.workbooks import PASSWORD, Sheet
-from beltsort.formats.sheets.workbooks.cells import Extent, row_of
+from beltsort.formats.sheets.workbooks.cells import (
+    HIDDEN,
+    PASSWORD,
+    STRUCK,
+    Book,
+    as_seen,
+    formatted,
+)
 
 
-def read(data: bytes) -> list[Sheet]:
+def read(data: bytes, book: Book) -> None:
     # An .xlsx with a password is a compound file that holds a stream of this name.
     if "EncryptedPackage".encode("utf-16-le") in data:
         raise invalid(PASSWORD)
     try:
-        # Only `formatting_info` tells of hidden rows. The log would go to standard output.
-        book = xlrd.open_workbook(
+        # Only `formatting_info` tells of formats. The log would go to standard output.
+        workbook = xlrd.open_workbook(
             file_contents=data, formatting_info=True, ragged_rows=True, logfile=io.StringIO()
         )
     except xlrd.XLRDError as error:
         if "encrypted" in str(error):
             raise invalid(PASSWORD) from None
         raise invalid("the file is damaged or is no workbook; save it as .xlsx or CSV") from None
-    extent, sheets = Extent(), []
-    for index, sheet in enumerate(book.sheets()):
-        extent.start_sheet(sheet.name)
-        rows = []
-        for number, cells in enumerate(sheet.get_rows()):
-            values = [_value(cell, book.datemode) for cell in cells]
-            for column, value in enumerate(values):
-                if value != "":
-                    extent.add(number, column, len(str(value)))
-            rows.append(row_of(values))
-        hidden = [range(n, n + 1) for n, about in sorted(sheet.rowinfo_map.items()) if about.hidden]
-        sheets.append(Sheet(index, sheet.name, sheet.visibility != 0, Grid(rows, None, hidden)))
-    return sheets
+    for sheet in workbook.sheets():
+        book.start_sheet(sheet.name, hidden=sheet.visibility != 0)
+        for row, cells in enumerate(sheet.get_rows()):
+            hidden = row in sheet.rowinfo_map and sheet.rowinfo_map[row].hidden
+            for column, cell in enumerate(cells):
+                if (value := _value(cell, workbook.datemode)) != "":
+                    style = workbook.xf_list[cell.xf_index]
+                    struck = workbook.font_list[style.font_index].struck_out
+                    text = formatted(value, workbook.format_map[style.format_key].format_str or "@")
+                    mark = HIDDEN if hidden else STRUCK if struck else ""
+                    book.put(row, column, as_seen(value, mark, text))
 
 
 def _value(cell: Any, date_mode: int) -> object:

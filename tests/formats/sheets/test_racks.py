@@ -1,0 +1,79 @@
+"""Wells, positions and empty slots."""
+
+import pytest
+
+from tests.formats.sheets.reading import choices, outcomes, read, refusal
+
+BY_ROWS = ["A1", "A2", "A3", "B1", "B2", "B3"]
+BY_COLUMNS = ["A1", "B1", "A2", "B2", "A3", "B3"]
+HEIGHTS = dict(zip(BY_ROWS, [27.9, 33.1, 22.6, 35.2, 31.4, 28.3], strict=True))
+LAYOUTS = [
+    ("Well,Barcode,Height", "{r}{c},QX{r}{c},{h}"),
+    ("Position;Tube ID;Height (mm)", "{r}0{c};  QX{r}{c};{h}"),
+    ("Barcode,Height,Well ID", "QX{r}{c},{h},{r}:{c}"),
+    ("Row,Column,Barcode,Height", "{r},{c},QX{r}{c},{h}"),
+    ("Nest,Sample,Height", "{r}{c},QX{r}{c},{h}"),
+    (
+        "LocationCell\tLocationColumn\tLocationRow\tTubeCode\tRackID\tHeight",
+        "{r}{c}\t{c}\t{r}\tQX{r}{c}\tR5\t{h}",
+    ),
+    ("Rack ID:,R55\nRack,Tube position,Code,Height", "R55,{r}{c},QX{r}{c},{h}"),
+    ("", "{r}0{c},QX{r}{c},{h}"),
+    ("", "{r}{c},QX{r}{c},{h}"),
+]
+every_layout = pytest.mark.parametrize("layout", LAYOUTS, ids=lambda layout: layout[1])
+
+
+def rack(layout, wells):
+    lines = [layout[1].format(r=well[0], c=well[1], h=HEIGHTS[well]) for well in wells]
+    return "\n".join([layout[0], *lines])
+
+
+def belt(batch):
+    return [id and id[2:] for id in batch.ids]
+
+
+@every_layout
+@pytest.mark.parametrize("wells", [BY_ROWS, BY_COLUMNS])
+def test_wells_in_order_are_read_so_and_are_no_ids(layout, wells):
+    batch = read(rack(layout, wells))
+    assert (belt(batch), batch.heights) == (wells, [HEIGHTS[well] for well in wells])
+
+
+@every_layout
+def test_shuffled_wells_are_asked_about(layout):
+    shuffled = ["B2", "A1", "B1", "A3", "B3", "A2"]
+    sheet = rack(layout, shuffled)
+    assert choices(sheet)[:2] == [{"well_order": "rows"}, {"well_order": "columns"}]
+    assert list(map(belt, outcomes(sheet))) == [BY_ROWS, BY_COLUMNS, shuffled]
+
+
+def test_well_order_overrules_the_order_of_the_rows():
+    assert belt(read(rack(LAYOUTS[0], BY_ROWS), well_order="Columns")) == BY_COLUMNS
+    assert "well_order='snake'" in refusal(rack(LAYOUTS[0], BY_ROWS), well_order="snake")
+
+
+def test_wells_sorted_as_text_are_out_of_order():
+    wells = sorted(f"A{n}" for n in range(1, 13))
+    sheet = "Well,Height\n" + "".join(f"{well},{well[1:]}.5\n" for well in wells)
+    assert outcomes(sheet)[0].heights == [n + 0.5 for n in range(1, 13)]
+
+
+def test_a_well_is_used_once():
+    assert "row 4: its slot is also that of row 2" in refusal(rack(LAYOUTS[0], ["A1", "A2", "A1"]))
+
+
+def test_names_like_wells_stay_ids_under_a_name_for_ids():
+    assert read("Sample,Height\nB2,4\nA1,7\nA3,5").ids == ["B2", "A1", "A3"]
+    assert read("Well,Height\nA1,4\nA2,7").ids is None
+
+
+def test_a_code_that_was_not_read_is_no_id():
+    assert read("Well,Barcode,Height\nA1,QX1,4\nA2,NO READ,7\nA3,QX3,5").ids == ["QX1", None, "QX3"]
+
+
+def test_the_map_of_a_rack():
+    sheet = "Heights, rack 4\n,1,2,3\nA,27.9,33.1,22.6\nB,35.2,31.4,28.3"
+    assert "map of a rack" in refusal(sheet)
+    for order, wells in (("rows", BY_ROWS), ("columns", BY_COLUMNS)):
+        assert read(sheet, well_order=order).heights == [HEIGHTS[well] for well in wells]
