@@ -20,3 +20,12 @@ def test_lists_take_two_times(at_lab, lab):
     assert [job["id"] for job in at_lab("jobs", "list", *bounds, "--json").json] == [jobs[1]["id"]]
     events = at_lab("jobs", "events", *bounds, "--json").json
     assert {event["job"] for event in events} == {jobs[1]["id"]}
+
+
+def test_a_report_comes_as_a_page_or_as_json(at_lab, lab, tmp_path):
+    job = lab.until(lab.submit(EXAMPLE, arm="quick", label="Ž 7"), "succeeded")["id"]
+    assert "<h1>Sorting report: Ž 7</h1>" in at_lab("jobs", "report", job).out
+    assert at_lab("jobs", "report", job, "-o", tmp_path / "tray.html").out == ""
+    assert "Not verified" in (tmp_path / "tray.html").read_text(encoding="utf-8")
+    assert at_lab("jobs", "report", job, "--json").json["job"] == lab.status(job)
+    assert "no job" in at_lab("jobs", "report", "absent", status=2).err

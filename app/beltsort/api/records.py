@@ -25,6 +25,7 @@ from beltsort.schemas import (
     JobStatus,
     MoveRecord,
     Page,
+    Report,
     Stats,
     StoredReading,
 )
@@ -42,6 +43,8 @@ _BELT_HEADERS = {
     ),
     "Belt-Verified": header("With CSV: the job's `verified`."),
 }
+# The page needs nothing but its own styles.
+_REPORT_POLICY = {"Content-Security-Policy": "default-src 'none'; style-src 'unsafe-inline'"}
 _STORED = refusals("busy", "store_unavailable")
 _AS_FILE = ("format", "escape")
 
@@ -194,6 +197,23 @@ async def list_readings(
 ) -> Response:
     """Every reading of a job's belt as it was given, with its result, oldest first."""
     return _json(await service_of(request).lists.readings(id, cursor, limit))
+
+
+@router.get(
+    "/v1/jobs/{id}/report",
+    response_model=Report,
+    responses={200: {"content": {"text/html": TEXT}}},
+    dependencies=[only_filters("format", paged=False)],
+    openapi_extra=refusals("too_large", "busy", "store_unavailable"),
+)
+async def get_report(
+    request: Request, id: str, format: Literal["json", "html"] = "json"
+) -> Response:
+    """All that is known of a job. As `html` it is one page, to print or to file."""
+    body = await service_of(request).reports.write(id, html=format == "html")
+    if format == "html":
+        return Response(body, headers=_REPORT_POLICY, media_type="text/html")
+    return Response(body, media_type="application/json")
 
 
 @router.get(

@@ -84,7 +84,7 @@ for _name, _help in {
     _jobs.command(_name, help=_help)(jobs.action(_name))
 for _command in (records.belt, records.batch, records.moves, readings.readings, events.events):
     _jobs.command()(_command)
-for _command in (jobs.delete, listing.prune):
+for _command in (records.report, jobs.delete, listing.prune):
     _jobs.command()(_command)
 app.add_typer(_jobs, name="jobs", rich_help_panel="Using the service")
 

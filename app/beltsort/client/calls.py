@@ -34,6 +34,7 @@ from beltsort.schemas import (
     Page,
     Plan,
     RemovedSample,
+    Report,
     Stats,
     StoredReading,
 )
@@ -337,11 +338,17 @@ class Calls:
             path = job_path(job, records)
         else:
             raise ValueError("Ask for jobs, events or stats, or for the belt or moves of one job.")
-        query["format"] = "csv"
-        response = yield from self._transport.send("GET", path, repeatable=True, query=query)
-        if not response.headers.get("content-type", "").startswith("text/csv"):
-            raise unexpected(response)
-        return response.content
+        return (yield from self._file(path, "csv", query))
+
+    @call
+    def report(self, job: str) -> Steps[Report]:
+        """Return all that is known of the job."""
+        return self._read(Report, job_path(job, "report"))
+
+    @call
+    def report_html(self, job: str) -> Steps[bytes]:
+        """Return the job's report as one page, to print or to file."""
+        return self._file(job_path(job, "report"), "html", {})
 
     @call
     def stats(
@@ -409,6 +416,13 @@ class Calls:
             "GET", path, repeatable=True, query=query, timeout=silence
         )
         return parsed(kind, response)
+
+    def _file(self, path: str, format: str, query: Mapping[str, object]) -> Steps[bytes]:
+        query = {**query, "format": format}
+        response = yield from self._transport.send("GET", path, repeatable=True, query=query)
+        if not response.headers.get("content-type", "").startswith(f"text/{format}"):
+            raise unexpected(response)
+        return response.content
 
     def _items(self, kind: type[Page[ModelT]], path: str, **query: object) -> Items[ModelT]:
         # Most callers want only the first few, and the rest want few requests.

@@ -3,6 +3,7 @@
 from dataclasses import dataclass, field, replace
 from typing import Any
 
+from beltsort import __version__
 from beltsort.jobs.model import HOLDING, SERVICE, Actor, Arm, Job, JobView, Phase, Request, State
 from beltsort.jobs.packed import PackedPlan
 from beltsort.jobs.reasons import job_wait
@@ -119,7 +120,15 @@ def _event_for(arm: Arm, old: Job, new: Job, actor: Actor) -> Entry | None:
             needs_person=bool(wait and wait.needs_person),
             begun=new.started_at is not None,
             message=wait and wait.message,
+            **({"start": _facts_at_start(arm)} if new.started_at and not old.started_at else {}),
         )
     if new.requested is not old.requested and new.requested not in (None, Request.STOP):
         return entry(f"{new.requested}_requested", arm.name, new, actor)
     return entry("note", arm.name, new, actor) if actor.note else None
+
+
+def _facts_at_start(arm: Arm) -> dict[str, object]:
+    """Return what the job's report needs, and what may have changed by the time that it is made."""
+    setup = {"driver": arm.setup.driver, "hardware": arm.setup.hardware}
+    link = {"description": arm.description, "slots": arm.slots, "reach": arm.reach}
+    return {"version": __version__} | setup | link

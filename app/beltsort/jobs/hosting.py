@@ -18,6 +18,7 @@ class LinkState:
     online: bool = False
     # None until the first try has ended.
     offline_cause: str | None = None
+    description: str | None = None
     slots: int | None = None
     reach: int | None = None
     move_seconds: float | None = None
@@ -66,6 +67,7 @@ def note_link(arm: Arm, link: LinkState, clock: float) -> Change:
         online=True,
         offline_cause=None,
         offline_since=None,
+        description=link.description,
         slots=link.slots,
         reach=link.reach,
         move_seconds=arm.move_seconds if link.move_seconds is None else link.move_seconds,
@@ -88,4 +90,4 @@ def report_outage(arm: Arm, clock: float) -> Change:
 
 def _offline(arm: Arm, cause: str | None, clock: float) -> Arm:
     since = clock if arm.online or arm.term == 0 else arm.offline_since
-    return replace(arm, online=False, offline_cause=cause, offline_since=since)
+    return replace(arm, online=False, offline_cause=cause, offline_since=since, description=None)

@@ -318,6 +318,8 @@ class Arm:
     offline_cause: str | None = None
     # On the store's clock. It is None once the outage is in the event log.
     offline_since: float | None = None
+    # What it said of itself when its link was opened.
+    description: str | None = None
     slots: int | None = None
     reach: int | None = None
     move_seconds: float | None = None

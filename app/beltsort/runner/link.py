@@ -190,6 +190,7 @@ class Link:
         self.session += 1
         self.state = LinkState(
             online=True,
+            description=info.description or None,
             slots=info.slots,
             reach=info.reach,
             move_seconds=info.move_seconds,

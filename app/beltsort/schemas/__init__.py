@@ -32,6 +32,7 @@ from beltsort.schemas.readings import (
     StartRequest,
     StoredReading,
 )
+from beltsort.schemas.report import Report, ReportedArm, ReportedSample
 from beltsort.schemas.stats import Stats
 
 __all__ = [
@@ -64,6 +65,9 @@ __all__ = [
     "Ready",
     "Reason",
     "RemovedSample",
+    "Report",
+    "ReportedArm",
+    "ReportedSample",
     "ResetRequest",
     "Resolution",
     "Sample",

@@ -21,6 +21,7 @@ from beltsort.service.metrics import Metrics
 from beltsort.service.plans import Plans
 from beltsort.service.polling import Polling
 from beltsort.service.readings import Readings
+from beltsort.service.reports import Reports
 from beltsort.service.retention import remove_old_jobs
 from beltsort.service.stats import Statistics
 from beltsort.service.stops import Stops
@@ -69,6 +70,7 @@ class Service:
         self.lists = Lists(store, self.arms)
         self.belts = Belts(store, workers)
         self.events = Events(store)
+        self.reports = Reports(store, workers)
         self.statistics = Statistics(store)
         self._retention_days = retention_days
         self._couriers = [Courier(each, store, self.metrics.count_try) for each in endpoints]

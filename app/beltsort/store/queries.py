@@ -197,6 +197,11 @@ class Reader:
     def plan(self, job: Job) -> PackedPlan:
         return self._blobs(PackedPlan, job)
 
+    def first_belt(self, job: Job) -> bytes | None:
+        """Return the belt before the first move, if the plan no longer begins from that."""
+        query = select(t.plans.c.first_belt).where(t.plans.c.job_seq == job.seq)
+        return self.connection.scalar(query)
+
     def finish_times(self, job: Job, after: int, last: int) -> list[str]:
         moves = t.finished_moves.c
         query = select(moves.finished_at).where(

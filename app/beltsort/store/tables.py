@@ -59,6 +59,7 @@ arms = Table(
     Column("reset_confirmed", Boolean, nullable=False),
     Column("last_job", Text),
     Column("term", BigInteger, nullable=False),
+    Column("description", _Words),
     Column("slots", BigInteger),
     Column("reach", BigInteger),
     Column("move_seconds", Double),
@@ -134,6 +135,8 @@ plans = Table(
     Column("base", Integer, nullable=False),
     Column("belt", LargeBinary, nullable=False),
     Column("moves", LargeBinary, nullable=False),
+    # The belt before the first move, once `belt` is a later one.
+    Column("first_belt", LargeBinary),
 )
 
 finished_moves = Table(

@@ -31,6 +31,11 @@ _ADVANCE = _UPDATE_JOB.where(
     t.jobs.c.moves_done == bindparam("after"),
 )
 _PROGRESS = ("moves_done", "next_a", "next_b", "seconds_left", "move_seconds", "moving_seconds")
+_KEEP_FIRST_BELT = (
+    update(t.plans)
+    .where(t.plans.c.base == 0, t.plans.c.first_belt.is_(None))
+    .values(first_belt=t.plans.c.belt)
+)
 _FINISH_MOVE = insert(t.finished_moves)
 _LOG = insert(t.events)
 _MARKS = select(t.marks).where(t.marks.c.arm == bindparam("of"))
@@ -89,6 +94,9 @@ class Writer(Reader):
             self.changed_arms.add(job.arm)
             if change.plan:
                 of_job = t.plans.c.job_seq == job.seq
+                corrected = job.started_at and any(e.event == "resolved" for e in change.events)
+                if corrected or change.plan.base:
+                    self.connection.execute(_KEEP_FIRST_BELT.where(of_job))
                 self.connection.execute(update(t.plans).where(of_job), vars(change.plan))
             if change.finishes_move:
                 self._finish_move(job)

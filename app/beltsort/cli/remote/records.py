@@ -1,6 +1,10 @@
-"""`beltsort jobs belt`, `batch` and `moves`: what a job holds, as a table, as JSON or as CSV."""
+"""`beltsort jobs belt`, `batch`, `moves` and `report`: what a job holds."""
 
-from typing import TYPE_CHECKING
+import sys
+from pathlib import Path
+from typing import TYPE_CHECKING, Annotated
+
+import typer
 
 from beltsort.cli.output import (
     counted,
@@ -22,6 +26,7 @@ from beltsort.cli.remote.connection import (
     connected,
     require_one_form,
 )
+from beltsort.errors import invalid
 
 if TYPE_CHECKING:
     from beltsort.client import Client
@@ -75,6 +80,28 @@ def moves(
                 (">move", ">from", ">to", "finished"),
                 ((m.number, m.a, m.b, local_time(m.finished_at)) for m in client.moves(job)),
             )
+
+
+def report(
+    job: Job,
+    output: Annotated[
+        Path | None, typer.Option("--output", "-o", metavar="FILE", help="Write it to this file.")
+    ] = None,
+    as_json: Json = False,
+    url: Url = LOCAL_URL,
+    token: Token = None,
+) -> None:
+    """Print a job's report: one HTML page, to print or to file."""
+    if sys.stdout.isatty() and not (output or as_json):
+        raise invalid("The report is a web page. Name a file for it, as in -o report.html.")
+    with connected(url, token) as client:
+        data = client.report(job).model_dump_json().encode() if as_json else client.report_html(job)
+    if output:
+        output.write_bytes(data)
+    elif as_json:
+        show_json(data.decode())
+    else:
+        sys.stdout.buffer.write(data)
 
 
 def _show_belt_csv(client: "Client", job: str) -> None:
