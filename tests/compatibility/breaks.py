@@ -43,7 +43,7 @@ def _in_call(name, was, now):
         # None stands for a choice that is made later, which other tests hold to the old results.
         if not before.get("required") and after.get("default") not in (None, before.get("default")):
             yield f"{name} has another default for {key}"
-        if before.get("by_name") and after.get("by_name") is False:
+        if key != "self" and before.get("by_name") and after.get("by_name") is False:
             yield f"{name} does not take {key} by name"
         if before.get("switch") != after.get("switch"):
             yield f"{name} has changed whether {key} takes a value"

@@ -170,7 +170,7 @@ async def serve(
             certificate_chain=chain,
             private_key=key,
             # Otherwise a second gateway on this port would quietly get half of the calls.
-            options={"grpc.so_reuseport": 0},
+            options={"grpc.so_reuseport": False},
             uuid=uuid,
             name="beltsort",
             type="BeltSorter",
