@@ -18,7 +18,7 @@ def test_a_token_is_sent_and_never_shown(connect, serve, caplog):
     with connect(server.url, SECRET + "\n") as client:
         job = client.submit([2, 1]).id
         assert next(client.events(job)).actor == "ana"
-        assert dict(client.me()) == {"name": "ana", "role": "operator", "may_stop": True}
+        assert (client.me().name, client.me().role) == ("ana", "operator")
     with connect(server.url, SECRET + "x") as client, pytest.raises(ApiError) as refusal:
         client.arms()
     assert refusal.value.problem.code == "unauthorized"

@@ -78,7 +78,7 @@ class Calls:
         return self._read(Caller, "/v1/me")
 
     @call
-    def plan(self, batch: Batch, *, with_heights: bool = False, **options: Any) -> Steps[Plan]:
+    def plan(self, /, batch: Batch, *, with_heights: bool = False, **options: Any) -> Steps[Plan]:
         """Plan a list of heights or samples, or a file given by its path or its bytes."""
         query = {**options, "with_heights": "true" if with_heights else None}
         response = yield from self._transport.send(
@@ -98,6 +98,7 @@ class Calls:
     @call
     def submit(
         self,
+        /,
         batch: Batch | None = None,
         *,
         key: str | None = None,
