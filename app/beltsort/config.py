@@ -5,8 +5,11 @@ import codecs
 import os
 import re
 import tomllib
+from functools import lru_cache
+from ipaddress import IPv6Address, ip_address
 from pathlib import Path
 from typing import Annotated, Any, Literal
+from urllib.parse import urlsplit
 
 import platformdirs
 from pydantic import BaseModel, ConfigDict, Field, SecretStr, ValidationError, field_validator
@@ -51,6 +54,51 @@ class Token(BaseModel):
         if not re.fullmatch(r"[0-9a-fA-F]{64}", digest):
             raise ValueError("must be the 64 hex digits that `beltsort token` prints")
         return digest.lower()
+
+
+class Tls(BaseModel):
+    """The PEM files with which the service speaks HTTPS."""
+
+    model_config = ConfigDict(extra="forbid")
+
+    certificate: Path
+    key: Path
+
+
+class Oidc(BaseModel):
+    """The provider at which people sign in, and the role that each of its groups has here."""
+
+    model_config = ConfigDict(extra="forbid")
+
+    issuer: str
+    client_id: str = Field(min_length=1)
+    client_secret: SecretStr | None = None
+    audience: str | None = None
+    scopes: list[str] = ["profile"]
+    groups_claim: str = "groups"
+    roles: dict[str, Role]
+
+    @field_validator("issuer")
+    @classmethod
+    def _is_secure(cls, issuer: str) -> str:
+        if not is_secure(issuer):
+            raise ValueError("must begin with https://, unless the provider is on this machine")
+        return issuer
+
+
+@lru_cache(maxsize=64)
+def is_loopback(host: str) -> bool:
+    try:
+        ip = ip_address(host)
+    except ValueError:
+        return host.lower() in ("localhost", "localhost.")
+    return ((isinstance(ip, IPv6Address) and ip.ipv4_mapped) or ip).is_loopback
+
+
+def is_secure(url: str) -> bool:
+    """Whether nobody on the network can read or change what is sent there."""
+    scheme, host = (parts := urlsplit(url)).scheme, parts.hostname or ""
+    return bool(host) and (scheme == "https" or (scheme == "http" and is_loopback(host)))
 
 
 class EndpointTable(BaseModel):
@@ -102,8 +150,17 @@ class Settings(BaseSettings):
     log_format: Literal["text", "json"] = "text"
     arms: dict[str, dict[str, Any]] = Field(default={"sim": {}})
     tokens: dict[str, Token] = {}
+    oidc: Oidc | None = None
+    tls: Tls | None = None
+    # Says that a proxy in front does the TLS.
+    plain_http: bool = False
     webhooks: dict[str, WebhookTable] = {}
     notify: dict[str, EndpointTable] = {}
+
+    @property
+    def knows_callers(self) -> bool:
+        """If not, it serves anyone on its own machine, and nobody else."""
+        return bool(self.tokens or self.oidc)
 
     @classmethod
     def settings_customise_sources(
@@ -200,8 +257,10 @@ def _from_file(file: Path) -> dict[str, Any]:
         raise SetupError(f"{file}: line {line} is not UTF-8; save the file as UTF-8") from None
     except (ValueError, RecursionError) as error:
         raise SetupError(f"{file} is not valid TOML: {error}") from None
-    if isinstance(folder := values.get("state_dir"), str):
-        values["state_dir"] = file.absolute().parent / Path(folder).expanduser()
+    tls = values.get("tls")
+    for table, key in ((values, "state_dir"), (tls, "certificate"), (tls, "key")):
+        if isinstance(table, dict) and isinstance(table.get(key), str):
+            table[key] = file.absolute().parent / Path(table[key]).expanduser()
     database = values.get("database")
     if isinstance(database, str) and database.startswith(_SQLITE):
         path = database.removeprefix(_SQLITE)

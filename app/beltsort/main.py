@@ -4,6 +4,7 @@ import asyncio
 import logging
 import signal
 import socket
+import ssl
 import sys
 from collections.abc import Callable
 from contextlib import closing, suppress
@@ -15,12 +16,14 @@ import uvicorn
 from beltsort import __version__
 from beltsort.api.app import create_app
 from beltsort.api.connections import PIECE_BYTES, Connection, Connections, answer_on_connection
-from beltsort.config import Settings
+from beltsort.api.oidc import Provider
+from beltsort.config import Settings, Tls, is_loopback
 from beltsort.delivery import build_endpoints
 from beltsort.drivers.registry import build_drivers
 from beltsort.errors import SetupError
 from beltsort.logs import configure_logs
 from beltsort.planning import COMPILED
+from beltsort.runner.supervision import supervise
 from beltsort.service.service import Service
 from beltsort.store import open_store
 
@@ -43,12 +46,14 @@ def serve(read_settings: Callable[[], Settings]) -> None:
             f"assume_local_peers is refused with the hardware arm {hardware[0]}; use tokens instead"
         )
     endpoints = build_endpoints(settings)
-    connections = Connections(_raise_file_limit(), None)
+    _require_secrecy(settings)
+    provider = settings.oidc and Provider(settings.oidc)
+    connections = Connections(_raise_file_limit(), _tls_context(settings.tls))
     # The port comes before the arms: a service that can't be told to stop must not move one.
     with closing(open_store(settings.database)) as store, _listen(settings) as listener:
         service = Service(store, drivers, settings.state_dir, endpoints, settings.retention_days)
         config = uvicorn.Config(
-            partial(answer_on_connection, create_app(service, settings)),
+            partial(answer_on_connection, create_app(service, settings, provider)),
             interface="asgi3",
             http=partial(Connection, connections),  # type: ignore[arg-type]
             h11_max_incomplete_event_size=PIECE_BYTES,
@@ -69,7 +74,7 @@ def serve(read_settings: Callable[[], Settings]) -> None:
         # uvloop accepts one connection a turn on each socket. With only one, a stop would queue
         # behind a flood of others.
         copies = [listener.dup() for _ in range(0 if sys.platform == "win32" else _LISTENERS - 1)]
-        _Server(config, service, reload).run([listener, *copies])
+        _Server(config, service, reload, provider).run([listener, *copies])
 
 
 class _TokenReload:
@@ -89,8 +94,10 @@ class _TokenReload:
         self.asked = False
         try:
             fresh = await asyncio.to_thread(self._read_settings)
-            if self.settings.tokens and not fresh.tokens:
+            after = self.settings.model_copy(update={"tokens": fresh.tokens})
+            if self.settings.knows_callers and not after.knows_callers:
                 raise SetupError("it has no tokens, which would let in every local request")
+            _require_secrecy(after)
         except Exception as error:
             # Whatever is wrong with the file, the arms must go on.
             cause = error if isinstance(error, SetupError) else type(error).__name__
@@ -103,20 +110,30 @@ class _TokenReload:
 
 
 class _Server(uvicorn.Server):
-    def __init__(self, config: uvicorn.Config, service: Service, reload: _TokenReload) -> None:
+    """Starts the service before the first request, and lets its moves finish before the last."""
+
+    def __init__(
+        self,
+        config: uvicorn.Config,
+        service: Service,
+        reload: _TokenReload,
+        provider: Provider | None,
+    ) -> None:
         super().__init__(config)
+        self._provider = provider
         self._service = service
         self._reload = reload
 
     async def startup(self, sockets: list[socket.socket] | None = None) -> None:
         assert sockets
+        if self._provider:
+            self._following = supervise("fetching the provider's keys", self._provider.follow)
         await self._service.start()
         await super().startup(sockets)
         host, port = sockets[0].getsockname()[:2]
         address = f"[{host}]" if ":" in host else host
-        log.log(
-            max(logging.INFO, log.getEffectiveLevel()), "serving on http://%s:%d", address, port
-        )
+        url = f"{'https' if self._reload.settings.tls else 'http'}://{address}:{port}"
+        log.log(max(logging.INFO, log.getEffectiveLevel()), "serving on %s", url)
 
     async def on_tick(self, counter: int) -> bool:
         if self._reload.asked:
@@ -136,6 +153,30 @@ class _Server(uvicorn.Server):
         # A second Ctrl-C ends the process at once. To the jobs that is a crash, which they survive.
         signal.signal(signal.SIGINT, signal.SIG_DFL)
         self.should_exit = True
+
+
+def _require_secrecy(settings: Settings) -> None:
+    private = settings.tls or settings.plain_http or is_loopback(settings.host)
+    if settings.knows_callers and not private:
+        raise SetupError(
+            f"on {settings.host}, tokens would cross the network in the clear; add [tls], as from "
+            "`beltsort certificate HOST`, or set plain_http = true if a proxy in front does the TLS"
+        )
+
+
+def _tls_context(files: Tls | None) -> ssl.SSLContext | None:
+    if files is None:
+        return None
+    context = ssl.SSLContext(ssl.PROTOCOL_TLS_SERVER)
+    try:
+        # With no password given, OpenSSL would wait for one at the terminal.
+        context.load_cert_chain(files.certificate, files.key, password="")
+    except OSError as error:
+        raise SetupError(
+            f"tls: can't use {files.certificate} with {files.key} ({error.strerror}); "
+            "they must be a matching pair of PEM files, and the key must have no password"
+        ) from None
+    return context
 
 
 def _listen(settings: Settings) -> socket.socket:

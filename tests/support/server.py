@@ -35,12 +35,13 @@ class Server:
         self.command = command
         self.port = 0
         self.process = None
-        # It speaks no TLS, and loading the certificates is slow.
+        self.scheme = "http"
+        # Loading the authorities is slow.
         self.http = httpx.Client(timeout=90, trust_env=False, verify=False)
 
     @property
     def url(self):
-        return f"http://127.0.0.1:{self.port}"
+        return f"{self.scheme}://127.0.0.1:{self.port}"
 
     def start(self):
         flags = ["--config", self.config, "--port", str(self.port), "--database", self.database]
@@ -64,9 +65,10 @@ class Server:
         def announced():
             text = self.log.read_bytes()[offset:].decode()
             assert self.process.poll() is None, text
-            return re.search(r"serving on http://\S+:(\d+)", text)
+            return re.search(r"serving on (https?)://\S+:(\d+)", text)
 
-        self.port = int(eventually(announced, 90)[1])
+        self.scheme, port = eventually(announced, 90).groups()
+        self.port = int(port)
         self.http.base_url = self.url
         return self
 

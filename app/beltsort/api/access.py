@@ -2,8 +2,8 @@
 
 import hashlib
 import hmac
+import re
 from functools import lru_cache, partial
-from ipaddress import IPv6Address, ip_address
 from urllib.parse import urlsplit
 
 from starlette.datastructures import Headers
@@ -11,13 +11,15 @@ from starlette.middleware.cors import CORSMiddleware
 from starlette.responses import Response
 from starlette.types import ASGIApp, Receive, Scope, Send
 
+from beltsort.api.oidc import Provider, UnknownKey
 from beltsort.api.problems import problem_response
-from beltsort.config import Settings
+from beltsort.config import Settings, is_loopback
 from beltsort.errors import Refusal
 from beltsort.jobs.model import Actor
 
 _OPEN_PATHS = ("/", "/health", "/ready", "/docs", "/openapi.json")
 _OPEN_FOLDERS = ("/dashboard/", "/docs/")
+_STOPPING = re.compile(r"/v1/arms/[^/]+/stop")
 _FORWARDING = frozenset(
     b"forwarded via x-forwarded-for x-forwarded-host x-forwarded-proto x-forwarded-port "
     b"x-forwarded-server x-forwarded-prefix x-real-ip x-client-ip true-client-ip "
@@ -27,16 +29,18 @@ _FORWARDING = frozenset(
 
 def is_open(method: str, path: str) -> bool:
     """Whether it is served to a caller who is not known."""
-    return method in ("GET", "HEAD") and (path in _OPEN_PATHS or path.startswith(_OPEN_FOLDERS))
+    is_page = path in _OPEN_PATHS or path.startswith(_OPEN_FOLDERS)
+    return path == "/sign-in" or (is_page and method in ("GET", "HEAD"))
 
 
 class Access:
     """Refuses a request, or puts its `Actor` in `scope["actor"]`.
 
-    `settings.tokens` may be replaced at any time, so a stream calls `scope["still_allowed"]`.
+    A token may be withdrawn or run out at any time, so a stream calls `scope["still_allowed"]`.
     """
 
-    def __init__(self, app: ASGIApp, settings: Settings) -> None:
+    def __init__(self, app: ASGIApp, settings: Settings, provider: Provider | None) -> None:
+        self._provider = provider
         self._app = app
         self._settings = settings
         self._local = Actor(name="local", assumed_local=settings.assume_local_peers)
@@ -44,7 +48,12 @@ class Access:
     async def __call__(self, scope: Scope, receive: Receive, send: Send) -> None:
         headers: dict[bytes, bytes] = dict(scope["headers"])
         try:
-            scope["actor"] = self._admit(scope, headers)
+            try:
+                scope["actor"] = self._admit(scope, headers)
+            except UnknownKey:
+                assert self._provider
+                await self._provider.refresh()
+                scope["actor"] = self._admit(scope, headers)
             if "\0" in scope["path"]:
                 raise Refusal("not_found", "No path holds a NUL. See /docs.")
         except Refusal as refusal:
@@ -57,11 +66,11 @@ class Access:
         return await self._app(scope, receive, send)
 
     def _admit(self, scope: Scope, headers: dict[bytes, bytes]) -> Actor | None:
-        if not self._settings.tokens:
+        if not self._settings.knows_callers:
             self._require_local(scope, headers)
         if b"origin" in headers or b"sec-fetch-site" in headers:
             self._require_own_page(scope, headers)
-        return self._actor(scope, headers) if self._settings.tokens else self._local
+        return self._actor(scope, headers) if self._settings.knows_callers else self._local
 
     def _allows(self, scope: Scope, headers: dict[bytes, bytes]) -> bool:
         try:
@@ -73,12 +82,13 @@ class Access:
     def _require_local(self, scope: Scope, headers: dict[bytes, bytes]) -> None:
         # A connection that was reset has no peer any more. Only a local one can reach loopback.
         peer = scope.get("client") or scope.get("server")
-        if not (self._settings.assume_local_peers or (peer and _is_loopback(peer[0]))):
+        if not (self._settings.assume_local_peers or (peer and is_loopback(peer[0]))):
             fault = "comes from another machine"
         elif not _is_loopback_host(headers.get(b"host", b"")):
             fault = "names a Host other than localhost"
-        elif not _FORWARDING.isdisjoint(headers):
-            fault = "comes through a proxy"
+        # nginx long spoke HTTP/1.0 by default, and added no header.
+        elif not _FORWARDING.isdisjoint(headers) or scope["http_version"] == "1.0":
+            fault = "comes through a proxy, or in HTTP/1.0 as from one"
         else:
             return
         raise Refusal(
@@ -111,6 +121,9 @@ class Access:
         digest = hashlib.sha256(secret.strip()).hexdigest()
         tokens = self._settings.tokens
         names = [name for name in tokens if hmac.compare_digest(digest, tokens[name].sha256)]
+        if not names and self._provider and secret.count(b".") == 2:
+            stopping = scope["method"] == "POST" and bool(_STOPPING.fullmatch(scope["path"]))
+            return self._provider.actor(secret.strip().decode("latin-1"), stopping=stopping)
         if not names:
             raise Refusal("unauthorized", "The token is not known. Check it, or ask for a new one.")
         token = tokens[names[0]]
@@ -127,18 +140,9 @@ class Cors(CORSMiddleware):
 
 
 @lru_cache(maxsize=64)
-def _is_loopback(address: str) -> bool:
-    try:
-        ip = ip_address(address)
-    except ValueError:
-        return False
-    return ((isinstance(ip, IPv6Address) and ip.ipv4_mapped) or ip).is_loopback
-
-
-@lru_cache(maxsize=64)
 def _is_loopback_host(host: bytes) -> bool:
     try:
         name = urlsplit(f"//{host.decode()}").hostname or ""
     except ValueError:
         return False
-    return b"@" not in host and (name in ("localhost", "localhost.") or _is_loopback(name))
+    return b"@" not in host and is_loopback(name)

@@ -11,9 +11,11 @@ from beltsort import __version__
 from beltsort.api import arms, jobs, openapi, operations, plans, records, stream
 from beltsort.api.access import Access, Cors
 from beltsort.api.guards import guard
+from beltsort.api.oidc import Provider
 from beltsort.api.pages import add_pages
 from beltsort.api.problems import answer_errors_as_problems
 from beltsort.api.requests import BodyBudget
+from beltsort.api.sign_in import add_sign_in
 from beltsort.api.timing import Timing
 from beltsort.config import Settings
 from beltsort.service.service import Service
@@ -49,13 +51,14 @@ def create_routes() -> FastAPI:
     return app
 
 
-def create_app(service: Service, settings: Settings) -> ASGIApp:
+def create_app(service: Service, settings: Settings, provider: Provider | None = None) -> ASGIApp:
     routes = create_routes()
     routes.state.service = service
     routes.state.body_budget = BodyBudget()
     add_pages(routes)
+    add_sign_in(routes, provider)
     answer_errors_as_problems(routes)
-    app: ASGIApp = Access(routes, settings)
+    app: ASGIApp = Access(routes, settings, provider)
     if settings.cors_origins:
         # Outside, since a preflight carries no token and a page must be able to read a refusal.
         app = Cors(

@@ -76,6 +76,8 @@ class Connection(asyncio.Protocol):
         # Each request's scope gets a copy of this state.
         self._for_uvicorn = for_uvicorn | {"app_state": {"connection": self}}
         self._http: asyncio.Protocol | None = None
+        self._handshake: asyncio.Task[None] | None = None
+        # What was decrypted before the end of the handshake was known here.
         self._early = b""
         self._timer: asyncio.TimerHandle | None = None
         self._handler: asyncio.Task[None] | None = None
@@ -87,16 +89,18 @@ class Connection(asyncio.Protocol):
         self._note()
         if self._connections.tls is None:
             self._speak_http(self._transport)
-        else:
-            # If uvicorn began TLS, a client that never shakes hands would hold a file unseen.
-            self._transport.pause_reading()
-            self._handshake = self._loop.create_task(self._begin_tls(self._connections.tls))
 
     def data_received(self, data: bytes) -> None:
         if self._http:
             self._http.data_received(data)
-        else:
+        elif self._handshake:
             self._early += data
+        else:
+            # If uvicorn began TLS, a client that never shakes hands would hold a file unseen.
+            self._transport.pause_reading()
+            self._handshake = self._loop.create_task(self._shake_hands())
+            # Two turns on, TLS has the transport and has read nothing from it yet.
+            self._loop.call_soon(self._loop.call_soon, self._hand_to_tls, data)
 
     def eof_received(self) -> bool:
         if self._connections.tls:
@@ -168,9 +172,15 @@ class Connection(asyncio.Protocol):
                 self._handler = None
                 self._note()
 
-    async def _begin_tls(self, context: SSLContext) -> None:
-        secure = None
+    def _hand_to_tls(self, data: bytes) -> None:
         if self._open:
+            tls = cast(asyncio.BufferedProtocol, self._transport.get_protocol())
+            memoryview(tls.get_buffer(len(data)))[: len(data)] = data
+            tls.buffer_updated(len(data))
+
+    async def _shake_hands(self) -> None:
+        secure, context = None, self._connections.tls
+        if context and self._open:
             with suppress(OSError):
                 secure = await self._loop.start_tls(
                     self._transport, self, context, server_side=True

@@ -13,6 +13,7 @@ import typer
 from beltsort import __version__
 from beltsort.cli.backup import backup
 from beltsort.cli.batches import with_flags
+from beltsort.cli.certificate import certificate
 from beltsort.cli.check import check
 from beltsort.cli.emulate import emulate
 from beltsort.cli.output import Failure, plain
@@ -95,7 +96,7 @@ _arms.command()(arms.stop)
 _arms.command()(arms.reset)
 app.add_typer(_arms, name="arms", rich_help_panel="Using the service")
 
-for _command in (serve, sila, emulate, check, token, backup):
+for _command in (serve, sila, emulate, check, token, certificate, backup):
     app.command(rich_help_panel="Running the service")(_command)
 
 
