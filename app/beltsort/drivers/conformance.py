@@ -178,10 +178,7 @@ class DriverConformance:
     async def test_the_arm_works_again_after_a_move_timed_out(
         self, rig: Rig, held: asyncio.Task[None]
     ) -> None:
-        held.cancel()
-        await asyncio.wait([held])
-        await asyncio.wait_for(rig.driver.halt(), _PATIENCE_SECONDS)
-        rig.release()
+        await _time_out(rig, held)
         await rig.driver.reset()
         first, second, *rest = belt = rig.belt()[:SAMPLES]
         await rig.driver.reverse(Move(run=await _start(rig.driver, belt), number=1, a=1, b=2))
@@ -297,10 +294,7 @@ class DriverConformance:
     async def test_it_does_not_point_after_a_move_that_was_left_half_done(
         self, rig: Rig, pointer: Points, held: asyncio.Task[None]
     ) -> None:
-        held.cancel()
-        await asyncio.wait([held])
-        await asyncio.wait_for(rig.driver.halt(), _PATIENCE_SECONDS)
-        rig.release()
+        await _time_out(rig, held)
         with pytest.raises(NotStarted):
             await pointer.point(5)
 
@@ -325,6 +319,14 @@ async def _start(driver: Driver[Any], belt: list[int], moves_done: int = 0) -> s
     await driver.home()
     await driver.begin(_run(driver, run, moves_done, belt))
     return run
+
+
+async def _time_out(rig: Rig, held: asyncio.Task[None]) -> None:
+    """Do what the service does with a move that takes too long."""
+    held.cancel()
+    await asyncio.wait([held])
+    await asyncio.wait_for(rig.driver.halt(), _PATIENCE_SECONDS)
+    rig.release()
 
 
 def _expect_belt(rig: Rig, expected: list[int]) -> None:
