@@ -5,7 +5,6 @@ import subprocess
 from contextlib import ExitStack
 
 import pytest
-from sila.framework import create_certificate
 from sila2.client import SilaClient
 
 from tests.support.server import BELTSORT, clean_environment
@@ -18,10 +17,9 @@ UUID = "0b1e5c52-7a53-4c0e-9d0a-3f1d6b8f2a41"
 def pair(tmp_path_factory):
     """The paths of a certificate and of its key."""
     folder = tmp_path_factory.mktemp("certificate")
-    made = create_certificate(UUID, ["127.0.0.1"])
-    (folder / "sila.crt").write_bytes(made.pem_certificate)
-    (folder / "sila.key").write_bytes(made.pem_private_key)
-    return folder / "sila.crt", folder / "sila.key"
+    command = [*BELTSORT, "certificate", "localhost", "--sila", "--uuid", UUID]
+    subprocess.run(command, cwd=folder, check=True)
+    return folder / "beltsort.crt", folder / "beltsort.key"
 
 
 class Gateway:

@@ -7,6 +7,7 @@ from pathlib import Path
 
 import pytest
 import xmlschema
+from cryptography import x509
 from sila2.framework import DefinedExecutionError, InvalidMetadata
 
 from beltsort.sila.server import Features
@@ -77,6 +78,12 @@ def test_each_definition_follows_the_standards_schema(file):
     xmlschema.validate(
         file.read_text(), str(files("sila2") / "resources/xsd/FeatureDefinition.xsd")
     )
+
+
+def test_a_certificate_names_its_server_as_the_standard_says(pair):
+    certificate = x509.load_pem_x509_certificate(pair[0].read_bytes())
+    named = certificate.extensions.get_extension_for_oid(x509.ObjectIdentifier("1.3.6.1.4.1.58583"))
+    assert (certificate.subject.rfc4514_string(), named.value.value) == ("CN=SiLA2", UUID.encode())
 
 
 def test_a_sort_reports_its_progress_and_outlasts_a_pause(lab):
