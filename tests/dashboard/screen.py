@@ -1,6 +1,7 @@
 """The dashboard as a person finds things on it: by role and by name."""
 
 import re
+import time
 
 from playwright.sync_api import expect
 
@@ -8,6 +9,11 @@ from tests.support.belts import arms_belt
 
 # A move that ends only when it is stopped.
 STUCK = {"move_seconds": 3000, "move_timeout_seconds": 6000}
+
+UNVERIFIED = "Done, not verified"
+VERIFIED = "Sorted and verified"
+# The seconds between two keys.
+PERSON, SCANNER = 0.15, 0.01
 
 
 def button(scope, name):
@@ -37,6 +43,7 @@ class Screen:
         self.page = page
         self.faults = []
         self.requests = []
+        self._typed_at = 0
         page.on("pageerror", lambda error: self.faults.append(str(error)))
         page.on("console", self._on_console)
         page.on("request", lambda request: self.requests.append(request))
@@ -93,6 +100,20 @@ class Screen:
             self.page.keyboard.type(id)
             for key in ends:
                 self.page.keyboard.press(key)
+
+    def type(self, text, gap):
+        """Keys that are `gap` seconds apart by their own times, however slow this machine is."""
+        devtools = self.page.context.new_cdp_session(self.page)
+        self._typed_at = max(self._typed_at + 2, time.time())
+        for character in text:
+            self._typed_at += gap
+            key = {"key": character, "text": character, "timestamp": self._typed_at}
+            if character == "\n":
+                key |= {"key": "Enter", "text": "\r", "windowsVirtualKeyCode": 13}
+            devtools.send("Input.dispatchKeyEvent", key | {"type": "keyDown"})
+
+    def next_step(self, arm):
+        return self.arm(arm).locator("button.primary")
 
     def middle(self, locator):
         box = locator.bounding_box()

@@ -102,17 +102,30 @@ def test_a_lock_out_says_who_and_why_and_takes_force_to_override(lab, visit):
     fitter.dialog.get_by_label("Why").fill("New pads, rows=2")
     button(fitter.dialog, "Stop and lock").click()
     expect(operator.outcome("locked")).to_have_text("✓ Locked out")
-    expect(operator.arm("locked")).to_contain_text("sent by the-fitter")
+    expect(operator.arm("locked")).to_contain_text("Locked out by the-fitter")
     expect(operator.arm("locked")).to_contain_text("New pads, rows=2")
 
     button(fitter.arm("locked"), "Reset arm").click()
     button(fitter.dialog, "Leave it locked").click()
     button(operator.arm("locked"), "Reset arm").click()
-    expect(operator.dialog).to_contain_text("locked out by the-fitter")
+    expect(operator.dialog).to_contain_text("Locked out by the-fitter")
     assert lab.get("/v1/arms/locked")["stopped"]["locked"]
     button(operator.dialog, "Force the reset").click()
     lab.until_arm("locked", "idle")
     assert lab.get("/v1/events", arm="locked")["items"][-1]["data"]["forced"]
+    expect(fitter.notices).to_contain_text("Your lock-out of locked was forced by the-operator")
+    expect(operator.notices).to_be_hidden()
+
+
+def test_an_open_page_follows_a_change_of_role(lab, visit):
+    screen = visit(lab.url)
+    sign_in(screen, TOKENS["operator"])
+    expect(button(screen.arm("sim"), "Lock out")).to_be_enabled()
+    # The same token is a viewer's from now on, and no poll fails in between.
+    demoted = lab.http.get("/v1/me", headers={"Authorization": f"Bearer {TOKENS['viewer']}"})
+    screen.page.route("**/v1/me", lambda route: route.fulfill(json=demoted.json()))
+    expect(screen.stop("sim")).to_have_accessible_description("Not with this token")
+    expect(button(screen.arm("sim"), "Lock out")).to_be_disabled()
 
 
 def test_a_submitter_who_may_stop_gets_just_those_controls(lab, visit):

@@ -8,13 +8,13 @@ import openpyxl
 import pytest
 from playwright.sync_api import expect
 
-from tests.dashboard.screen import arms_heights, button, expect_belt, link
+from tests.dashboard.screen import UNVERIFIED, arms_heights, button, expect_belt, link
 from tests.support.belts import EXAMPLE, arms_belt, shuffled, simulator, sorted_origins
 from tests.support.server import Server
 
-DROP = """text => {
+DROP = """texts => {
     const dataTransfer = new DataTransfer();
-    dataTransfer.items.add(new File([text], "tray.csv"));
+    for (const text of [texts].flat()) dataTransfer.items.add(new File([text], "tray.csv"));
     document.body.dispatchEvent(new DragEvent("drop", {dataTransfer, bubbles: true}));
 }"""
 POST_FORM = """action => {
@@ -54,11 +54,27 @@ def test_a_dropped_sheet_shows_how_it_was_read(lab, visit):
     screen.dialog.get_by_label("Label").fill("Tray 9 & more")
     expect(screen.fact("Estimated time")).to_have_text("under 1 s")
     button(screen.dialog, "Submit").click()
-    screen.expect_job("dropped", "Succeeded")
+    screen.expect_job("dropped", UNVERIFIED)
     expect(screen.arm("dropped")).to_contain_text("no real sample was moved")
     assert arms_belt(lab, "dropped") == [2, 3, 1]
     (job,) = lab.get("/v1/jobs", arm="dropped")["items"]
     assert (job["label"], job["strategy"]) == ("Tray 9 & more", "fewest_moves")
+
+
+@pytest.mark.slow
+def test_a_second_file_is_not_ignored_and_a_label_goes_with_its_batch(lab, visit):
+    screen = visit(lab.url)
+    screen.new_batch("dropped", "2 1")
+    label = screen.dialog.get_by_label("Label")
+    label.fill("Abandoned")
+    screen.page.keyboard.press("Escape")
+    screen.page.evaluate(DROP, ["3\n1\n2\n", "4\n5\n"])
+    expect(screen.notices).to_contain_text("Drop one file at a time")
+    button(screen.page, "New batch").click()
+    expect(label).to_have_value("Abandoned")
+    screen.page.evaluate(DROP, "3\n1\n2\n")
+    expect(screen.fact("Samples")).to_have_text("3")
+    expect(label).to_have_value("")
 
 
 @pytest.mark.slow
@@ -80,7 +96,7 @@ def test_an_ambiguous_workbook_asks_for_the_option_that_settles_it(lab, visit):
     choice.click()
     expect(screen.dialog.get_by_label("Sheet", exact=True)).to_have_value("Later")
     button(screen.dialog, "Submit").click()
-    screen.expect_job("chosen", "Succeeded")
+    screen.expect_job("chosen", UNVERIFIED)
     assert arms_belt(lab, "chosen") == [2, 3, 1]
 
 
@@ -107,7 +123,6 @@ def test_the_preview_compares_the_strategies_for_the_chosen_arm(lab, visit):
     heights = shuffled(12)
     screen = visit(lab.url)
     screen.new_batch("short", " ".join(map(str, heights)))
-    expect(screen.dialog).to_contain_text("would turn more samples than the reach of 4")
     plans = [
         lab.post("/v1/plans", heights=heights, arm="short", minimize=goal)
         for goal in ("moves", "seconds")
@@ -117,7 +132,7 @@ def test_the_preview_compares_the_strategies_for_the_chosen_arm(lab, visit):
     expect(screen.dialog.locator(".comparison td").last).to_have_text(re.compile(r"\d s$"))
 
     screen.dialog.get_by_role("combobox", name="Strategy").select_option("Selection")
-    expect(screen.dialog.get_by_role("alert")).to_contain_text("is 4. Choose another strategy.")
+    expect(screen.dialog.get_by_role("alert")).to_contain_text("is 4.")
 
 
 @pytest.mark.slow
@@ -269,6 +284,8 @@ def test_the_history_pages_filters_and_finds_a_job_that_has_an_address(lab, visi
     screen.history.get_by_label("Show jobs").select_option("")
     screen.history.get_by_role("searchbox").fill("ray 20")
     expect(screen.history.get_by_role("link")).to_have_text(["Held", "Tray 20"])
+    screen.history.get_by_role("searchbox").fill(job["id"][:8])
+    expect(screen.history.get_by_role("link")).to_have_text(["Held"])
     link(screen.history, "Held").click()
     screen.page.reload()
     expect(screen.listed("Order").locator("bdi")).to_have_text(["ray 20"])

@@ -31,6 +31,7 @@ ARMS = [
     simulator("picked", jam_at_move=2),
     simulator("restored", jam_at_move=2),
     simulator("short", jam_at_move=1),
+    simulator("late", **STUCK),
 ]
 PIXELS = "canvas => canvas.toDataURL()"
 # The number of different pictures in the frames that follow.
@@ -90,6 +91,33 @@ def test_pause_resume_and_cancel_by_keyboard(lab, visit):
     assert len(screen.sent("GET", f"{job}/belt?format=csv")) == 1
 
 
+def test_a_late_click_on_pause_does_not_hit_the_simulators_next_job(lab, visit):
+    first, second = (lab.submit(EXAMPLE, arm="late", label=label) for label in ("One", "Two"))
+    screen = visit(lab.url)
+    arm = screen.arm("late")
+    screen.expect_job("late", "Running")
+    # No time passes for the page, and it sees nothing between the two jobs.
+    polled = lab.get("/v1/arms")
+    screen.page.route("**/v1/arms?*", lambda route: route.fulfill(json=polled))
+    screen.page.evaluate("() => { const now = performance.now(); performance.now = () => now; }")
+    lab.post("/v1/arms/late/stop")
+    lab.until(first, "needs_attention")
+    lab.act(first, "cancel")
+    lab.post("/v1/arms/late/reset")
+    lab.until(second, "running")
+    screen.page.unroute_all()
+    expect(arm.locator(".job .name")).to_have_text("Two")
+    button(arm, "Pause").click()
+    expect(screen.notices).to_contain_text("“Two” has only just taken the arm")
+    assert not screen.sent("POST", "/pause")
+
+    screen.page.evaluate(
+        "() => { const now = performance.now(); performance.now = () => now + 2e3; }"
+    )
+    button(arm, "Pause").click()
+    expect(arm).to_contain_text("It pauses once the move in flight is over.")
+
+
 def test_the_move_in_flight_is_marked_and_turns_unless_motion_is_unwanted(lab, visit):
     lab.submit(EXAMPLE, arm="stuck")
     screen = visit(lab.url, reduced_motion="reduce")
@@ -111,6 +139,8 @@ def test_reset_pick_a_belt_and_resume(lab, visit):
     arm, dialog = screen.arm("picked"), screen.dialog
     expect(arm).to_contain_text("The order is not known")
     expect(button(arm, "Resume")).to_be_disabled()
+    expect(button(arm, "Resume")).to_have_css("opacity", "0")
+    expect(screen.next_step("picked")).to_have_text(["Reset arm"])
     button(arm, "Resolve").click()
     not_done, done = dialog.locator(".candidate").all()[:2]
     expect(ids_in(not_done)).to_have_text(list("CBAEF"))
@@ -125,6 +155,7 @@ def test_reset_pick_a_belt_and_resume(lab, visit):
     etag = lab.http.get(f"/v1/jobs/{job}").headers["ETag"]
     dialog.get_by_label("Note for the log").fill("Freed the gripper")
     button(dialog, "Record this").click()
+    expect(screen.next_step("picked")).to_have_text(["Resume"])
     button(arm, "Resume").click()
     lab.until(job, "succeeded")
     assert arms_belt(lab, "picked") == sorted_origins(EXAMPLE)
@@ -189,7 +220,7 @@ def test_refusals_keep_the_persons_work_and_do_not_claim_too_much(lab, visit):
     button(dialog, "Record this").click()
     expect(dialog.get_by_role("alert")).to_have_text("The service is busy.")
     expect(dialog.locator(".editor td:nth-child(3)")).to_have_text(["#1", "#3", "#2"])
-    screen.page.keyboard.press("Escape")
+    button(dialog, "Discard").click()
     button(dialog, "Discard it").click()
 
     # As if the job would go on by itself, and the store then failed.

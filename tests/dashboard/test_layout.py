@@ -1,5 +1,7 @@
 """Each STOP can be reached and matched to its arm, from a phone to a wall."""
 
+import re
+
 import pytest
 from playwright.sync_api import expect
 
@@ -26,7 +28,40 @@ CUT_COUNT = """count => {
     const ink = text.getBoundingClientRect(), box = count.getBoundingClientRect();
     return ink.top < box.bottom && ink.right > box.right + 1;
 }"""
-AS_VIEWER = {"name": "wall", "role": "viewer", "may_stop": False}
+AS_VIEWER = {"name": "wall", "role": "viewer", "may_stop": False, "actions": ["read"]}
+
+# Whether all of an element's text lies within it, or else at least the last line.
+WHOLE = "e => e.scrollWidth <= e.clientWidth && e.offsetHeight <= e.parentElement.offsetHeight"
+ENDS_IN_VIEW = "e => e.scrollHeight - e.scrollTop - e.clientHeight < 2 && e.clientHeight > 30"
+
+
+@pytest.mark.slow
+def test_twelve_long_names_leave_room_on_a_phone_either_way_and_on_a_wall(serve, visit):
+    names = [f"haematology-north-wing-sorter-bench-{number:02}" for number in range(1, 13)]
+    server = serve("".join(simulator(name, jam_at_move=1) for name in names))
+    server.until(server.submit(EXAMPLE, arm=names[0]), "needs_attention")
+    screen = visit(server.url)
+    page, arm = screen.page, screen.arm(names[0])
+    screen.expect_job(names[0], "Needs attention")
+    for width, height in [(390, 844), (844, 390)]:
+        page.set_viewport_size({"width": width, "height": height})
+        assert page.locator("#main").bounding_box()["height"] > 300
+        assert arm.locator("h2").evaluate(WHOLE)
+        assert arm.locator(".message").evaluate(ENDS_IN_VIEW)
+        button(arm, "Resolve").press("Enter")
+        assert screen.dialog.bounding_box()["height"] > 330
+        assert page.evaluate(SOUND_STOPS) == names
+        expect(page.locator(".stop bdi").last).to_have_text(
+            re.compile("^.?12$"), use_inner_text=True
+        )
+        page.keyboard.press("Escape")
+
+    page.set_viewport_size({"width": 1366, "height": 768})
+    button(page, "Wall view").click()
+    expect(screen.history).to_be_hidden()
+    screen.poll()
+    assert arm.locator("h2").evaluate(WHOLE)
+    assert arm.locator(".message").evaluate(ENDS_IN_VIEW)
 
 
 @pytest.mark.parametrize("count", [1, 8, 12])

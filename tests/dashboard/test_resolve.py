@@ -53,8 +53,8 @@ def test_give_the_order_and_close_the_gap(tray, visit):
     position.press("Enter")
     expect(rows).to_have_text(list("CDFAEB"))
 
-    screen.page.keyboard.press("Escape")
-    expect(dialog.get_by_role("alert")).to_contain_text(MOVED)
+    button(dialog, "Discard").click()
+    expect(dialog).to_contain_text(MOVED)
     button(dialog, "Keep working").click()
     expect(dialog).to_contain_text("Slide B from position 6 to 5.")
     tray.lay("CDFAB")
@@ -67,6 +67,22 @@ def test_give_the_order_and_close_the_gap(tray, visit):
     link(screen.arm("bench"), "Tray 1").click()
     expect(screen.listed("Order").locator("bdi")).to_have_text(list("DFABC"))
     expect(dialog).to_contain_text("Taken off: E")
+
+
+@pytest.mark.slow
+def test_a_sample_that_was_taken_off_by_mistake_is_put_back_by_hand(tray, visit):
+    job = tray.paused()
+    tray.lab.act(job, "resolve", move=2, belt=[4, 3, 2, 1, 6], removed=[5])
+    screen = visit(tray.lab.url)
+    dialog = screen.dialog
+    button(screen.arm("bench"), "Correct").click()
+    button(dialog, "Put back E").click()
+    button(dialog, "Move E earlier").click()
+    expect(dialog.locator(".gaps li")).to_have_text(["Put E back on position 5."])
+    dialog.get_by_label(NO_GAPS).check()
+    button(dialog, "Record this").click()
+    resume(tray, screen, job)
+    assert tray.ids() == SORTED
 
 
 @pytest.mark.slow
@@ -85,7 +101,7 @@ def test_a_scan_of_the_stretch_settles_the_move(tray, visit, lying, outcome):
     record.click()
     resume(tray, screen, job)
     assert tray.ids() == SORTED
-    assert [e for e in tray.events(job) if e.startswith("check")] == ["check_passed"]
+    assert [e for e in tray.events(job) if "check" in e] == ["check_failed", "check_passed"]
 
 
 @pytest.mark.slow

@@ -6,7 +6,7 @@ import time
 import pytest
 from playwright.sync_api import expect
 
-from tests.dashboard.screen import button, expect_belt, link
+from tests.dashboard.screen import UNVERIFIED, VERIFIED, button, expect_belt, link
 from tests.dashboard.tray import IDS, SAMPLES, SORTED, Tray
 from tests.support.belts import EXAMPLE
 from tests.support.emulator import Bench
@@ -41,7 +41,7 @@ def test_a_pasted_batch_is_scanned_started_and_checked(tray, visit, proxy):
     assert not screen.sent("POST", "/start")
     assert tray.ids() == IDS
     button(dialog, "Start the arm").click()
-    screen.expect_job("bench", "Succeeded")
+    screen.expect_job("bench", UNVERIFIED)
     assert tray.ids() == SORTED
     expect_belt(arm, sorted(EXAMPLE))
     expect(button(arm, "Start")).to_be_disabled()
@@ -52,6 +52,7 @@ def test_a_pasted_batch_is_scanned_started_and_checked(tray, visit, proxy):
     button(dialog, "Record the check").click()
     expect(dialog.get_by_role("alert")).to_contain_text("✓ The check passed.")
     expect(arm).to_contain_text("The whole belt passed a check")
+    screen.expect_job("bench", VERIFIED)
     (job,) = tray.lab.get("/v1/jobs")["items"]
     assert tray.events(job["id"]).count("check_passed") == 2
     assert all("/lab/" in request.url for request in screen.requests)
@@ -67,7 +68,7 @@ def test_a_late_click_on_pause_cannot_start_the_next_batch(tray, visit):
     places, pause = page.evaluate(PLACES), screen.middle(button(arm, "Pause"))
     assert len(places) == 11
     tray.bench.release()
-    screen.expect_job("bench", "Succeeded")
+    screen.expect_job("bench", UNVERIFIED)
     assert page.evaluate(PLACES) == places
     page.mouse.click(*pause)
     expect(dialog).to_have_count(0)
@@ -190,25 +191,8 @@ def test_a_scan_that_is_undone_or_out_of_turn_does_not_start_the_arm(tray, visit
 
 
 @pytest.mark.slow
-def test_a_finished_job_that_fails_a_check_does_not_look_sorted(tray, visit):
-    job = tray.submit()
-    tray.lab.act(job, "start")
-    tray.lab.until(job, "succeeded")
-    screen = visit(tray.lab.url)
-    chips = [screen.arm("bench").locator(".job .chip"), screen.history.locator(".chip")]
-    for ids, state in [("FD", "Check failed"), ("DF", "Succeeded")]:
-        tray.lab.post(f"/v1/jobs/{job}/check", ids=list(ids))
-        for chip in chips:
-            expect(chip).to_have_text(state)
-
-
-@pytest.mark.slow
 def test_a_failed_check_holds_the_job_until_those_positions_pass(tray, visit):
-    job = tray.submit()
-    tray.hold_in_move(job, 1)
-    tray.lab.act(job, "pause")
-    tray.bench.release()
-    tray.lab.until(job, "paused")
+    job = tray.paused()
     screen = visit(tray.lab.url)
     arm, dialog = screen.arm("bench"), screen.dialog
     expect(arm.locator(".card-head .chip")).to_have_text("Paused")
@@ -229,7 +213,6 @@ def test_a_failed_check_holds_the_job_until_those_positions_pass(tray, visit):
     button(arm, "Resume").click()
     tray.lab.until(job, "succeeded")
     assert tray.ids() == SORTED
-    assert len(screen.sent("POST", "/check")) == 2
 
 
 @pytest.mark.slow
@@ -249,11 +232,13 @@ def test_a_cancelled_job_is_kept_on_its_card_and_continued_first(tray, visit):
     button(arm, "Start").click()
     expect(dialog).to_contain_text("Leave the samples as the last job left them.")
     button(dialog, "Start the arm").click()
-    screen.expect_job("bench", "Succeeded")
+    screen.expect_job("bench", UNVERIFIED)
     assert tray.ids() == SORTED
 
     screen.page.goto(f"{tray.lab.url}/#job/{job}")
     expect(dialog).to_contain_text("Cancelled")
+    successor = tray.lab.status(job)["continued_by"]
+    expect(link(dialog, "a later job")).to_have_attribute("href", f"#job/{successor}")
     expect(button(dialog, "Check")).to_be_disabled()
     expect(button(dialog, "Continue")).to_be_disabled()
 
@@ -303,7 +288,7 @@ def test_an_arm_that_requires_a_check_takes_a_sample_with_no_barcode(serve, visi
         job = tray.submit(samples=[*SAMPLES[:5], {"height": 2}])
         screen = visit(tray.lab.url)
         button(screen.arm("bench"), "Start").click()
-        expect(screen.dialog).to_contain_text("starts only after a scan of the whole belt")
+        expect(screen.dialog).to_contain_text("with a scan of the whole belt")
         expect(button(screen.dialog, "Start the arm")).to_be_disabled()
         screen.scan("ABCDE")
         button(screen.dialog, "No barcode").click()

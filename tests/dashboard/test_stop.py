@@ -5,12 +5,12 @@ import re
 import pytest
 from playwright.sync_api import expect
 
-from tests.dashboard.screen import STUCK, button, link
+from tests.dashboard.screen import PERSON, SCANNER, STUCK, button, link
 from tests.support.belts import EXAMPLE, moves_made, simulator
 from tests.support.server import Server
 
 # Each test has an arm to itself.
-ARMS = ["tablet", "locks", "no-locks", "doubted", "overtaken", "unlocked"]
+ARMS = ["tablet", "locks", "no-locks", "doubted", "overtaken", "unlocked", "typed", "unsent"]
 # As on plain http to another machine.
 NO_LOCKS = "delete Navigator.prototype.locks"
 
@@ -124,6 +124,63 @@ def test_a_lock_out_is_never_dropped_in_silence(lab, visit):
 
 
 @pytest.mark.slow
+def test_a_lock_out_that_was_not_sent_says_so_until_that_is_dismissed(lab, visit):
+    screen = visit(lab.url)
+    screen.page.route("**/stop", lambda route: route.abort(), times=1)
+    button(screen.arm("unsent"), "Lock out").press("Enter")
+    button(screen.dialog, "Stop and lock").press("Enter")
+    expect(screen.outcome("unsent")).to_have_text("LOCK FAILED")
+    lab.post("/v1/arms/unsent/stop", lock=True)
+    expect(screen.outcome("unsent")).to_have_text("✓ Locked out")
+    expect(screen.notices).to_contain_text("There is no lock of yours")
+    button(screen.notices, "Dismiss").click()
+    expect(screen.notices).to_be_hidden()
+
+
+@pytest.mark.slow
+def test_enter_in_the_note_locks_the_arm_out_unless_a_scanner_typed_it(lab, visit):
+    screen = visit(lab.url)
+    button(screen.arm("typed"), "Lock out").click()
+    screen.type("R2\n", SCANNER)
+    expect(screen.notices).to_contain_text("A scan confirms nothing")
+    assert not screen.sent("POST", "/stop")
+    screen.type(" is stuck\n", PERSON)
+    expect(screen.outcome("typed")).to_have_text("✓ Locked out")
+    assert lab.get("/v1/arms/typed")["stopped"]["note"] == "R2 is stuck"
+    expect(screen.dialog).to_have_count(0)
+
+
+@pytest.mark.slow
+def test_no_reset_lifts_a_stop_that_came_after_its_dialog_was_opened(tray, visit):
+    tray.jam(tray.submit(), 2)
+    screen = visit(tray.lab.url)
+    dialog = screen.dialog
+    button(screen.arm("bench"), "Resolve").click()
+    expect(dialog).to_contain_text("Lock the arm out before you put your hands in")
+    tray.lab.post("/v1/arms/bench/stop", note="Smoke")
+    expect(dialog).to_contain_text("“Smoke”")
+    button(dialog, "Reset arm").click()
+    button(dialog, "Leave it stopped").press("Enter")
+    assert not screen.sent("POST", "/reset")
+
+    button(dialog, "Lock out").press("Enter")
+    button(dialog, "Stop and lock").press("Enter")
+    expect(dialog).to_contain_text("Locked out by a local user")
+    button(dialog, "Reset arm").press("Enter")
+    expect(dialog.locator(".request")).to_have_count(3)
+    tray.lab.post("/v1/arms/bench/stop", lock=True, note="My hand is in")
+    button(dialog, "Lift and reset").press("Enter")
+    expect(dialog.get_by_role("alert")).to_contain_text("Nothing was reset")
+    expect(dialog.locator(".request").last).to_contain_text("My hand is in")
+    assert len(tray.lab.get("/v1/arms/bench")["stopped"]["requests"]) == 4
+
+    button(dialog, "Lift and reset").press("Enter")
+    expect(screen.outcome("bench")).to_have_text("Needs attention")
+    screen.poll()
+    expect(screen.notices).to_be_hidden()
+
+
+@pytest.mark.slow
 def test_every_page_warns_just_as_long_as_a_stop_is_unconfirmed(tray, visit):
     tray.bench.do(tray.bench.endpoint.unplug)
     try:
@@ -135,7 +192,7 @@ def test_every_page_warns_just_as_long_as_a_stop_is_unconfirmed(tray, visit):
         expect(arm.locator(".card-head .chip")).to_have_text("Stop NOT confirmed")
         expect(screen.notices).to_contain_text("may still be moving. Use the wired emergency stop.")
         message = arm.locator(".message")
-        expect(message).to_have_text(re.compile("sent by a local user.*Keep your hands.*Smoke"))
+        expect(message).to_have_text(re.compile("Stopped by a local user.*Smoke.*Keep your hands"))
     finally:
         tray.bench.do(tray.bench.endpoint.plug_in)
     expect(screen.outcome("bench")).to_have_text("✓ Stopped")

@@ -21,7 +21,8 @@ class Tray:
             path = f"/v1/jobs/{job['id']}"
             self.lab.http.post(f"{path}/cancel")
             eventually(lambda path=path: self.lab.http.delete(path).status_code == 204)
-        self.lab.post("/v1/arms/bench/reset")
+        stopped = self.lab.get("/v1/arms/bench")["stopped"]
+        self.lab.post("/v1/arms/bench/reset", stop=stopped and stopped["id"])
         self.lab.until_arm("bench", "idle")
         self.bench.do(self.bench.arm.belt.load)
 
@@ -40,6 +41,15 @@ class Tray:
         self.bench.befall("jam")
         self.bench.release()
         self.lab.until(job, "needs_attention", reason="move_in_doubt")
+
+    def paused(self):
+        """A job that is paused after its first move, with the belt as DCBAEF."""
+        job = self.submit()
+        self.hold_in_move(job, 1)
+        self.lab.act(job, "pause")
+        self.bench.release()
+        self.lab.until(job, "paused")
+        return job
 
     def jammed(self):
         """A job whose second move is in doubt. Not done is DCBAEF, and done is DFEABC."""

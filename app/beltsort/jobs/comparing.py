@@ -59,7 +59,7 @@ def compare(
     too_wide = by_height and blind and _passes_most_orders(samples, lying, tolerance)
     agreed = [at for at, slot in slots.items() if at not in faults and slot.holds != "unread"]
     gaps = {at for at, origin in enumerate(belt, 1) if samples.is_empty_slot(origin)}
-    covers_move = bool(in_doubt) and all(at in slots for at in range(a, b + 1))
+    covers_move = bool(in_doubt and all(at in slots for at in range(in_doubt[0], in_doubt[1] + 1)))
     outcome = agrees_with[0] if len(agrees_with) == 1 else None
     fits = outcome if covers_move else None
     mismatches = [

@@ -28,6 +28,11 @@ export class BatchForm {
   label = text("optional");
   arm = h("select");
   strategy = choice({ "": "Automatic", ...STRATEGIES });
+  #goal = {
+    descending: choice({ "": "Shortest first", true: "Tallest first" }),
+    tie_within: text("exact order"),
+    keep: text("such as 1,96"),
+  };
   #options = {
     sheet: text("name or number"),
     rows: text("such as 5-28"),
@@ -37,8 +42,16 @@ export class BatchForm {
     delimiter: found("comma", "semicolon", "tab", "space", "pipe", "colon", "none"),
     decimal: found("point", "comma"),
     encoding: text("such as cp1250"),
+    well_order: found("rows", "columns"),
+    table: text("number"),
+    skip_rows: text("such as 3,27"),
+    sample_rows: text("such as 27"),
   };
+  #measure = h("input", { inputmode: "numeric", placeholder: "such as 96" });
+  #measuring = field("Or have the arm measure this many positions", this.#measure);
   #sheet = null;
+  // The label is that of a batch that was left, so it goes when that batch is replaced.
+  #abandoned = false;
   #picker = h("input", {
     type: "file",
     hidden: true,
@@ -51,7 +64,8 @@ export class BatchForm {
   // `onChange` is called, with a fault if there is one, whenever the plan may have changed.
   constructor(onChange) {
     this.onChange = onChange;
-    const options = Object.values(this.#options);
+    const options = Object.values({ ...this.#options, ...this.#goal });
+    const { descending, tie_within: tolerance, keep } = this.#goal;
     this.more = h(
       "details",
       {},
@@ -69,14 +83,21 @@ export class BatchForm {
       this.#typed,
       h("div.drop", {}, choose, this.#sheetName, this.#remove, this.#picker),
       this.more,
+      this.#measuring,
       h("div.fields", {}, field("Arm", this.arm), field("Strategy", this.strategy)),
-      field("Label", this.label),
+      h("div.fields", {}, field("Order", descending), field("Any order within", tolerance)),
+      h("div.fields", {}, field("Keep in place", keep), field("Label", this.label)),
     );
     this.heights.addEventListener("beforeinput", (event) => this.#beforeInput(event));
-    for (const control of [this.heights, this.arm, this.strategy, ...options]) {
+    for (const control of [this.heights, this.#measure, this.arm, this.strategy, ...options]) {
       control.addEventListener("input", () => onChange());
     }
+    this.label.addEventListener("input", () => (this.#abandoned = false));
     this.#setSheet(null);
+  }
+
+  abandon() {
+    this.#abandoned = true;
   }
 
   #beforeInput(event) {
@@ -88,10 +109,10 @@ export class BatchForm {
     }
     if (added.length <= 1 || value.length + added.length <= MAX_FIELD_CHARACTERS) return;
     event.preventDefault();
-    const text = value.slice(0, start) + added + value.slice(end);
-    const name = `Pasted text, ${counted(text.trimEnd().split("\n").length, "line")}`;
+    const whole = value.slice(0, start) + added + value.slice(end);
+    const name = `Pasted text, ${counted(whole.trimEnd().split("\n").length, "line")}`;
     this.heights.value = "";
-    this.#setSheet({ name, data: new Blob([text], { type: "text/plain" }) });
+    this.#setSheet({ name, data: new Blob([whole], { type: "text/plain" }) });
     this.onChange();
   }
 
@@ -110,6 +131,12 @@ export class BatchForm {
     if (values.includes(chosen)) this.arm.value = chosen;
     // The preview's arm is the one that is submitted to, so it must be the one on show.
     if (this.arm.value !== chosen) this.onChange();
+  }
+
+  offerMeasuring(offered) {
+    if (offered !== this.#measuring.hidden) return;
+    setShown(this.#measuring, offered);
+    if (this.#measure.value) this.onChange();
   }
 
   // The bytes are copied now, so the job gets what was previewed even if the file is saved again.
@@ -134,6 +161,7 @@ export class BatchForm {
   // Options that suited one sheet could make another be misread, so they go with it.
   #setSheet(sheet) {
     this.#sheet = sheet;
+    if (this.#abandoned) this.label.value = "";
     for (const control of Object.values(this.#options)) control.value = "";
     setText(this.#sheetName, sheet?.name ?? "or drop one here: CSV, Excel, ODS");
     this.#sheetName.className = sheet ? "chosen" : "soft";
@@ -150,7 +178,8 @@ export class BatchForm {
   }
 
   clear() {
-    this.heights.value = this.label.value = "";
+    for (const control of [this.heights, this.#measure, this.label, ...Object.values(this.#goal)])
+      control.value = "";
     this.more.open = false;
     this.#setSheet(null);
     this.onChange();
@@ -158,11 +187,14 @@ export class BatchForm {
 
   // The body and query of a request and the chosen strategy, or null while there is nothing to send.
   upload() {
-    if (!this.#sheet && !this.heights.value.trim()) return null;
-    const controls = Object.entries({ ...this.#options, arm: this.arm });
+    const samples = this.#sheet?.data ?? (this.heights.value.trim() && this.heights.value);
+    const measure = !samples && !this.#measuring.hidden && this.#measure.value.trim();
+    if (!samples && !measure) return null;
+    const controls = Object.entries({ ...this.#options, ...this.#goal, arm: this.arm });
     return {
       strategy: this.strategy.value,
-      body: this.#sheet?.data ?? this.heights.value,
+      measure,
+      body: samples || JSON.stringify({ measure: Number(measure) }),
       query: Object.fromEntries(controls.map(([name, control]) => [name, control.value.trim()])),
     };
   }

@@ -1,15 +1,15 @@
 // A new batch: preview its plan, then submit exactly what was previewed.
 
 import { focusArm } from "../page/arms.js";
+import { choiceButtons } from "../parts/buttons.js";
 import { byId, fill, h, isEnabled, setEnabled, setNote, setText } from "../parts/dom.js";
 import { tell, warn } from "../parts/notices.js";
 import { Panel } from "../parts/panel.js";
-import { choiceInWords } from "../parts/terms.js";
 import { jobName } from "../parts/words.js";
 import { request } from "../service/api.js";
 import { BULK } from "../service/lanes.js";
 import { refreshLists } from "../service/lists.js";
-import { armNamed, lab, maySubmit, me, onPoll, pollNow } from "../service/poll.js";
+import { armNamed, lab, may, me, onPoll, pollNow } from "../service/poll.js";
 import { BatchForm } from "./batch-form.js";
 import { strategyQuery } from "./comparison.js";
 import { readOutline } from "./outline.js";
@@ -17,8 +17,9 @@ import { Preview } from "./preview.js";
 
 const TYPING_MS = 300;
 const BLANK = "What was read and the plan appear here. Nothing is stored until you submit.";
+const MEASURED = "The arm measures the samples when you start it, and plans from what it finds.";
 
-const panel = new Panel("New batch", "wide");
+const panel = new Panel("New batch", "wide", { onClose: () => form.abandon() });
 const form = new BatchForm(changed);
 const preview = new Preview();
 const waiting = h("p.empty", {}, BLANK);
@@ -46,31 +47,36 @@ function changed(problem = "") {
   planning = new AbortController();
   const { signal } = planning;
   const upload = form.upload();
-  previewed = null;
+  previewed = upload?.measure ? upload : null;
   preview.show(null);
   setNote(fault, problem);
-  setNote(waiting, !problem && (upload ? "Planning…" : BLANK));
+  setNote(waiting, !problem && (previewed ? MEASURED : upload ? "Planning…" : BLANK));
   showButton();
-  if (upload) setTimeout(() => signal.aborted || plan(upload, signal), TYPING_MS);
+  if (upload && !previewed) setTimeout(() => signal.aborted || plan(upload, signal), TYPING_MS);
 }
 
 async function plan(upload, signal) {
-  function planWith(strategy) {
-    const query = { ...upload.query, ...strategyQuery(strategy), with_heights: true };
+  function planWith(changes) {
+    const query = {
+      ...upload.query,
+      ...strategyQuery(upload.strategy),
+      ...changes,
+      with_heights: true,
+    };
     const options = { method: "POST", lane: BULK, signal, read: readOutline };
     return signal.aborted
       ? Promise.reject(signal.reason)
       : request("v1/plans", { ...options, body: upload.body, query });
   }
   try {
-    const answer = await planWith(upload.strategy);
+    const answer = await planWith({});
     if (signal.aborted) return;
     previewed = upload;
-    preview.show(answer, { chosen: upload.strategy, arm: armNamed(upload.query.arm), planWith });
+    preview.show(answer, { arm: armNamed(upload.query.arm), planWith });
   } catch ({ code, message, choices }) {
     if (signal.aborted) return;
     setNote(fault, message);
-    if (choices.length) fault.append(h("div.buttons.choices", {}, choices.map(choiceButton)));
+    if (choices.length) fault.append(choiceButtons(choices, choose));
     const passing = ["no_answer", "busy", "unauthorized", "store_unavailable"].includes(code);
     if (passing) fault.append(h("button", { onclick: () => changed() }, "Try again"));
   }
@@ -78,20 +84,18 @@ async function plan(upload, signal) {
   showButton();
 }
 
-function choiceButton(choice) {
-  function onclick() {
-    panel.element.focus();
-    form.choose(choice);
-  }
-  return h("button", { onclick }, choiceInWords(choice));
+function choose(choice) {
+  panel.element.focus();
+  form.choose(choice);
 }
 
 function showButton() {
   const arm = armNamed(form.arm.value);
-  setEnabled(submit, Boolean(previewed && arm) && maySubmit() && !fields.disabled);
+  form.offerMeasuring(Boolean(arm?.sensors?.includes("gauge")));
+  setEnabled(submit, Boolean(previewed && arm) && may("submit") && !fields.disabled);
   const hardware = "Start it from the arm's card once the batch is on the belt.";
   const then = arm?.hardware === false ? "The simulator starts it by itself." : hardware;
-  const viewer = me()?.role === "viewer";
+  const viewer = me()?.actions.includes("submit") === false;
   setText(hint, viewer ? "A viewer can plan, but not submit." : arm ? then : "Choose an arm.");
 }
 
@@ -148,10 +152,12 @@ document.addEventListener("dragover", (event) => {
   if (event.dataTransfer.types.includes("Files")) event.preventDefault();
 });
 document.addEventListener("drop", (event) => {
-  const [file] = event.dataTransfer.files;
+  const [file, another] = event.dataTransfer.files;
   if (!file) return;
   event.preventDefault();
-  if (fields.disabled) return;
+  if (another) return warn("batch", "Nothing was read. Drop one file at a time: each is a batch.");
+  if (fields.disabled)
+    return warn("batch", `${file.name} was not read: a batch is being submitted.`);
   open();
   form.take(file);
 });

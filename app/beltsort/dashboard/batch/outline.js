@@ -13,23 +13,25 @@ const HEIGHTS = /,\s*"heights"\s*:\s*\[([^\]]*)\]/;
 
 export async function outline(text) {
   const [, list] = HEIGHTS.exec(text);
-  const heights = list.split(",").map((height) => height.trim().replace(/\.0$/, ""));
-  const { positions, moves, order, ids, ...plan } = JSON.parse(text.replace(HEIGHTS, ""));
+  const heights = list.split(",").map((height) => height.trim().replace(/\.0$|^null$/, ""));
+  const { moves, order, ids, ...plan } = JSON.parse(text.replace(HEIGHTS, ""));
+  delete plan.positions;
+  const levels = await levelsOf(heights);
   const idOf = new Array(order.length);
   if (ids) order.forEach((origin, rank) => (idOf[origin - 1] = ids[rank]));
   function sample(origin) {
-    const id = idOf[origin - 1] ?? "";
-    return { id, name: id || `#${origin}`, height: heights[origin - 1] };
+    const [id, height] = [idOf[origin - 1] ?? "", heights[origin - 1]];
+    return { id, name: height ? id || `#${origin}` : "empty", height };
   }
   return {
     ...plan,
-    levels: await levelsOf(heights),
+    levels,
     moveCount: moves.length,
     firstMoves: moves.slice(0, LISTED),
     firstRead: heights.slice(0, HEIGHTS_LISTED).map((_, index) => sample(index + 1)),
     firstSamples: order.slice(0, LISTED).map((origin) => sample(origin).name),
-    shortest: sample(order[0]),
-    tallest: sample(order.at(-1)),
+    shortest: sample(levels.findIndex((level) => level === 0) + 1 || order[0]),
+    tallest: sample(levels.findLastIndex((level) => level === 1) + 1 || order[0]),
     hasIds: Boolean(ids),
   };
 }

@@ -67,7 +67,11 @@ export class Preview {
     const whole = plan.firstRead.length === count;
     const column = (key) => (whole ? plan.firstRead.map((sample) => sample[key]) : null);
     const samples = { levels, ids: column("id"), heights: column("height") };
-    const scene = { samples, order: new Int32Array(count).map((_, index) => index) };
+    const scene = {
+      samples,
+      keep: plan.keep,
+      order: new Int32Array(count).map((_, index) => index),
+    };
     const first = moves.length ? { move: moves[0], tag: `First: ${stretch(moves[0])}` } : {};
     this.#chart.show({ ...scene, ...first }, `${counted(count, "sample")} as read.`);
   }

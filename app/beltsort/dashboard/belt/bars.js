@@ -23,7 +23,7 @@ export function layOut({ samples: { levels }, order, move, settled = 0 }, width)
       const next = from + Math.floor(((piece + 1) * (to - from)) / pieces);
       let high = 0;
       for (let index = first; index < next; index++) {
-        high = Math.max(high, levels[order[index]]);
+        high = Math.max(high, levels[order[index]] || 0);
       }
       const [x, pitch] = [((first + next) / 2) * slot, (next - first) * slot];
       const sample = order[(first + next - 1) >> 1];

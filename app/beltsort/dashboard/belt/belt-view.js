@@ -83,7 +83,7 @@ export class BeltView {
     } = job.progress;
     const failed = job.failed_positions.length > 0;
     const certain = job.certain || job.state === "running";
-    const doubt = !certain && (!failed || job.state === "needs_attention");
+    const doubt = !certain && (!failed || job.reason?.code === "move_in_doubt");
     const behind = done !== this.job.progress.moves_done || job.state !== this.job.state;
     const turning = this.live && this.moving && !behind && move && job.state === "running";
     const verb = doubt
@@ -95,7 +95,7 @@ export class BeltView {
           : "Next:";
     // Selection never comes back to a position before its current move.
     const before = job.strategy === "selection" && move ? move[0] - 1 : 0;
-    const settled = failed ? 0 : job.state === "succeeded" ? order.length : before;
+    const settled = failed ? 0 : job.verified === "end" ? order.length : before;
     // The turn must be over before the next poll brings another move.
     const seconds = Math.min(3, Math.max(0.7, (0.5 * eta) / (total - done)));
     const turn = turning ? { key: `${job.id} ${job.plan_revision} ${done}`, seconds } : null;
@@ -104,14 +104,26 @@ export class BeltView {
     const when = done ? `after move ${number(done)}` : "before the first move";
     let caption = turning ? `Move ${number(done + 1)} is in flight.` : `Belt ${when}.`;
     if (settled) caption += ` In place: ${counted(settled, "sample")}.`;
-    if (job.state === "succeeded") caption = "Sorted.";
+    if (job.state === "succeeded")
+      caption = job.verified === "end" ? "Sorted." : "As it should lie now.";
     if (!job.started_at)
       caption = job.finished_at ? "The batch as submitted." : "The batch to load.";
-    if (failed)
-      caption = `The belt differs from this at ${positionsInWords(job.failed_positions)}.`;
+    if (job.keep?.length) caption += " ◆ ends where it began.";
+    const fault = job.reason?.code === "unreadable" ? "could not be read" : "differs from this";
+    if (failed) caption = `The belt ${fault} at ${positionsInWords(job.failed_positions)}.`;
     if (doubt) caption = `The order is not known. This is the belt ${when}.`;
     if (behind && this.live) caption += " Catching up…";
-    const scene = { samples, order, move, tag, settled, turn, doubt };
+    const scene = {
+      samples,
+      order,
+      move,
+      tag,
+      settled,
+      turn,
+      doubt,
+      failed: job.failed_positions,
+      keep: job.keep,
+    };
     const description = tag ? `${caption} ${tag}.` : caption;
     // A belt at rest is not painted again on each poll.
     const picture = `${done} ${description}`;

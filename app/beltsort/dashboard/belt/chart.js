@@ -1,7 +1,8 @@
 // Draws a belt on a canvas, and turns the stretch that the arm is reversing.
 //
 // A scene has `samples` and `order`, and may have a `move` with its `tag`, the count of `settled`
-// samples, `doubt`, and `turn`: a `key` that names the move in flight, and its `seconds`.
+// samples, `doubt`, the `failed` stretches, the positions that are to `keep` their samples, and
+// `turn`: a `key` that names the move in flight, and its `seconds`.
 
 import { h } from "../parts/dom.js";
 import { number } from "../parts/words.js";
@@ -72,6 +73,7 @@ export class Chart {
     this.#pen.clearRect(0, 0, width, height);
     this.#drawAxis();
     if (this.#scene.move) this.#drawMark();
+    this.#drawFlags();
     this.#drawBars(
       Math.cos(Math.PI * part * part * (3 - 2 * part)),
       turn ? Math.min(1, part * 6) : 0,
@@ -98,6 +100,10 @@ export class Chart {
       const [low, high] = [bar.level, bar.high].map(
         (level) => tallest * (STUB + (1 - STUB) * level),
       );
+      if (Number.isNaN(bar.level)) {
+        this.#drawEmptySlot(left, right, base);
+        continue;
+      }
       const hollow = held && doubt && run === 1;
       pen.fillStyle = pen.strokeStyle = inks[bar.kind];
       pen.globalAlpha = 0.2;
@@ -113,6 +119,38 @@ export class Chart {
       pen.fillStyle = soft;
       if (heights) pen.fillText(heights[bar.sample], x, base - high - em * 0.4);
       if (ids) pen.fillText(ids[bar.sample], x, floor + em * 1.7);
+    }
+  }
+
+  #drawEmptySlot(left, right, base) {
+    const { tallest, ink } = this.layout;
+    const pen = this.#pen;
+    pen.strokeStyle = ink("soft");
+    pen.setLineDash([2, 2]);
+    pen.strokeRect(left + 0.5, base - tallest * STUB, right - left - 1, tallest * STUB);
+    pen.setLineDash([]);
+  }
+
+  // A stray past the last sample is flagged at the belt's end.
+  #drawFlags() {
+    const { em, width, slot, floor, ink } = this.layout;
+    const { failed = [], keep } = this.#scene;
+    const pen = this.#pen;
+    const flags = [
+      ...(keep ?? []).map((position) => [position, position, "accent", "◆"]),
+      ...failed.map(([first, last]) => [first, last, "bad", "✕"]),
+    ];
+    for (const [first, last, colour, sign] of flags) {
+      const [left, wide] = [
+        Math.min((first - 1) * slot, width - 3),
+        Math.max(3, (last - first + 1) * slot),
+      ];
+      pen.fillStyle = ink(colour);
+      pen.globalAlpha = 0.18;
+      pen.fillRect(left, em * 1.9, wide, floor - em * 1.9);
+      pen.globalAlpha = 1;
+      pen.fillRect(left, floor + 2, wide, 5);
+      this.#write(sign, left + wide / 2, em * 2.9);
     }
   }
 
@@ -162,5 +200,5 @@ export class Chart {
 // For those who can't see the bars.
 function heightsOf({ samples: { heights }, order }) {
   if (!heights || order.length > 100) return "";
-  return ` Heights: ${Array.from(order, (index) => heights[index]).join(", ")}`;
+  return ` Heights: ${Array.from(order, (index) => heights[index] || "empty").join(", ")}`;
 }

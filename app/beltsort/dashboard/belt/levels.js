@@ -2,14 +2,14 @@
 
 import { breathe } from "../parts/dom.js";
 
-// From 0 for the shortest sample to 1 for the tallest.
+// From 0 for the shortest sample to 1 for the tallest. An empty slot has no height, and gets NaN.
 export async function levelsOf(heights) {
   let values = new Float64Array(heights.length);
   let [low, high] = [Infinity, 0];
   for (let index = 0; index < heights.length; index++) {
-    values[index] = heights[index];
-    low = Math.min(low, values[index]);
-    high = Math.max(high, values[index]);
+    values[index] = heights[index] || NaN;
+    if (values[index] < low) low = values[index];
+    if (values[index] > high) high = values[index];
     if (index % 8192 === 0) await breathe();
   }
   if (high > Number.MAX_SAFE_INTEGER) {
@@ -20,5 +20,6 @@ export async function levelsOf(heights) {
     values = Float64Array.from(exact, (height) => ranks.get(height));
     [low, high] = [0, distinct.length - 1];
   }
-  return values.map((value) => (high > low ? (value - low) / (high - low) : 0.5));
+  const levelOf = (value) => (high > low ? (value - low) / (high - low) : 0.5);
+  return values.map((value, index) => (heights[index] ? levelOf(value) : NaN));
 }

@@ -5,7 +5,8 @@ import { number, stretch } from "../parts/words.js";
 
 const PAGE = 200;
 
-export const sampleName = ({ ids, origins }, index) => ids[index] || `#${origins[index]}`;
+export const sampleName = ({ ids, origins, heights }, index) =>
+  ids[index] || (heights[index] ? `#${origins[index]}` : `empty slot #${origins[index]}`);
 
 export function positionCell(position, name, detail) {
   const parts = [h("span.place", {}, number(position)), h("bdi", {}, name)];

@@ -1,63 +1,68 @@
-// Reset an arm, and lock it out.
+// Reset an arm, and lock it out. A reset names the stop that the person has been shown.
 
 import { actionButton, ask } from "../parts/buttons.js";
 import { h, setEnabled } from "../parts/dom.js";
 import { warn } from "../parts/notices.js";
-import { stopInWords } from "../parts/terms.js";
-import { armPath } from "../service/api.js";
-import { callerName, mayControl } from "../service/poll.js";
+import { requestInWords } from "../parts/terms.js";
+import { armPath, request } from "../service/api.js";
+import { may } from "../service/poll.js";
 import { attempt, command } from "./commands.js";
+import { holdsLock, liftingLock } from "./locks.js";
 import { pressStop } from "./stops.js";
+
+const NEWS = "Someone has stopped this arm since you first saw it. Nothing was reset.";
 
 const noteField = () => h("input", { maxlength: 200, autocomplete: "off" });
 
-function reset(name, json) {
+function reset({ name, stopped }, more = {}) {
+  const options = { seconds: 20, json: { stop: stopped.id, ...more } };
   return attempt(`reset ${name}`, async () => {
     try {
-      const answer = await command(name, armPath(name, "/reset"), { seconds: 20, json });
+      const answer = await liftingLock(name, () => command(name, armPath(name, "/reset"), options));
       if (answer.confirmed) return;
       const still = answer.stopped ? ", so it was still stopped" : "";
       warn("command", `Arm ${name} did not confirm the reset${still}.`);
     } catch (problem) {
-      if (problem.code !== "locked_out") throw problem;
-      askToForce(name, problem.message);
+      if (!["stale", "locked_out"].includes(problem.code)) throw problem;
+      const arm = await request(armPath(name));
+      if (arm.stopped) askToReset(arm, problem.code === "stale" ? NEWS : problem.message);
     }
   });
 }
 
-function askToForce(name, refusal) {
-  const note = noteField();
-  ask({
-    title: "Override the lock-out?",
-    body: [h("p.callout.bad", {}, refusal), h("label.field", {}, "Why, for the log", note)],
-    no: "Leave it locked",
-    yes: "Force the reset",
-    then: () => reset(name, { force: true, note: note.value.trim() || null }),
-  });
-}
-
 // People may share a token, so even one's own lock-out is not lifted by a single click.
-function askToLift({ name, stopped }) {
+function askToReset(arm, news) {
+  const { requests, locked } = arm.stopped;
+  const force = locked && !holdsLock(arm);
+  const note = noteField();
+  const verb = force ? "Override" : "Lift";
   ask({
-    title: "Lift the lock-out?",
+    title: locked ? `${verb} the lock-out?` : "Reset this arm?",
     body: [
-      h("p", {}, stopInWords(stopped)),
-      h("p.callout.warn", {}, `Make sure that nobody is working at arm ${name}.`),
+      news && h("p.callout.bad", { role: "alert" }, news),
+      ...requests.map((one) => h("p.request", {}, requestInWords(one))),
+      h("p.callout.warn", {}, `Make sure that nobody is working at arm ${arm.name}.`),
+      force && h("label.field", {}, "Why, for the log", note),
     ],
-    no: "Leave it locked",
-    yes: "Lift and reset",
-    then: () => reset(name),
+    no: locked ? "Leave it locked" : "Leave it stopped",
+    yes: force ? "Force the reset" : locked ? "Lift and reset" : "Reset the arm",
+    then: () => reset(arm, { force, note: note.value.trim() || null }),
   });
 }
 
 export class ResetButton {
-  element = actionButton("button", "Reset arm", () =>
-    this.arm.stopped.locked_by.includes(callerName()) ? askToLift(this.arm) : reset(this.arm.name),
-  );
+  // A later stop than this one is easily overlooked, so the button asks before it lifts that.
+  #firstStop = null;
+  element = actionButton("button", "Reset arm", () => {
+    const { id, locked } = this.arm.stopped;
+    return locked || id !== this.#firstStop ? askToReset(this.arm) : reset(this.arm);
+  });
 
-  show(arm) {
+  // A dialog gives the `firstStop`: the id that the arm had when it was opened.
+  show(arm, firstStop = this.#firstStop ?? arm?.stopped?.id) {
     this.arm = arm;
-    setEnabled(this.element, Boolean(arm?.stopped) && mayControl());
+    this.#firstStop = arm?.stopped ? firstStop : null;
+    setEnabled(this.element, Boolean(arm?.stopped) && may("reset"));
   }
 }
 
@@ -66,12 +71,12 @@ export class LockButton {
 
   show(arm) {
     this.arm = arm;
-    setEnabled(this.element, mayControl());
+    setEnabled(this.element, may("lock"));
   }
 
   #ask(name) {
     const note = noteField();
-    const effect = `This stops arm ${name} at once. Anyone with another token must force a reset.`;
+    const effect = `This stops arm ${name} at once. Whoever resets it is shown your note first.`;
     ask({
       title: "Lock this arm out?",
       body: [h("p", {}, effect), h("label.field", {}, "Why, for the others", note)],

@@ -1,68 +1,84 @@
-// Checks a belt at rest against the order that it should have, and records the result.
+// Checks a belt at rest against the order that it should have, and records the result. A job that
+// may go on only after a reading is resumed in the same way.
 
 import { fill, h, setText } from "../parts/dom.js";
-import { plain, positionsInWords } from "../parts/terms.js";
+import { tell } from "../parts/notices.js";
 import { number } from "../parts/words.js";
-import { BeltDialog } from "./belt-dialog.js";
-import { hasIds, inOrder } from "./scan-rules.js";
+import { BeltDialog, hasIds } from "./belt-dialog.js";
 import { Scanner } from "./scanner.js";
 
 class CheckDialog extends BeltDialog {
   #task = h("p");
-  #from = h("input", { inputmode: "numeric", onchange: () => this.#scan(this.#scanner.scans) });
-  #scanner = new Scanner(() => this.show());
+  #from = h("input", { inputmode: "numeric", onchange: () => this.#scan(this.scanner.scans) });
+  scanner = new Scanner(() => this.show());
   #first = 1;
 
-  constructor() {
-    super("Check the belt", "Record the check");
+  constructor(...wording) {
+    super(...wording);
     const from = h("label.check.later", {}, "Begin at position", this.#from);
-    fill(this.work, this.#task, from, this.#scanner.element);
+    fill(this.work, this.#task, from, this.scanner.element);
   }
 
-  // A belt in doubt is scanned in the dialog that resolves it.
-  suits(job) {
-    return job.more_actions.includes("check") && job.state !== "needs_attention";
+  // A move in doubt is scanned in the dialog that resolves it.
+  suits({ actions, reason }) {
+    return actions.includes(this.action) && reason?.code !== "move_in_doubt";
   }
 
-  holdsWork() {
-    return this.#scanner.scans.length > 0;
+  draft() {
+    const { scans } = this.scanner;
+    return scans.length ? { scans, from: this.#from.value } : null;
   }
 
-  present() {
+  present(draft) {
     const { job, samples } = this.seen;
-    if (!hasIds(samples)) {
+    if (!hasIds(samples) && !job.failed_positions.length) {
       const instead = "Compare the belt with the heights on the job's page.";
       return this.end(`These samples have no ids to scan. ${instead}`, "warn");
     }
-    const failed = job.failed_positions;
-    const task = failed.length
-      ? `The last check failed at ${positionsInWords(failed)}. Put that right, and scan it again.`
-      : "Scan the samples in the order in which they lie. You may stop before the end.";
-    setText(this.#task, task);
-    this.#from.value = failed[0]?.[0] ?? 1;
-    this.#scan([]);
+    const asked = job.failed_positions.length > 0 || this.action === "resume";
+    const how = "Scan the samples in the order in which they lie. You may stop before the end.";
+    setText(this.#task, asked ? `${job.reason?.message ?? ""} ${how}` : how);
+    this.#from.value = draft?.from ?? job.failed_positions[0]?.[0] ?? 1;
+    this.#scan(draft?.scans, true);
   }
 
-  #scan(scans) {
-    const { samples, order } = this.seen;
+  get #last() {
+    return Math.max(this.seen.order.length, this.seen.job.failed_positions.at(-1)?.[1] ?? 0);
+  }
+
+  #scan(scans, kept) {
     const first = /^\d+$/.test(this.#from.value.trim()) ? Number(this.#from.value) : 0;
-    this.#first = first >= 1 && first <= order.length ? first : null;
+    this.#first = first >= 1 && first <= this.#last ? first : null;
     this.#from.setAttribute("aria-invalid", !this.#first);
-    if (this.#first) this.#scanner.begin(inOrder(samples, [order], first), scans);
+    if (this.#first) this.scanner.begin({ seen: this.seen, first }, scans, kept);
     else this.show();
   }
 
+  takeScan(code) {
+    return Boolean(this.#first) && super.takeScan(code);
+  }
+
   update() {
-    if (!this.#first) return `Begin at a position from 1 to ${number(this.seen.order.length)}.`;
-    return !this.#scanner.scans.length && "Scan at least one position.";
+    if (!this.#first) return `Begin at a position from 1 to ${number(this.#last)}.`;
+    if (!this.scanner.scans.length) return "Scan at least one position.";
+    return this.scanner.doubt || (this.action === "resume" && this.scanner.mismatch);
   }
 
   async send() {
-    const result = await this.post("check", { ids: this.#scanner.scans, from: this.#first });
+    const { reading } = this.scanner;
+    const result = await this.post(this.action, reading);
+    if (this.action === "resume") return this.finish();
+    const { job } = this.seen;
+    if (result.matches && job.failed_positions.at(-1)?.[1] >= reading.from + reading.ids.length) {
+      tell("command", `✓ ${result.summary} Go on with the next position that failed.`);
+      this.finish();
+      return this.open(job);
+    }
     const rest = result.complete ? "" : " The other positions were not checked.";
     const verdict = result.matches ? "✓ The check passed." : "✕ The check failed.";
-    this.end(`${verdict} ${plain(result.summary)}${rest}`, result.matches ? "good" : "bad");
+    this.end(`${verdict} ${result.summary}${rest}`, result.matches ? "good" : "bad");
   }
 }
 
-export const checkDialog = new CheckDialog();
+export const checkDialog = new CheckDialog("check", "Check the belt", "Record the check");
+export const resumeDialog = new CheckDialog("resume", "Is this the same tray?", "Resume the job");

@@ -5,14 +5,6 @@ import { sampleName } from "../belt/order-list.js";
 import { fill, h, setShown } from "../parts/dom.js";
 import { number, stretch } from "../parts/words.js";
 
-const NAMED = 12;
-
-export function takenOff(samples, removed) {
-  const names = removed.slice(0, NAMED).map((index) => sampleName(samples, index));
-  const rest = removed.length > NAMED ? ` and ${number(removed.length - NAMED)} more` : "";
-  return `${names.join(", ")}${rest}`;
-}
-
 // `slots` is the belt with the `removed` samples still in their places.
 export function slides(samples, slots, removed) {
   const steps = [];

@@ -1,15 +1,20 @@
 // What can be done to a job. Every button keeps its place, and is off while it does not apply.
+// Only the next step stands out.
 
 import { actionButton, ask } from "../parts/buttons.js";
-import { h, setEnabled, setText } from "../parts/dom.js";
-import { tell } from "../parts/notices.js";
+import { h, isEnabled, setEnabled, setText } from "../parts/dom.js";
+import { tell, warn } from "../parts/notices.js";
 import { jobName } from "../parts/words.js";
-import { jobPath } from "../service/api.js";
-import { armNamed, lab, mayControl, maySubmit } from "../service/poll.js";
-import { checkDialog } from "./check.js";
+import { allItems, jobPath } from "../service/api.js";
+import { armNamed, may } from "../service/poll.js";
+import { checkDialog, resumeDialog } from "./check.js";
 import { attempt, command } from "./commands.js";
+import { unfinished } from "./drafts.js";
 import { resolveDialog } from "./resolve.js";
 import { startDialog } from "./start.js";
+
+// A click that comes this soon after another job took a button over was meant for the one before.
+const LATE_MS = 1500;
 
 const act = (job, action) =>
   attempt(`${action} “${jobName(job)}”`, () => command(job.arm, jobPath(job.id, `/${action}`)));
@@ -42,17 +47,21 @@ function askToCancel(job) {
   });
 }
 
-function askToContinue(job) {
-  const options = lab.arms.map(({ name }) => h("option", { selected: name === job.arm }, name));
+async function askToContinue(job) {
+  const arms = await allItems("v1/arms", { query: { continues: job.id } });
+  if (!arms.length) return warn("command", `No arm can take the samples of “${jobName(job)}”.`);
+  const options = arms.map(({ name }) => h("option", { selected: name === job.arm }, name));
   const arm = h("select", {}, options);
+  const again = job.verified === "failed";
+  const from = again ? "which starts from your scan" : "in the order in which it left them";
   ask({
-    title: "Continue this job?",
+    title: again ? "Sort this belt again?" : "Continue this job?",
     body: [
       subject(job),
-      h("p.soft", {}, "This makes a new job for its samples, in the order in which it left them."),
+      h("p.soft", {}, `This makes a new job for its samples, ${from}.`),
       h("label.field", {}, "Arm", arm),
     ],
-    yes: "Queue the rest",
+    yes: again ? "Queue it" : "Queue the rest",
     then: () => attempt(`continue “${jobName(job)}”`, () => continueOn(arm.value, job)),
   });
 }
@@ -62,53 +71,81 @@ async function continueOn(arm, job) {
   tell("command", `The rest of “${jobName(job)}” is queued on arm ${arm}.`);
   // Its samples are on that belt already, so no other batch should be offered first.
   const loaded = armNamed(arm)?.last_job?.id === job.id;
-  if (loaded && next.queue_position > 1 && mayControl()) await act(next, "promote");
+  if (loaded && next.queue_position > 1 && may("promote")) await act(next, "promote");
+}
+
+function resume(job) {
+  const asks = job.reason?.params.needs_reading || unfinished(job) === "resume";
+  return asks ? resumeDialog.open(job) : act(job, "resume");
 }
 
 const ACTIONS = {
-  start: ["button.primary", "Start", (job) => startDialog.open(job)],
-  pause: ["button", "Pause", (job) => act(job, "pause")],
-  resume: ["button.primary", "Resume", (job) => act(job, "resume")],
-  resolve: ["button", "Resolve", (job) => resolveDialog.open(job)],
-  cancel: ["button", "Cancel", askToCancel],
-  check: ["button", "Check", (job) => checkDialog.open(job)],
-  continue: ["button", "Continue", askToContinue],
-  promote: ["button", "To the front", (job) => act(job, "promote")],
+  resolve: ["Resolve", (job) => resolveDialog.open(job)],
+  resume: ["Resume", resume],
+  pause: ["Pause", (job) => act(job, "pause")],
+  start: ["Start", (job) => startDialog.open(job)],
+  check: ["Check", (job) => checkDialog.open(job)],
+  continue: ["Continue", (job) => attempt("list the arms", () => askToContinue(job))],
+  cancel: ["Cancel", askToCancel],
+  promote: ["To the front", (job) => act(job, "promote")],
 };
 
 function isOffered(action, job) {
-  const listed = [...job.actions, ...job.more_actions];
-  if (action === "start") return mayControl() && startDialog.suits(job);
-  if (action === "check") return mayControl() && checkDialog.suits(job);
-  if (action === "continue") return maySubmit() && listed.includes(action);
-  const withdraws = action === "cancel" && !job.started_at;
-  return listed.includes(action) && (withdraws ? maySubmit() : mayControl());
+  if (!may(action === "cancel" && !job.started_at ? "withdraw" : action)) return false;
+  if (action === "start") return startDialog.suits(job);
+  if (action === "check") return checkDialog.suits(job);
+  // The job does not know of what was scanned or taken off until that is recorded.
+  const held = ["resume", "continue"].includes(action) && unfinished(job);
+  return job.actions.includes(action) && (!held || held === action);
+}
+
+// `buttons` has each button by its action, and `concerned` the jobs and arms that they act on.
+export function markNextStep(buttons, concerned) {
+  const steps = concerned.flatMap((one) =>
+    one ? [unfinished(one), ...(one.reason?.remedies ?? [])] : [],
+  );
+  const next = steps
+    .map((step) => step?.replace("_with_reading", ""))
+    .find((step) => buttons[step] && isEnabled(buttons[step]));
+  for (const [action, button] of Object.entries(buttons)) {
+    button.classList.toggle("primary", action === next);
+    button.tabIndex = isEnabled(button) ? 0 : -1;
+  }
 }
 
 export class JobButtons {
-  #buttons = {};
+  byAction = {};
+  #takenOverAt = -Infinity;
 
   constructor(actions = Object.keys(ACTIONS)) {
     for (const action of actions) {
-      const [name, text, work] = ACTIONS[action];
-      this.#buttons[action] = actionButton(name, text, () => work(this.job));
+      this.byAction[action] = actionButton("button", ACTIONS[action][0], () => this.#press(action));
     }
-    this.elements = Object.values(this.#buttons);
+    this.elements = Object.values(this.byAction);
+  }
+
+  // The other buttons ask first, and name the job as they do.
+  #press(action) {
+    const late = performance.now() - this.#takenOverAt < LATE_MS;
+    if (!late || !["pause", "resume"].includes(action)) return ACTIONS[action][1](this.job);
+    return warn("command", `Nothing was done: “${jobName(this.job)}” has only just taken the arm.`);
   }
 
   // `job` may be null.
   show(job, live) {
+    const before = this.job;
+    if (before && job?.id !== before.id && !before.finished_at)
+      this.#takenOverAt = performance.now();
     this.job = job;
-    for (const [action, button] of Object.entries(this.#buttons)) {
+    for (const [action, button] of Object.entries(this.byAction)) {
       setEnabled(button, Boolean(job) && live && isOffered(action, job));
     }
-    const { pause, resolve } = this.#buttons;
+    const { pause, resolve, continue: again } = this.byAction;
+    if (!pause) return;
     // A job at rest takes a pause when it would otherwise go on by itself.
     const resting = job?.state !== "running" && job?.actions.includes("pause");
-    if (pause) setText(pause, resting ? "Keep paused" : "Pause");
-    // After a failed check, the job's reason says to resolve it.
-    const unquestioned = job?.state === "paused" && job.certain;
-    if (resolve) setText(resolve, unquestioned ? "Correct" : "Resolve");
-    resolve?.classList.toggle("primary", job?.state === "needs_attention");
+    setText(pause, resting ? "Keep paused" : "Pause");
+    setText(resolve, job?.state === "paused" && job.certain ? "Correct" : "Resolve");
+    setText(again, job?.finished_at && job.verified === "failed" ? "Sort again" : "Continue");
   }
 }

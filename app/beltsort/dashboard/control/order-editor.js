@@ -1,10 +1,11 @@
 // Lets a person rearrange the belt and take samples off it. A sample that is taken off keeps its
 // row, as the gap that it leaves, so the list has the belt's own positions until the gaps are closed.
+// Samples that were taken off earlier come last, where they can be put back.
 
 import { sampleName } from "../belt/order-list.js";
 import { fill, h, row, setEnabled, setText, table } from "../parts/dom.js";
-import { number } from "../parts/words.js";
-import { slides, takenOff } from "./gaps.js";
+import { listed, number } from "../parts/words.js";
+import { slides } from "./gaps.js";
 
 const PAGE = 25;
 
@@ -21,7 +22,7 @@ export class OrderEditor {
   });
   // Set while a field shows a position that the list does not have.
   fault = null;
-  isEdited = false;
+  #edited = false;
   #first = 0;
   element = h(
     "div.stack.editor",
@@ -35,30 +36,60 @@ export class OrderEditor {
     this.onChange = onChange;
   }
 
-  begin(samples, order, position) {
-    Object.assign(this, { samples, order: Array.from(order), removed: new Set(), isEdited: false });
+  // The first argument is what `Belt.at` gives.
+  begin({ samples, order, removed }, position, draft) {
+    const column = (all, key) => all.concat(removed.map((sample) => String(sample[key] ?? "")));
+    const origins = samples.origins.concat(removed.map(({ origin }) => origin));
+    this.samples = {
+      origins,
+      ids: column(samples.ids, "id"),
+      heights: column(samples.heights, "height"),
+    };
+    this.earlier = removed.map((_, offset) => order.length + offset);
+    // A draft goes by origin, since the indexes depend on when the belt was fetched.
+    const indexOf = new Map(draft && origins.map((origin, index) => [origin, index]));
+    const indexes = (list) => list?.map((origin) => indexOf.get(origin));
+    this.order = indexes(draft?.order) ?? [...order, ...this.earlier];
+    this.removed = new Set(indexes(draft?.removed) ?? this.earlier);
+    this.#edited = Boolean(draft);
     this.#show(position - 2);
   }
 
-  // Whether the list is just this order, with nothing taken off.
+  draft() {
+    if (!this.#edited) return null;
+    return { order: this.#origins(this.order), removed: this.#origins([...this.removed]) };
+  }
+
+  // Whether the list is just this order, with nothing taken off or put back.
   gives(order) {
-    return !this.removed.size && this.order.every((index, at) => index === order[at]);
+    const kept = this.#kept;
+    return kept.length === order.length && kept.every((index, at) => index === order[at]);
   }
 
   // What is to be done at the belt, so that it lies as the answer says.
   steps() {
-    const { samples, order, removed } = this;
-    if (!removed.size) return [];
+    const { samples, removed, earlier } = this;
+    const name = (index) => sampleName(samples, index);
+    const off = [...removed].filter((index) => !earlier.includes(index));
+    const slots = this.order.filter((index) => !(removed.has(index) && earlier.includes(index)));
+    const back = earlier.filter((index) => !removed.has(index));
     return [
-      `Take ${takenOff(samples, [...removed])} off the belt.`,
-      ...slides(samples, order, removed),
+      ...(off.length ? [`Take ${listed(off.map(name))} off the belt.`] : []),
+      ...back.map((index) => `Put ${name(index)} back on position ${slots.indexOf(index) + 1}.`),
+      ...slides(samples, slots, removed),
     ];
   }
 
   answer() {
-    const origins = (indexes) => indexes.map((index) => this.samples.origins[index]);
-    const kept = this.order.filter((index) => !this.removed.has(index));
-    return { belt: origins(kept), removed: origins([...this.removed]) };
+    return { belt: this.#origins(this.#kept), removed: this.#origins([...this.removed]) };
+  }
+
+  get #kept() {
+    return this.order.filter((index) => !this.removed.has(index));
+  }
+
+  #origins(indexes) {
+    return indexes.map((index) => this.samples.origins[index]);
   }
 
   #show(first, focus) {
@@ -135,7 +166,7 @@ export class OrderEditor {
   #place(index, wanted) {
     const from = this.order.indexOf(index);
     if (from < 0) return 0;
-    this.isEdited = true;
+    this.#edited = true;
     const at = wanted >= 0 && wanted < this.order.length ? wanted : from;
     this.order.splice(at, 0, ...this.order.splice(from, 1));
     return at;
@@ -143,7 +174,7 @@ export class OrderEditor {
 
   #toggle(index) {
     if (!this.removed.delete(index)) this.removed.add(index);
-    this.isEdited = true;
+    this.#edited = true;
     this.#reveal(this.order.indexOf(index), ".take");
   }
 

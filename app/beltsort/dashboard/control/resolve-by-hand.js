@@ -34,28 +34,25 @@ export class ResolveByHand {
     this.onChange = onChange;
   }
 
-  get holdsWork() {
-    return this.#editor.isEdited;
+  draft() {
+    return this.#editor.draft();
   }
 
   // `outcomes` has the order for `done` and for `not_done`, or is null if no move is in doubt.
-  begin(seen, outcomes) {
+  begin(seen, outcomes, draft) {
     Object.assign(this, { seen, outcomes });
     this.#lastMove.value = seen.job.progress.moves_done;
     setShown(this.#starts, Boolean(outcomes));
     setShown(this.#later, seen.job.restored);
-    this.#edit(seen.order);
+    this.#edit(seen.order, seen.samples, draft);
   }
 
-  #edit(order, samples = this.seen.samples) {
+  #edit(order, samples = this.seen.samples, draft = null) {
     const { restored, failed_positions: failed, progress } = this.seen.job;
     this.#fault = null;
     this.#lastMove.removeAttribute("aria-invalid");
-    this.#editor.begin(
-      samples,
-      order,
-      restored ? 1 : ((failed[0] ?? progress.current_move)?.[0] ?? 1),
-    );
+    const position = restored ? 1 : ((failed[0] ?? progress.current_move)?.[0] ?? 1);
+    this.#editor.begin({ samples, order, removed: this.seen.removed }, position, draft);
   }
 
   // An arm that went on after the backup followed the plan, which saves moving each sample by hand.

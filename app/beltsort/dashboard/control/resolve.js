@@ -3,20 +3,17 @@
 import { reversed } from "../belt/belt.js";
 import { fill, h, setShown, setText } from "../parts/dom.js";
 import { tell } from "../parts/notices.js";
-import { plain } from "../parts/terms.js";
+import { hasTwoOutcomes, requestInWords } from "../parts/terms.js";
 import { Problem } from "../service/api.js";
 import { armNamed } from "../service/poll.js";
-import { ResetButton } from "./arm-buttons.js";
-import { BeltDialog } from "./belt-dialog.js";
+import { LockButton, ResetButton } from "./arm-buttons.js";
+import { BeltDialog, hasIds } from "./belt-dialog.js";
 import { Candidate } from "./candidate.js";
 import { GapClosing } from "./gaps.js";
 import { ResolveByHand } from "./resolve-by-hand.js";
 import { ResolveByScan } from "./resolve-by-scan.js";
-import { hasIds } from "./scan-rules.js";
 
-// The dialog has people slide samples before their answer is recorded.
-const IF_LOST =
-  "If you have moved or taken off any samples, the job must not go on until that is recorded.";
+const LOCK_FIRST = "Lock the arm out before you put your hands in, or someone could set it going.";
 
 class Way {
   constructor(text, onchange) {
@@ -32,32 +29,35 @@ class ResolveDialog extends BeltDialog {
     not_done: new Way("The move was not done", this.#redraw),
     done: new Way("The move was done", this.#redraw),
     hand: new Way("", () => this.#bringUp()),
-    scan: new Way("Scan the belt", () => {
-      this.#bringUp();
-      this.#byScan.focus();
-    }),
+    scan: new Way("Scan the belt", () => this.#bringUp()),
   };
   #reason = h("p", { role: "status" });
+  #stops = h("p", { role: "status" });
   #reset = new ResetButton();
+  #lock = new LockButton();
+  #firstStop = null;
   #before = new Candidate("If the move was not done", this.#ways.not_done.radio);
   #after = new Candidate("If the move was done", this.#ways.done.radio);
   #candidates = h("div.candidates", {}, this.#before.element, this.#after.element);
   #byHand = new ResolveByHand(this.#redraw);
   #byScan = new ResolveByScan(this.#redraw);
+  scanner = this.#byScan.scanner;
   #gaps = new GapClosing(this.#redraw);
   #note = h("input", {
     maxlength: 200,
     placeholder: "Note for the log (optional)",
     "aria-label": "Note for the log",
+    oninput: this.#redraw,
   });
   #ready = false;
 
   constructor() {
-    super("How does the belt lie?", "Record this", IF_LOST);
+    super("resolve", "How does the belt lie?", "Record this");
     const ways = Object.values(this.#ways).map((way) => way.element);
     fill(
       this.work,
-      h("div.callout.warn", {}, this.#reason, this.#reset.element),
+      this.#reason,
+      h("div.callout.warn", {}, this.#stops, this.#lock.element, this.#reset.element),
       h("div.ways", { role: "radiogroup", "aria-label": "What you see" }, ways),
       this.#candidates,
       this.#byHand.element,
@@ -67,29 +67,43 @@ class ResolveDialog extends BeltDialog {
     this.panel.foot.prepend(this.#note);
   }
 
-  suits(job) {
-    return ["paused", "needs_attention"].includes(job.state);
+  // It can be opened while the arm is still coming to rest.
+  suits({ actions, reason }) {
+    return [...actions, ...(reason?.remedies ?? [])].includes("resolve");
   }
 
-  holdsWork() {
-    return this.#byHand.holdsWork || this.#byScan.holdsWork;
+  open(job) {
+    this.#firstStop = armNamed(job.arm)?.stopped?.id ?? null;
+    super.open(job);
   }
 
-  present() {
+  draft() {
+    const [hand, scan] = [this.#byHand.draft(), this.#byScan.draft()];
+    return hand || scan ? { way: this.#way, hand, scan, note: this.#note.value } : null;
+  }
+
+  takeScan(code) {
+    if (this.#way !== "scan" && (this.#byHand.draft() || this.#ways.scan.element.hidden))
+      return false;
+    this.#ways.scan.radio.click();
+    return super.takeScan(code);
+  }
+
+  present(draft) {
     const { job, samples, order } = this.seen;
     const move = job.progress.current_move;
-    const inDoubt = job.state === "needs_attention" && !job.restored;
+    const inDoubt = hasTwoOutcomes(job);
     const outcomes = inDoubt ? { not_done: order, done: reversed(order, move) } : null;
     const offered = { not_done: inDoubt, done: inDoubt, hand: true, scan: hasIds(samples) };
     for (const [name, way] of Object.entries(this.#ways)) {
-      way.radio.checked = name === "hand" && !inDoubt;
+      way.radio.checked = draft ? name === draft.way : name === "hand" && !inDoubt;
       setShown(way.element, offered[name]);
     }
     setText(this.#ways.hand.text, inDoubt ? "Neither: give the order" : "Give the order by hand");
-    this.#note.value = "";
+    this.#note.value = draft?.note ?? "";
     this.#ready = false;
-    this.#byHand.begin(this.seen, outcomes);
-    this.#byScan.begin(this.seen, outcomes);
+    this.#byHand.begin(this.seen, outcomes, draft?.hand);
+    this.#byScan.begin(this.seen, outcomes, draft?.scan);
     this.#ready = true;
     this.panel.element.focus();
     if (!inDoubt) return;
@@ -125,8 +139,12 @@ class ResolveDialog extends BeltDialog {
   update() {
     const { job } = this.seen;
     const { obstacle, unproven = false, steps = [] } = this.#review();
-    setText(this.#reason, plain(job.reason?.message));
-    this.#reset.show(armNamed(job.arm));
+    const arm = armNamed(job.arm);
+    const stops = arm?.stopped?.requests.map(requestInWords) ?? [];
+    setText(this.#reason, job.reason?.message ?? "");
+    setText(this.#stops, [...stops, arm?.stopped?.locked ? "" : LOCK_FIRST].join(" "));
+    this.#lock.show(arm);
+    this.#reset.show(arm, this.#firstStop);
     setShown(this.#candidates, !["hand", "scan"].includes(this.#way));
     setShown(this.#byHand.element, this.#way === "hand");
     setShown(this.#byScan.element, this.#way === "scan");
@@ -143,10 +161,10 @@ class ResolveDialog extends BeltDialog {
     const note = this.#note.value.trim() || null;
     if (reading) {
       const { fits, summary } = await this.post("check", reading);
-      if (fits !== answer.outcome) throw new Problem("belt_mismatch", plain(summary));
+      if (fits !== answer.outcome) throw new Problem("belt_mismatch", summary);
     }
     await this.post("resolve", { move, ...answer, note });
-    this.panel.close();
+    this.finish();
     tell("command", "The belt's order is recorded.");
   }
 }

@@ -1,156 +1,318 @@
-// Takes a belt's barcodes one by one, and shows at once whether each position matches.
-// Nothing is sent from here: every check is logged, so the dialog sends the finished reading once.
+// Takes a belt's barcodes one by one or from a scanner's file, and shows what the service makes of
+// them. A scan that contradicts the belt is recorded as a failed check at once, so that neither
+// Undo nor another browser gets past it. Any other reading is the dialog's to send.
 //
 // A sample that is skipped and then scanned last would give a whole reading in the wrong order. So
 // a scan in any order ends with the sample at the far end once more, which must be the last scan.
 
-import { positionCell } from "../belt/order-list.js";
-import { fill, h, setEnabled, setShown, setText } from "../parts/dom.js";
-import { SCAN_MS } from "../parts/wedge.js";
-import { number } from "../parts/words.js";
-import { REPEATED, asScanned } from "./scan-rules.js";
+import { positionCell, sampleName } from "../belt/order-list.js";
+import { choiceButtons } from "../parts/buttons.js";
+import { fill, h, setEnabled, setNote, setShown, setText } from "../parts/dom.js";
+import { buzz } from "../parts/notices.js";
+import { positionsInWords } from "../parts/terms.js";
+import { counted, listed, number } from "../parts/words.js";
+import { jobPath, request } from "../service/api.js";
 
 // The most positions that are drawn at a time.
 const WINDOW = 200;
+// A scan is an id, null for a sample with no barcode, or one of these.
+const [EMPTY, UNREAD] = [0, 1];
+const FAULTS = {
+  repeated: "scanned before",
+  stray: "nothing should be here",
+  unread: "scan it again",
+};
 
-const named = (scan) => scan ?? "no barcode";
+const named = (scan) =>
+  typeof scan === "number" ? ["empty", "not read"][scan] : (scan ?? "no barcode");
 
 export class Scanner {
   scans = [];
-  #faults = [];
-  #rule = null;
-  // The second scan of the far end. It is undefined until then, since null is "no barcode".
+  // The service's answer for just these scans, or null while that is awaited.
+  verdict = null;
+  #task = null;
+  // The last answer's mismatches, by position.
+  #faults = new Map();
+  // Scans that the service has still to judge, as they stood after each change.
+  #waiting = [];
+  #judging = false;
+  // The index that the next scan replaces, and the one that the last scan went to.
+  #again = null;
+  #latest = -1;
+  // The second scan of the far end. It is undefined until then.
   #farEnd = undefined;
-  #endedAt = -Infinity;
+  // The scans are from an earlier visit, so the tray may have been changed since.
+  #kept = false;
   #field = h("input.scan-field", {
     "aria-label": "Scan",
     autocomplete: "off",
     autocapitalize: "off",
     spellcheck: "false",
     maxlength: 200,
-    onkeydown: (event) => this.#key(event),
   });
-  #blank = h("button", { onclick: () => this.#take(null) }, "No barcode");
+  #blank = h("button", { onclick: () => this.take(null) }, "No barcode");
+  #empty = h("button", { onclick: () => this.take(EMPTY) }, "Empty slot");
   #undo = h("button", { onclick: () => this.#takeBack() }, "Undo last scan");
+  #mend = h("button", { onclick: () => this.#aimAt(this.verdict.mismatches[0].position) });
+  #picker = h("input", { type: "file", hidden: true, onchange: () => this.#pick() });
+  #load = h("button", { onclick: () => this.#picker.click() }, "Load a scan file");
+  #trouble = h("div.callout.bad", { role: "alert", hidden: true });
   #last = h("p.last-scan", { role: "status" });
   #cells = h("ol.positions", { "aria-label": "Positions" });
   element = h(
     "div.stack.scanner",
     {},
-    h("div.buttons", {}, this.#field, this.#blank, this.#undo),
-    this.#last,
+    h("div.buttons", {}, this.#field, this.#blank, this.#empty, this.#undo, this.#load),
+    this.#picker,
+    this.#trouble,
+    h("div.buttons", {}, this.#last, this.#mend),
     this.#cells,
   );
 
+  // `onChange` is called after each scan and each verdict.
   constructor(onChange) {
     this.onChange = onChange;
   }
 
-  get faultCount() {
-    return this.#faults.filter(Boolean).length;
+  // The task has the dialog's `seen`, the positions from `first` to `last`, and either `anyOrder`
+  // or the `orders` that are expected.
+  begin(task, scans = [], kept = false) {
+    const { job, samples, order } = task.seen;
+    // A stray past the last sample stays in question until its slot is said to be empty.
+    const end = Math.max(order.length, job.failed_positions.at(-1)?.[1] ?? 0);
+    if (task.seen !== this.#task?.seen) this.#waiting = [];
+    this.#task = { first: 1, last: end, orders: [order], told: new Set(), ...task };
+    this.#faults = new Map();
+    setShown(
+      this.#blank,
+      samples.ids.some((id, index) => !id && samples.heights[index]),
+    );
+    setShown(this.#empty, end > order.length || samples.heights.includes(""));
+    this.#set(scans, { kept: kept && scans.length > 0 });
   }
 
-  // How many of the rule's positions are still to be scanned.
+  get reading() {
+    return readingOf(this.scans, this.#task.first);
+  }
+
+  // How many positions are still to be scanned.
   get left() {
-    return Math.max(0, this.#rule.last - this.#rule.first + 1 - this.scans.length);
+    return Math.max(0, this.#task.last - this.#task.first + 1 - this.scans.length);
   }
 
-  // What still stands in the way of trusting the order of a whole reading, if anything.
-  get orderDoubt() {
-    if (!this.#endsWithFarEnd || this.#farEnd === this.scans.at(-1)) return null;
+  // Why the scans so far can't be sent, even as a failed check.
+  get doubt() {
+    if (!this.verdict) return "Checking the scan…";
+    const { repeated_ids: repeated } = this.verdict;
+    if (this.#task.anyOrder && repeated.length) {
+      const ids = listed(repeated.map(named));
+      return `A scan in any order can't work here, since samples share an id: ${ids}.`;
+    }
+    if (this.#kept)
+      return `Scan ${named(this.#lastSample)} once more, to show that it is still there.`;
+    if (!this.#endsWithFarEnd || this.#faults.size || this.#farEnd === this.#lastSample)
+      return null;
     return this.#farEnd === undefined
       ? "Scan the sample at the far end of the belt once more, to show that none was skipped."
       : "A sample was scanned out of turn. Undo back to it, and scan on from there.";
   }
 
+  // Where the scans contradict the belt, if they do.
+  get mismatch() {
+    if (!this.verdict?.mismatches.length) return null;
+    if (this.verdict.another_tray) return "This is another tray: these are not the job's samples.";
+    const where = positionsInWords([...this.#faults.keys()].map((at) => [at, at]));
+    return `The scan is wrong at ${where}. ${this.left ? "" : this.missing}`;
+  }
+
+  get missing() {
+    const ids = this.verdict?.missing_ids.map(named) ?? [];
+    return ids.length ? `${counted(ids.length, "sample")} not scanned: ${listed(ids)}.` : "";
+  }
+
+  get #lastSample() {
+    return this.scans.findLast((scan) => typeof scan !== "number");
+  }
+
   get #endsWithFarEnd() {
-    return Boolean(this.#rule.anyOrder) && !this.left && !this.faultCount;
+    return Boolean(this.#task.anyOrder) && !this.left;
   }
 
-  // `rule` is from scan-rules.js. Scans that are handed back in are judged anew.
-  begin(rule, scans = []) {
-    this.#rule = rule;
-    setShown(this.#blank, rule.blanks);
-    this.#set(scans);
-  }
-
-  focus() {
-    this.#field.focus({ preventScroll: true });
-  }
-
-  #key(event) {
-    // Some scanners end with a line feed, which a browser takes for Ctrl+J.
-    const lineFeed = event.ctrlKey && event.key.toLowerCase() === "j";
-    if (!lineFeed && event.key !== "Enter" && event.key !== "Tab") return;
-    const scan = asScanned(this.#field.value);
-    // Well after a scan, a Tab in the empty field is a person's.
-    if (event.key === "Tab" && !scan && event.timeStamp - this.#endedAt > SCAN_MS) return;
-    event.preventDefault();
-    if (!scan) return;
-    this.#endedAt = event.timeStamp;
-    this.#take(scan);
-  }
-
-  #take(scan) {
-    const scans = [...this.scans, scan];
-    const again = this.#endsWithFarEnd && this.#rule.faults(scans).at(-1) === REPEATED;
-    if (!again) return this.#set(scans);
-    // A far end that did not fit can't be scanned over.
-    this.#set(this.scans, this.#farEnd === undefined ? scan : this.#farEnd);
+  take(scan) {
+    const { scans } = this;
+    if (this.#again !== null) return this.#set(scans.with(this.#again, scan), { at: this.#again });
+    if (this.#endsWithFarEnd && scans.includes(scan)) {
+      // A far end that did not fit can't be scanned over.
+      if (scan !== this.#lastSample) buzz();
+      return this.#set(scans, { farEnd: this.#farEnd === undefined ? scan : this.#farEnd });
+    }
+    this.#set(this.#kept && scan === this.#lastSample ? scans : [...scans, scan]);
   }
 
   #takeBack() {
-    this.#set(this.#farEnd === undefined ? this.scans.slice(0, -1) : this.scans);
+    const scans = this.#farEnd === undefined ? this.scans.slice(0, -1) : this.scans;
+    this.#set(scans, { kept: this.#kept && scans.length > 0 });
   }
 
-  #set(scans, farEnd) {
-    this.scans = scans;
-    this.#farEnd = farEnd;
-    this.#faults = this.#rule.faults(scans);
-    this.#field.value = "";
-    this.onChange();
+  #aimAt(position) {
+    this.#again = position - this.#task.first;
     this.#draw();
-    this.focus();
-    if (scans.length) this.#last.scrollIntoView({ block: "nearest" });
+    this.#field.focus();
+  }
+
+  #set(scans, { farEnd, kept = false, at = scans.length - 1 } = {}) {
+    this.scans = scans;
+    [this.#farEnd, this.#kept, this.#latest, this.#again] = [farEnd, kept, at, null];
+    this.verdict = null;
+    this.#waiting.push({ task: this.#task, scans });
+    this.judge();
+    this.#draw();
+    this.onChange();
+    if (!scans.length) return;
+    this.#field.focus({ preventScroll: true });
+    this.#last.scrollIntoView({ block: "nearest" });
+  }
+
+  // None is skipped, since a scan that was undone at once has been seen all the same.
+  // After a failure, the dialog calls this again.
+  async judge() {
+    if (this.#judging || !this.#waiting.length) return;
+    this.#judging = true;
+    try {
+      while (this.#waiting.length) {
+        const [next] = this.#waiting;
+        const verdict = await judged(next);
+        this.#waiting = this.#waiting.filter((other) => other !== next);
+        if (next.task !== this.#task) continue;
+        this.#faults = new Map(verdict.mismatches.map((fault) => [fault.position, fault]));
+        if (!this.#waiting.length) this.verdict = verdict;
+        setNote(this.#trouble, "");
+        this.#draw();
+        this.onChange();
+      }
+    } catch (problem) {
+      setNote(this.#trouble, `The scan is not checked yet. ${problem.message}`);
+    }
+    this.#judging = false;
+  }
+
+  async #pick() {
+    const body = await this.#picker.files[0]?.arrayBuffer();
+    this.#picker.value = "";
+    if (body) this.#read(body, {});
+  }
+
+  // The service reads the file, and may ask one question after another about it.
+  async #read(body, options) {
+    const task = this.#task;
+    const query = { ...options, dry_run: true, from: task.first };
+    try {
+      const path = jobPath(task.seen.job.id, "/check");
+      const scans = scansOf((await request(path, { method: "POST", body, query })).reading);
+      // A file has no scan out of turn.
+      const farEnd = task.anyOrder ? scans.findLast((scan) => typeof scan !== "number") : undefined;
+      if (task === this.#task) this.#set(scans, { farEnd });
+    } catch ({ message, choices }) {
+      const choose = ({ option, value }) => this.#read(body, { ...options, [option]: value });
+      setNote(this.#trouble, message);
+      this.#trouble.append(choiceButtons(choices, choose));
+    }
   }
 
   #draw() {
-    const { first, last } = this.#rule;
-    const next = first + this.scans.length;
-    const from = first + Math.floor(Math.max(0, this.scans.length - 1) / WINDOW) * WINDOW;
-    const to = Math.min(Math.max(last, next - 1), from + WINDOW);
-    const cells = Array.from({ length: to - from + 1 }, (_, offset) => this.#cell(from + offset));
+    const { first, last } = this.#task;
+    const next = first + (this.#again ?? this.scans.length);
+    const from = first + Math.floor(Math.max(0, next - first - 1) / WINDOW) * WINDOW;
+    const to = Math.min(Math.max(last, first + this.scans.length - 1), from + WINDOW);
+    const cells = Array.from({ length: to - from + 1 }, (_, by) => this.#cell(from + by, next));
     fill(this.#cells, cells);
-    const current = cells[Math.min(next, to) - from];
+    const wrong = this.verdict?.mismatches[0]?.position;
+    const current =
+      cells[Math.min((!this.left && this.#again === null && wrong) || next, to) - from];
     if (current) this.#cells.scrollTop = current.offsetTop - this.#cells.clientHeight / 2;
 
-    const then = this.orderDoubt ? "Scan the far end once more" : "All are scanned";
-    this.#field.placeholder = this.left ? `Scan position ${number(next)}` : then;
-    const [said, fault] = this.#lastScan(next - 1);
-    const verdict = fault ? `✕ ${said}, ${fault}` : `✓ ${said}`;
-    setText(this.#last, this.scans.length ? verdict : "Nothing is scanned yet.");
-    this.#last.dataset.scan = !this.scans.length ? "none" : fault ? "wrong" : "right";
+    const then = this.#endsWithFarEnd && this.doubt ? "Scan the far end again" : "All are scanned";
+    this.#field.placeholder = this.left || this.#again !== null ? `Scan position ${next}` : then;
+    const [state, words] = this.#lastScan();
+    setText(this.#last, words);
+    this.#last.dataset.scan = state;
+    setText(this.#mend, `Scan position ${wrong} again`);
+    setShown(this.#mend, Boolean(wrong) && !this.verdict.another_tray);
     setEnabled(this.#undo, this.scans.length > 0);
   }
 
-  // Gives the last scan in words, and what is wrong with it.
-  #lastScan(position) {
-    const last = named(this.scans.at(-1));
-    if (this.#farEnd === undefined) {
-      return [`Position ${number(position)}: ${last}`, this.#faults.at(-1)];
+  #lastScan() {
+    if (!this.scans.length) return ["none", "Nothing is scanned yet."];
+    if (this.#farEnd !== undefined) {
+      const said = `The far end: ${named(this.#farEnd)}`;
+      if (this.#farEnd === this.#lastSample) return ["right", `✓ ${said}`];
+      return ["wrong", `✕ ${said}, but ${named(this.#lastSample)} was scanned last`];
     }
-    const fault = this.orderDoubt && `but ${last} was scanned last`;
-    return [`The far end: ${named(this.#farEnd)}`, fault];
+    const position = this.#task.first + this.#latest;
+    const said = `Position ${number(position)}: ${named(this.scans[this.#latest])}`;
+    const fault = this.#faultAt(position);
+    if (!this.verdict) return ["waiting", said];
+    return fault ? ["wrong", `✕ ${said}, ${fault}`] : ["right", `✓ ${said}`];
   }
 
-  #cell(position) {
-    const index = position - this.#rule.first;
-    const [scanned, fault] = [index < this.scans.length, this.#faults[index]];
-    const cell = scanned
-      ? positionCell(position, named(this.scans[index]), fault ? `✕ ${fault}` : "✓")
-      : positionCell(position, this.#rule.hint(position));
-    const waiting = index === this.scans.length ? "next" : "later";
-    cell.dataset.scan = scanned ? (fault ? "wrong" : "right") : waiting;
+  #faultAt(position) {
+    const fault = this.#faults.get(position);
+    if (!fault) return null;
+    const should = this.#task.anyOrder ? "not in this batch" : `should be ${this.#hint(position)}`;
+    return `${FAULTS[fault.kind] ?? should}${fault.note ? ` (${fault.note})` : ""}`;
+  }
+
+  #hint(position) {
+    const { seen, orders, anyOrder } = this.#task;
+    if (position > seen.order.length) return "empty?";
+    const names = orders.map((order) => sampleName(seen.samples, order[position - 1]));
+    return anyOrder ? "" : [...new Set(names)].join(" or ");
+  }
+
+  #cell(position, next) {
+    const index = position - this.#task.first;
+    const [scanned, fault] = [index < this.scans.length, this.#faultAt(position)];
+    const awaited = index === this.#latest && !this.verdict;
+    const state = !scanned ? "later" : awaited ? "waiting" : fault ? "wrong" : "right";
+    const name = scanned ? named(this.scans[index]) : this.#hint(position);
+    const cell = positionCell(position, name, { wrong: `✕ ${fault}`, right: "✓" }[state]);
+    cell.dataset.scan = position === next ? "next" : state;
+    if (state === "wrong") cell.addEventListener("click", () => this.#aimAt(position));
     return cell;
   }
+}
+
+function readingOf(scans, from) {
+  const where = (mark) => scans.flatMap((scan, index) => (scan === mark ? [from + index] : []));
+  const ids = scans.map((scan) => (typeof scan === "number" ? null : scan));
+  return { ids, from, empty: where(EMPTY), unread: where(UNREAD) };
+}
+
+function scansOf({ ids, from, empty, unread }) {
+  const scans = [...ids];
+  for (const position of empty ?? []) scans[position - from] = EMPTY;
+  for (const position of unread ?? []) scans[position - from] = UNREAD;
+  return scans;
+}
+
+// Asks for a verdict, and records the scans if they show a fault that the job does not know of.
+async function judged({ task: { seen, first, anyOrder = false, told }, scans }) {
+  if (!scans.length && !(anyOrder && seen.samples.ids.some(Boolean))) {
+    told.clear();
+    return { mismatches: [], missing_ids: [], repeated_ids: [] };
+  }
+  const reading = readingOf(scans, first);
+  const json = { ...reading, dry_run: true, any_order: anyOrder };
+  const verdict = await request(jobPath(seen.job.id, "/check"), { method: "POST", json });
+  const keyOf = (fault) => `${fault.position} ${fault.seen}`;
+  const news = verdict.mismatches.filter((fault) => !told.has(keyOf(fault)));
+  if (news.length) buzz();
+  const isKnown = (at) => seen.job.failed_positions.some(([a, b]) => a <= at && at <= b);
+  // A sample that is scanned twice or not at all says nothing against the belt.
+  const counts = ({ kind, position }) =>
+    !["repeated", "unread"].includes(kind) && !isKnown(position);
+  if (news.some(counts)) await seen.record(reading);
+  told.clear();
+  for (const fault of verdict.mismatches) told.add(keyOf(fault));
+  return verdict;
 }

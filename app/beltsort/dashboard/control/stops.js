@@ -6,13 +6,23 @@ import { dismiss, warn } from "../parts/notices.js";
 import { armState, stateName } from "../parts/terms.js";
 import { clock } from "../parts/words.js";
 import { armPath, request } from "../service/api.js";
-import { callerName, isLive, lab, mayStop, onPoll, pollNow } from "../service/poll.js";
+import { isLive, lab, mayStop, onPoll, pollNow } from "../service/poll.js";
+import { takeLock } from "./locks.js";
 
 const WIRED = "Use the wired emergency stop.";
 // Presses this close together count once, or drumming on one STOP would use up the connections.
 const REPEAT_MS = 1000;
 // A failure stays this long even if the arm is at rest, so that it can be read.
 const FAILURE_MS = 10000;
+
+// The whole words with which every arm's name begins. A small screen leaves them out.
+function sharedStart() {
+  const starts = [...lab.arms[0].name.matchAll(/[-_.](?=.)/g)].map((end) =>
+    end.input.slice(0, end.index + 1),
+  );
+  const isShared = (start) => lab.arms.every(({ name }) => name.startsWith(start));
+  return starts.findLast(isShared) ?? "";
+}
 
 class Stop {
   presses = 0;
@@ -24,11 +34,12 @@ class Stop {
 
   constructor({ name }) {
     this.name = name;
+    const start = sharedStart();
     this.button = h(
       "button.stop",
       { "aria-label": `STOP ${name}`, onclick: () => this.press() },
       h("b", {}, "STOP"),
-      h("bdi", {}, name),
+      h("bdi", {}, h("span.shared", {}, start), name.slice(start.length)),
     );
     this.element = h("div.stop-tile", { "data-arm": name }, this.button, this.#outcome);
   }
@@ -45,8 +56,8 @@ class Stop {
   // What the page must warn of for this arm, if anything.
   get alarm() {
     if (!this.#failure) return null;
-    const { time, message } = this.#failure;
-    return `STOP ${this.name} failed at ${clock(time)}. ${message}`;
+    const { time, message, locking } = this.#failure;
+    return `${locking ? "The lock-out of" : "STOP"} ${this.name} failed at ${clock(time)}. ${message}`;
   }
 
   show(arm = this.#polled) {
@@ -71,7 +82,7 @@ class Stop {
 
   #standing() {
     if (this.#sending) return ["sending", "Stopping…"];
-    if (this.#failure) return ["failed", "STOP FAILED"];
+    if (this.#failure) return ["failed", this.#failure.locking ? "LOCK FAILED" : "STOP FAILED"];
     if (!isLive() && !this.#answered) return ["unknown", "State unknown"];
     const state = armState(this.arm);
     if (state === "unconfirmed") return [state, "✕ NOT confirmed"];
@@ -104,17 +115,10 @@ class Stop {
       const risk = "A restart of the service before the store is back would forget it.";
       warn(`unstored ${this.name}`, `The stop of ${this.name} was NOT stored. ${risk}`);
     } else if (arm) dismiss(`unstored ${this.name}`);
-    if (arm && json) this.#checkLock(arm);
+    if (json) takeLock(this.name, arm, json.note);
     this.show();
     showAlarms();
     pollNow();
-  }
-
-  // The service never refuses a stop. Where it can't take the lock, it stops the arm without it.
-  #checkLock({ stopped }) {
-    const topic = `unlocked ${this.name}`;
-    if (stopped?.locked_by.includes(callerName())) dismiss(topic);
-    else warn(topic, `Your lock-out of ${this.name} was NOT taken, so others can still reset it.`);
   }
 }
 

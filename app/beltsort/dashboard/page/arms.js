@@ -2,7 +2,9 @@
 // Nothing on a card changes its place or size, so a late click never finds another control.
 
 import { LockButton, ResetButton } from "../control/arm-buttons.js";
-import { JobButtons } from "../control/job-buttons.js";
+import { unfinished } from "../control/drafts.js";
+import { JobButtons, markNextStep } from "../control/job-buttons.js";
+import { holdsLock } from "../control/locks.js";
 import { Chip } from "../parts/chip.js";
 import { KeyedList, byId, h, setText } from "../parts/dom.js";
 import { jobAddress, queueAddress } from "../parts/routes.js";
@@ -11,15 +13,17 @@ import { counted, jobName, number, workOf } from "../parts/words.js";
 import { isLive, lab, onPoll } from "../service/poll.js";
 import { JobView } from "./job-view.js";
 
+const LONG_NAME = 18;
+
 class NextBatch {
   #name = h("a.name");
   #size = h("span.soft");
-  #start = new JobButtons(["start"]);
+  start = new JobButtons(["start"]);
 
   constructor(arm) {
     this.queue = h("a.count", { href: queueAddress(arm) });
     const what = h("div.what", {}, this.#name, this.#size);
-    this.element = h("div.next", {}, what, this.queue, this.#start.elements);
+    this.element = h("div.next", {}, what, this.queue, this.start.elements);
   }
 
   show({ next_job: job, queued }) {
@@ -29,9 +33,10 @@ class NextBatch {
       this.#name.href = jobAddress(job.id);
     }
     const failed = job?.failed_positions.length > 0 && "✕ It failed a check";
-    setText(this.#size, job ? failed || workOf(job) : "No batch is waiting.");
+    const begun = job && unfinished(job) && "Its scan is not finished";
+    setText(this.#size, job ? failed || begun || workOf(job) : "No batch is waiting.");
     setText(this.queue, `${number(queued)} queued`);
-    this.#start.show(job, isLive());
+    this.start.show(job, isLive());
   }
 }
 
@@ -39,7 +44,7 @@ class ArmCard {
   #chip = new Chip();
   #about = h("span.soft");
   #job = new JobView();
-  #buttons = new JobButtons(["pause", "resume", "resolve", "cancel", "check", "continue"]);
+  #buttons = new JobButtons(["resolve", "resume", "pause", "check", "continue", "cancel"]);
   #reset = new ResetButton();
   #lock = new LockButton();
 
@@ -48,9 +53,15 @@ class ArmCard {
     this.element = h(
       "section.card.arm",
       { "aria-label": `Arm ${name}`, tabindex: -1 },
-      h("header.card-head", {}, h("h2", { title: name }, name), this.#about, this.#chip.element),
+      h(
+        "header.card-head",
+        {},
+        h(name.length > LONG_NAME ? "h2.long" : "h2", {}, name),
+        this.#about,
+        this.#chip.element,
+      ),
       this.#job.element,
-      h("div.slots", {}, this.#buttons.elements, this.#reset.element, this.#lock.element),
+      h("div.slots", {}, this.#reset.element, this.#buttons.elements, this.#lock.element),
       this.next.element,
     );
   }
@@ -59,6 +70,7 @@ class ArmCard {
     const limits = [
       arm.slots && counted(arm.slots, "slot"),
       arm.reach && `reach ${number(arm.reach)}`,
+      arm.sensors?.join(" and "),
     ];
     setText(this.#about, [arm.driver, ...limits].filter(Boolean).join(" · "));
     this.element.dataset.state = armState(arm);
@@ -69,6 +81,11 @@ class ArmCard {
     this.#reset.show(arm);
     this.#lock.show(arm);
     this.next.show(arm);
+    const own = { reset: this.#reset.element, lock: this.#lock.element };
+    const buttons = { ...own, ...this.#buttons.byAction, ...this.next.start.byAction };
+    // Another person's lock-out is to be waited for.
+    const waits = arm.stopped?.locked && !holdsLock(arm);
+    markNextStep(buttons, waits ? [] : [job, arm, arm.next_job]);
   }
 }
 

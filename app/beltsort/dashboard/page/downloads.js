@@ -1,4 +1,4 @@
-// CSV downloads. They are fetched, since a plain link could carry neither a token nor a lane.
+// Downloads. They are fetched, since a plain link could carry neither a token nor a lane.
 
 import { h } from "../parts/dom.js";
 import { dismiss, warn } from "../parts/notices.js";
@@ -11,7 +11,7 @@ export function fileName({ label, arm, created_at: created }, what) {
   return [[...name].slice(0, 50).join(""), time, what].filter(Boolean).join("-");
 }
 
-// `target` gives the path and the file's name without its ending, or null.
+// `target` gives the path and the file's name without its ending, and any query. Or it gives null.
 export function downloadButton(text, target) {
   const button = h("button", { onclick: download }, text);
 
@@ -19,13 +19,14 @@ export function downloadButton(text, target) {
     if (button.hasAttribute("aria-busy") || !target()) return;
     button.setAttribute("aria-busy", true);
     dismiss("download");
-    const [path, name] = target();
+    const [path, name, more] = target();
+    const query = { format: "csv", ...more };
     try {
       const read = async (response) => [response.headers, await response.blob()];
-      const [headers, data] = await request(path, { lane: BULK, query: { format: "csv" }, read });
+      const [headers, data] = await request(path, { lane: BULK, query, read });
       const href = URL.createObjectURL(data);
       const doubt = headers.get("Belt-Certain") === "false" ? "-NOT-CERTAIN" : "";
-      h("a", { href, download: `${name}${doubt}.csv` }).click();
+      h("a", { href, download: `${name}${doubt}.${query.format}` }).click();
       setTimeout(() => URL.revokeObjectURL(href), 60000);
     } catch (problem) {
       warn("download", `Could not download ${name}. ${problem.message}`);

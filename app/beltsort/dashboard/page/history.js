@@ -5,11 +5,12 @@ import { Chip } from "../parts/chip.js";
 import { jobAddress } from "../parts/routes.js";
 import { JOB_STATES, jobState } from "../parts/terms.js";
 import { jobName, moment, number } from "../parts/words.js";
-import { lists, listsAreLive, onLists, search, turnTo } from "../service/lists.js";
+import { lists, listsAreLive, onLists, turnTo } from "../service/lists.js";
 import { armNamed, onPoll } from "../service/poll.js";
 import { downloadButton } from "./downloads.js";
 
 const TYPING_MS = 300;
+const FILTERS = { "": "All jobs", ...JOB_STATES, check_failed: "Check failed" };
 
 class HistoryRow {
   #chip = new Chip();
@@ -56,26 +57,20 @@ const newer = h(
   { onclick: () => lists.trail.length > 1 && turnTo(lists.trail.slice(0, -1)) },
   "Newer",
 );
-const older = h(
-  "button.quiet",
-  { onclick: () => lists.page?.next.length && turnTo([...lists.trail, lists.page.next]) },
-  "Older",
-);
+const older = h("button.quiet", { onclick: turnToOlder }, "Older");
 const pager = h("div.buttons", { hidden: true }, newer, older);
 const filter = h(
   "select",
   { "aria-label": "Show jobs", onchange: find },
-  Object.entries({ "": "All jobs", ...JOB_STATES }).map(([value, text]) =>
-    h("option", { value }, text),
-  ),
+  Object.entries(FILTERS).map(([value, name]) => h("option", { value }, name)),
 );
 
 let typing = 0;
 const text = h("input", {
   type: "search",
   maxlength: 200,
-  placeholder: "Label or sample id",
-  "aria-label": "Find a label or a sample's id",
+  placeholder: "Label, job or sample id",
+  "aria-label": "Find a label, a job's id or a sample's id",
   oninput() {
     clearTimeout(typing);
     typing = setTimeout(find, TYPING_MS);
@@ -85,7 +80,13 @@ const text = h("input", {
 });
 
 function find() {
-  search(filter.value, text.value.trim());
+  const kind = filter.value === "check_failed" ? { verified: "failed" } : { state: filter.value };
+  turnTo([{ ...kind, search: text.value.trim() }]);
+}
+
+function turnToOlder() {
+  const cursor = lists.page?.next_cursor;
+  if (cursor) turnTo([...lists.trail, { ...lists.trail[0], cursor }]);
 }
 
 function show() {
@@ -98,9 +99,9 @@ function show() {
     empty,
     page?.items.length === 0 && (narrowed ? "No such jobs." : "No jobs yet. Begin with New batch."),
   );
-  if (page) pager.hidden = trail.length === 1 && !page.next.length;
+  if (page) pager.hidden = trail.length === 1 && !page.next_cursor;
   setEnabled(newer, trail.length > 1);
-  setEnabled(older, Boolean(page?.next.length));
+  setEnabled(older, Boolean(page?.next_cursor));
 }
 
 const log = downloadButton("Event log CSV", () => ["v1/events", "events"]);

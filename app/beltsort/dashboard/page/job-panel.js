@@ -1,7 +1,7 @@
 // One job in full, at its own address: its controls, its order, its events and its downloads.
 
 import { OrderList } from "../belt/order-list.js";
-import { JobButtons } from "../control/job-buttons.js";
+import { JobButtons, markNextStep } from "../control/job-buttons.js";
 import { facts, fill, h, row, setNote, table } from "../parts/dom.js";
 import { Panel } from "../parts/panel.js";
 import { jobAddress, leaveRoute, onRoute } from "../parts/routes.js";
@@ -58,9 +58,16 @@ function describe() {
   const pairs = [
     ["Arm", job.arm],
     ["Strategy", STRATEGIES[strategyOf(job)]],
+    ["Order", job.descending ? "Tallest first" : null],
+    ["Any order within", job.tie_within?.toString()],
+    ["Kept in place", job.keep?.join(", ") || null],
     ["Reach", job.reach && number(job.reach)],
     ["Submitted", moment(job.created_at)],
     ["Continues", job.from_job && h("a", { href: jobAddress(job.from_job) }, "an earlier job")],
+    [
+      "Continued by",
+      job.continued_by && h("a", { href: jobAddress(job.continued_by) }, "a later job"),
+    ],
     ["Id", job.id],
   ];
   fill(about, facts(pairs), describeSource(job.source));
@@ -73,6 +80,7 @@ function show(live) {
   const concerned = !job.finished_at || (arm?.job ?? arm?.last_job)?.id === job.id;
   view.show(job, concerned ? arm : null, live);
   buttons.show(job, live);
+  markNextStep(buttons.byAction, [job]);
 }
 
 async function read() {
@@ -84,10 +92,10 @@ async function read() {
   try {
     const status = await request(jobPath(asked));
     if (id !== asked) return;
-    const replanned = status.plan_revision !== job?.plan_revision;
+    const changed = ["plan_revision", "continued_by"].some((key) => status[key] !== job?.[key]);
     job = status;
     readAt = Date.now();
-    if (replanned) describe();
+    if (changed) describe();
     show(isLive());
     const items = await allItems(jobPath(asked, "/events"));
     if (id !== asked) return;
@@ -103,8 +111,8 @@ async function read() {
   }
 }
 
-function eventRow({ at, event, actor, detail, note }) {
-  const details = [eventDetail({ event, detail }), note && h("q", {}, note)].filter(Boolean);
+function eventRow({ at, event, actor, detail, note, data }) {
+  const details = [eventDetail({ detail, data }), note && h("q", {}, note)].filter(Boolean);
   return row(moment(at), stateName(event), actorName(actor), details);
 }
 

@@ -1,13 +1,20 @@
-// A job as it stands: its state, what to do next, its belt and its progress. Each part has a
-// fixed height, so that nothing below it moves when the job changes or is gone.
+// A job as it stands: its state, what to do next, its belt and its progress. It has a fixed
+// height, so that nothing below it moves when the job changes or is gone.
 
 import { BeltView } from "../belt/belt-view.js";
+import { unfinishedInWords } from "../control/drafts.js";
 import { Chip } from "../parts/chip.js";
 import { h, setText } from "../parts/dom.js";
 import { jobAddress } from "../parts/routes.js";
-import { actorName, jobState, plain, positionsInWords, stopInWords } from "../parts/terms.js";
+import { actorName, jobState, requestInWords } from "../parts/terms.js";
 import { counted, duration, jobName, moment, number } from "../parts/words.js";
 import { Pace } from "./pace.js";
+
+const WORK = {
+  before: "The arm is reading the belt, before it moves anything.",
+  sorting: "The arm is sorting.",
+  after: "The arm is reading the belt, to see that it is sorted.",
+};
 
 export class JobView {
   #chip = new Chip();
@@ -42,17 +49,19 @@ export class JobView {
     this.element.dataset.state = job ? jobState(job) : "none";
     if (!job) return;
 
-    const { moves_done: done, moves_total: total, percent } = job.progress;
+    const { moves_done: done, moves_total: total, reading } = job.progress;
+    const percent = reading ? (100 * reading.done) / reading.total : job.progress.percent;
     setText(this.#name, jobName(job));
     this.#name.href = jobAddress(job.id);
     this.#name.title = jobName(job);
     setText(this.#size, counted(job.sample_count, "sample"));
     this.#chip.show(jobState(job), live);
-    this.belt.show(job, live, arm?.state === "busy" && !job.reason);
+    this.belt.show(job, live, arm?.state === "busy" && !job.reason && !reading);
     this.#bar.value = percent;
     setText(this.#percent, `${Math.floor(percent)}%`);
     const when = job.restored ? " at the backup" : "";
-    setText(this.#moves, `${number(done)} of ${counted(total, "move")}${when}`);
+    const read = reading && `${number(reading.done)} of ${counted(reading.total, "position")} read`;
+    setText(this.#moves, read || `${number(done)} of ${counted(total, "move")}${when}`);
     setText(this.#time, timeOf(job, live ? this.#pace.secondsLeft(job) : null));
   }
 }
@@ -65,19 +74,23 @@ function messageOf(job, arm, live) {
   const reason = (job && !job.finished_at && job.reason) || arm?.reason;
   const ended = job?.finished_at;
   const failed = job?.failed_positions.length > 0;
+  const draft = job && unfinishedInWords(job);
   const sentences = [
-    arm?.stopped && stopInWords(arm.stopped, reason?.message),
-    plain(reason?.message),
-    job && requestOf(job),
-    ended && failed && `A check failed at ${positionsInWords(job.failed_positions)}.`,
-    ended && plain(job.reason?.message),
+    ended && job.reason?.message,
     job && !failed && checkOf(job),
     ended && arm?.hardware && "Its samples are still on the belt, until someone unloads them.",
     ended && arm?.hardware === false && "This arm is a simulator, so no real sample was moved.",
+    ...(arm?.stopped?.requests.map(requestInWords) ?? []),
+    reason?.message,
+    job && requestOf(job),
+    draft,
   ];
   const unsure = job && !job.certain && job.state !== "running";
-  const kind = arm?.stopped || failed ? "bad" : arm?.reason || unsure ? "warn" : "";
-  const calm = job?.state === "running" ? "The arm is sorting." : "The job has ended.";
+  const kind = arm?.stopped || failed ? "bad" : arm?.reason || unsure || draft ? "warn" : "";
+  const calm =
+    job?.state === "running"
+      ? WORK[job.progress.reading?.stage ?? "sorting"]
+      : "The job has ended.";
   return [sentences.filter(Boolean).join(" ") || calm, kind];
 }
 
@@ -87,7 +100,12 @@ function requestOf({ state, requested }) {
   return state === "running" ? "It pauses once the move in flight is over." : "It stays paused.";
 }
 
-function checkOf({ checked, certain, progress }) {
+function checkOf(job) {
+  const { checked, certain, progress } = job;
+  if (jobState(job) === "unverified") {
+    const start = job.verified === "start" ? "was read at the start, but not" : "has not been read";
+    return `All moves were made. The belt ${start} since, so check it to be sure.`;
+  }
   if (!checked?.matches || !certain || checked.moves_done !== progress.moves_done) return null;
   const what = checked.complete ? "The whole belt" : "Part of the belt";
   return `${what} passed a check by ${actorName(checked.actor)} at ${moment(checked.at)}.`;

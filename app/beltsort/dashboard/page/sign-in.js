@@ -24,7 +24,6 @@ fill(
   fault,
 );
 fill(panel.foot, forget, h("button.primary", { onclick: useToken }, "Sign in"));
-field.addEventListener("keydown", (event) => event.key === "Enter" && useToken());
 byId("token").addEventListener("click", ask);
 
 function ask() {
@@ -50,7 +49,7 @@ async function useToken() {
 
 function limitsOf({ name, role }) {
   const limits = mayStop()
-    ? "STOP works, but the arms' other controls don't."
+    ? "STOP works, but not all of the other controls."
     : "STOP and the controls won't work. In danger, use the wired emergency stop.";
   return role !== "operator" && `Signed in as “${name}”, a ${role}. ${limits}`;
 }
@@ -59,7 +58,7 @@ let wasLocked = false;
 onPoll(() => {
   const locked = lab.link === "locked";
   byId("token").hidden = !locked && !token();
-  setNote(byId("who"), !locked && me()?.name);
+  setNote(byId("who"), !locked && me()?.name !== "local" && me()?.name);
   setNote(byId("viewer"), me() && limitsOf(me()));
   if (locked && !wasLocked && !panel.isOpen) ask();
   wasLocked = locked;

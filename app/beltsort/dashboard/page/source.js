@@ -1,7 +1,6 @@
 // How a sheet was read, what was assumed, and the rows that were skipped.
 
 import { facts, h } from "../parts/dom.js";
-import { plain } from "../parts/terms.js";
 import { counted, number } from "../parts/words.js";
 
 const MARKS = {
@@ -27,7 +26,7 @@ export function describeSource(source) {
     ["Decimal mark", MARKS[source.decimal] ?? source.decimal],
     ["Encoding", source.encoding],
   ];
-  const lines = rows.map(({ row, reason }) => `Row ${row}: ${plain(reason)}`);
+  const lines = rows.map(({ row, reason }) => `Row ${row}: ${reason}`);
   if (count > rows.length) lines.push(`and ${number(count - rows.length)} more`);
   const skipped = h(
     "details.callout.warn",
@@ -39,6 +38,6 @@ export function describeSource(source) {
       lines.map((line) => h("li", {}, line)),
     ),
   );
-  const warnings = source.warnings.map((text) => h("p.callout.warn", {}, plain(text)));
+  const warnings = source.warnings.map((text) => h("p.callout.warn", {}, text));
   return [...warnings, facts(pairs), count > 0 && skipped];
 }

@@ -3,6 +3,7 @@
 import { fill, h, isEnabled } from "./dom.js";
 import { Panel } from "./panel.js";
 import { isRepeat } from "./pointer.js";
+import { capital } from "./terms.js";
 
 // It does nothing while it is off or still at work.
 export function actionButton(name, text, work) {
@@ -17,6 +18,12 @@ export function actionButton(name, text, work) {
     }
   });
   return button;
+}
+
+// The answers to a refusal's question.
+export function choiceButtons(choices, choose) {
+  const button = (choice) => h("button", { onclick: () => choose(choice) }, capital(choice.label));
+  return h("div.buttons.choices", {}, choices.map(button));
 }
 
 // The focus begins on the way out, or in the `field` if there is one.

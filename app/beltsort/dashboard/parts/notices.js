@@ -22,6 +22,17 @@ export function warn(topic, text) {
   show(topic, "bad", "alert", text, close);
 }
 
+let speaker = null;
+
+// For a person whose eyes are on the tray.
+export function buzz() {
+  speaker ??= new AudioContext();
+  const tone = new OscillatorNode(speaker, { type: "square", frequency: 220 });
+  tone.connect(new GainNode(speaker, { gain: 0.3 })).connect(speaker.destination);
+  tone.start();
+  tone.stop(speaker.currentTime + 0.4);
+}
+
 // It has no button, because a click that came as it faded would land on the control beneath.
 export function tell(topic, text) {
   const notice = show(topic, "good", "status", text);

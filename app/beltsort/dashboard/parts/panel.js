@@ -6,26 +6,19 @@ import { isInLineWithPointer } from "./pointer.js";
 
 const stack = [];
 
+export const topPanel = () => stack.at(-1);
+
 export class Panel {
   #opener = null;
-  #keep = h("button", { onclick: () => this.#stay() }, "Keep working");
-  #loss = h("p");
-  #discard = h(
-    "div.callout.warn",
-    { role: "alert", hidden: true },
-    this.#loss,
-    h("div.buttons", {}, this.#keep, h("button", { onclick: () => this.close() }, "Discard it")),
-  );
 
-  // While `holdsWork` is true, Close and Escape ask first, and add the words of `ifLost`.
-  constructor(title, size, { onClose = () => {}, holdsWork = () => false, ifLost = "" } = {}) {
-    Object.assign(this, { onClose, holdsWork });
-    this.#loss.textContent = `What you entered here is not recorded yet. ${ifLost}`;
+  // `onScan` is given each code that a scanner types while this dialog is on show.
+  constructor(title, size, { onClose = () => {}, onScan = null } = {}) {
+    Object.assign(this, { onClose, onScan });
     this.body = h("div.panel-body");
     // What is put here stays in view, however far the body is scrolled.
-    this.notes = h("div.panel-notes", {}, this.#discard);
+    this.notes = h("div.panel-notes");
     this.foot = h("footer.panel-foot");
-    const close = h("button.quiet", { onclick: () => this.leave() }, "Close");
+    const close = h("button.quiet", { onclick: () => this.close() }, "Close");
     this.element = h(
       `section.panel.${size}`,
       { role: "dialog", "aria-label": title, tabindex: -1, hidden: true },
@@ -51,29 +44,17 @@ export class Panel {
     focus.focus();
   }
 
-  leave() {
-    if (!this.#discard.hidden) return this.#stay();
-    if (!this.holdsWork()) return this.close();
-    this.#discard.hidden = false;
-    this.#keep.focus();
-  }
-
   close() {
     if (!this.isOpen) return;
     const onTop = stack.at(-1) === this;
     stack.splice(stack.indexOf(this), 1);
-    this.element.hidden = this.#discard.hidden = true;
+    this.element.hidden = true;
     showTop();
     if (onTop) {
       (stack.at(-1)?.element ?? byId("main")).focus({ preventScroll: true });
       this.#opener?.focus({ preventScroll: true });
     }
     this.onClose();
-  }
-
-  #stay() {
-    this.#discard.hidden = true;
-    this.element.focus();
   }
 
   // A second click must not confirm what the first only opened, so the button changes sides.
@@ -90,6 +71,19 @@ function showTop() {
   byId("main").inert = stack.length > 0;
 }
 
+// Enter confirms a dialog from its only text field. A scanner's Enter comes here prevented.
+function confirmByEnter({ element, foot }, field) {
+  const fields = element.querySelectorAll("textarea, input:not([type=checkbox], [type=radio])");
+  const [only, other] = [...fields].filter((one) => one.checkVisibility());
+  if (field !== only || other || field.matches("textarea, .scan-field")) return;
+  foot.querySelector(".confirm, .primary")?.click();
+}
+
 document.addEventListener("keydown", (event) => {
-  if (event.key === "Escape") stack.at(-1)?.leave();
+  if (!topPanel() || event.defaultPrevented || event.repeat || event.isComposing) return;
+  if (event.key === "Escape") topPanel().close();
+  if (event.key !== "Enter" || !event.target.matches("input")) return;
+  // The focus is about to go back to a button, which this same key would then press.
+  const panel = topPanel();
+  setTimeout(() => confirmByEnter(panel, event.target));
 });

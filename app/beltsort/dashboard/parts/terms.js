@@ -1,4 +1,4 @@
-// Turns the API's codes and syntax into an operator's words. No other module spells them out.
+// Turns the API's codes into an operator's words. The service's messages are shown as they are.
 
 import { moment, number, stretch } from "./words.js";
 
@@ -17,6 +17,8 @@ const OTHER_STATES = {
   promoted: "Moved to the front",
   replanned: "Planned anew",
   unlocked: "Lock-out lifted",
+  unverified: "Done, not verified",
+  verified: "Sorted and verified",
 };
 export const STRATEGIES = {
   selection: "Selection",
@@ -32,86 +34,21 @@ export const SHEET_OPTIONS = {
   delimiter: "Delimiter",
   decimal: "Decimal mark",
   encoding: "Encoding",
+  well_order: "Order of wells",
+  table: "Table",
+  skip_rows: "Rows to skip",
+  sample_rows: "Rows that are samples",
 };
 
-// Advice that is meant for programs, with what a person at this page does in its place.
-// Where no code or field tells the same, the page goes by the service's very words. A test fails
-// when the service no longer has one of `SERVICE_WORDS`.
-const PHRASES = {
-  "Send a token as `Authorization: Bearer TOKEN`.": "Sign in with a token.",
-  "Leave the strategy out, or use fewest_moves, for a plan within the reach.":
-    "Choose another strategy.",
-  "start with a scan and replan": "start it with a scan “in any order”",
-  "start that job with a scan and replan": "start that job with a scan “in any order”",
-  "Resolve the job with belt, which names each sample by its origin": "Give the order by hand",
-  "start it with a scan and no replan": "scan them without “in any order”",
-  "Give belt and removed, or ids and removed_ids.": "Give the order of the whole belt.",
-  "Name each sample once, in ids or removed_ids.": "Scan each sample once.",
-  "The job has changed since that ETag. Read it again, then decide.":
-    "The job has just changed, so nothing was done. Look again.",
-  "Read it again.": "Look again.",
-  ", and send the reading with the start": "",
-  "reset it with force, which": "force the reset, which",
-  "The belt lies as shown.": "It left the belt as shown.",
-  "as `jam_at_move` told it to": "as it is set up to do for practice",
-};
-const CHOICES_FOLLOW = " You can set ";
-const LOCKED_OUT = "locked out by";
-export const SERVICE_WORDS = [...Object.keys(PHRASES), CHOICES_FOLLOW, LOCKED_OUT];
-
-const escaped = (text) => text.replace(/[.*+?^${}()|[\]\\]/g, "\\$&");
-const OPTION = Object.keys(SHEET_OPTIONS).join("|");
-// The service puts users' text in quotes. That is matched first, so that it stays as it is.
-const SYNTAX = new RegExp(
-  [
-    String.raw`(?<!\w)(?:'(?:[^'\\]|\\.)*'|"[^"]*")(?!\w)`,
-    String.raw`\b(?<option>${OPTION})=`,
-    String.raw`\b(?<column>(?:height|id|position)_column)\b`,
-    String.raw`\b(?<job>[Jj]ob [0-9a-f]{16})\b`,
-    String.raw`(?<=\b(?:by|from|of) )(?<actor>local)(?=\.?(?: |$))`,
-    "`(?<code>[^`]*)`",
-    ...Object.keys(PHRASES).map(escaped),
-  ].join("|"),
-  "g",
-);
-
-const capital = (text) => text.charAt(0).toUpperCase() + text.slice(1);
-
-// A message of the service's, as an operator should read it.
-export function plain(message) {
-  return (message ?? "").replace(SYNTAX, (text, ...rest) => {
-    const { option, column, job, actor, code } = rest.at(-1);
-    if (option) return `“${SHEET_OPTIONS[option]}” `;
-    if (column) return `“${SHEET_OPTIONS[column]}”`;
-    if (job) return job.startsWith("J") ? "Another job" : "an earlier job";
-    if (actor) return actorName(actor);
-    return code ?? PHRASES[text] ?? text;
-  });
-}
-
-// A refusal's choices become buttons, so the sentence that lists them is left out.
-export function refusalInWords({ detail, choices }) {
-  const listed = choices?.length ? detail.lastIndexOf(CHOICES_FOLLOW) : -1;
-  const text = plain(listed < 0 ? detail : detail.slice(0, listed));
-  if (listed >= 0) return capital(text);
-  // A whole sentence may begin with a name, which keeps its case.
-  return /[.?!]$/.test(text) ? text : `${capital(text)}.`;
-}
-
-export function choiceInWords({ option, label }) {
-  return /^(column |row )/.test(label) || option === "sheet"
-    ? `${SHEET_OPTIONS[option]}: ${label.replace(/^column /, "")}`
-    : capital(label);
-}
+export const capital = (text) => text.charAt(0).toUpperCase() + text.slice(1);
 
 // Event names are open, so one that is new to this page still reads as words.
 export const stateName = (code) =>
   JOB_STATES[code] ?? OTHER_STATES[code] ?? capital(code.replaceAll("_", " "));
 
 // The detail of a change of state begins with its cause's code, and may have nothing else.
-export function eventDetail({ event, detail }) {
-  const [, cause, rest] = (event in JOB_STATES && detail?.match(/^([a-z_]+)(?:: (.*))?$/s)) || [];
-  return cause && !rest ? `${stateName(cause)}.` : plain(rest ?? detail);
+export function eventDetail({ detail, data: { cause } }) {
+  return detail === cause ? `${stateName(cause)}.` : detail?.replace(`${cause}: `, "");
 }
 
 export const actorName = (actor) =>
@@ -121,9 +58,15 @@ export const actorName = (actor) =>
 export const strategyOf = ({ strategy, minimize }) =>
   strategy === "selection" ? strategy : (minimize ?? "moves");
 
-// A job stays `succeeded` when a check finds its belt out of order, and must not look sorted.
-export const jobState = ({ state, failed_positions: failed }) =>
-  state === "succeeded" && failed.length ? "check_failed" : state;
+// `succeeded` says only that the moves were made, so a job looks sorted only once that was seen.
+export const jobState = ({ state, verified }) =>
+  state === "succeeded"
+    ? ({ end: "verified", failed: "check_failed" }[verified] ?? "unverified")
+    : state;
+
+// Whether the belt lies either as before the current move or as after it.
+export const hasTwoOutcomes = ({ reason }) =>
+  reason?.code === "move_in_doubt" && !reason.params.whole_belt;
 
 // The API calls an arm busy whenever a job has it, and stopped before it has confirmed that.
 export function armState({ state, stopped, job }) {
@@ -131,17 +74,10 @@ export function armState({ state, stopped, job }) {
   return state === "busy" && job && job.state !== "running" ? job.state : state;
 }
 
-// Who stopped an arm and why, without what the message `beside` it says already.
-export function stopInWords({ at, actor, cause, detail, note, locked_by: lockers }, beside = "") {
-  const sentences = [
-    `Stop sent by ${actorName(actor)}${at ? ` at ${moment(at)}` : ""}.`,
-    cause !== "by_request" && !beside.includes(detail) && plain(detail),
-    note && !beside.includes(`"${note}"`) && `Note: “${note}”.`,
-    lockers.length &&
-      !beside.includes(LOCKED_OUT) &&
-      `Locked out by ${lockers.map(actorName).join(" and ")}.`,
-  ];
-  return sentences.filter(Boolean).join(" ");
+// One of the stops and lock-outs that hold.
+export function requestInWords({ at, actor, note, locked }) {
+  const who = `${locked ? "Locked out" : "Stopped"} by ${actorName(actor)}`;
+  return `${who}${at ? ` at ${moment(at)}` : ""}${note ? `: “${note}”` : ""}.`;
 }
 
 export function positionsInWords(stretches) {

@@ -1,33 +1,71 @@
 // A keyboard-wedge scanner types its code into whatever has the focus, and then Enter or Tab.
-// This leads a code to the scan field on show, and keeps its last key off every button.
+// This tells that from a person's typing, hands the code to the dialog on show, and keeps the
+// scanner's last key from pressing or confirming anything.
 
-// Keys that follow a code this closely are still the scanner's.
-export const SCAN_MS = 1500;
-// A person may type in a field and go straight on to a button, so this is far shorter.
-const TYPING_MS = 200;
-const ENDS = ["Enter", "Tab", " "];
+import { tell } from "./notices.js";
+import { topPanel } from "./panel.js";
 
-let guardedUntil = 0;
+// In a field that is a person's, only keys that come as fast as this are a scanner's.
+const BURST_MS = 50;
+// Anywhere else, keys this close together are one code. So are a Tab or an Enter that follow it.
+const SCAN_MS = 1500;
 
-const takesText = (element) =>
-  element.matches("textarea, select, input:not([type=checkbox], [type=radio])");
+// The latest keys: their `text`, and the `field` in which they began, with its value `before`.
+let run = null;
+let scannedAt = -Infinity;
 
-function guard(event) {
+const FIELDS = "textarea, select, input:not([type=checkbox], [type=radio], .scan-field)";
+const goesOn = ({ timeStamp }) => run && timeStamp - run.at < (run.field ? BURST_MS : SCAN_MS);
+
+function takeKey(event) {
   const { key, target, timeStamp } = event;
-  if (ENDS.includes(key)) {
-    if (timeStamp < guardedUntil && !takesText(target)) event.preventDefault();
-    return;
+  const inField = target.matches(FIELDS) && (target.inputMode !== "numeric" || /[\d ]/.test(key));
+  if (!goesOn(event)) {
+    // A person presses a button with Space.
+    if (key === " " && !inField) return;
+    run = { text: "", field: inField && target, before: target.value };
   }
-  if (key?.length !== 1 || event.metaKey || (event.ctrlKey && !event.altKey)) return;
-  if (!takesText(target)) {
-    const fields = [...document.querySelectorAll(".scan-field")];
-    fields.find((field) => field.offsetParent)?.focus();
-  }
-  guardedUntil = timeStamp + (takesText(document.activeElement) ? TYPING_MS : SCAN_MS);
+  run.text += key;
+  run.at = timeStamp;
+  if (inField) return;
+  const scanField = topPanel()?.element.querySelector(".scan-field");
+  if (scanField?.offsetParent) scanField.focus();
+  else if (key === " ") event.preventDefault();
 }
 
-document.addEventListener("keydown", guard, true);
+function takeEnd(event) {
+  const { target, timeStamp } = event;
+  const { text = "", field, before } = goesOn(event) ? run : {};
+  run = null;
+  // The scan field may have come into view in mid-code, or a person may have typed in it.
+  const shown = target.matches(".scan-field") ? target.value : "";
+  const code = field && text.length < 2 ? "" : text.endsWith(shown) ? text : shown;
+  if (code) scannedAt = timeStamp;
+  // These two are meant to be scanned into.
+  if (timeStamp - scannedAt > SCAN_MS || target.matches("textarea, [type=search]")) return;
+  if (!code && target.matches(FIELDS) && timeStamp - scannedAt > 4 * BURST_MS) return;
+  event.preventDefault();
+  if (!code) return;
+  const { onScan } = topPanel() ?? {};
+  if (!onScan) return field && tell("scan", "A scan confirms nothing. Use the button for that.");
+  if (shown) target.value = "";
+  if (field) {
+    field.value = before;
+    field.dispatchEvent(new Event("change"));
+  }
+  onScan(code);
+}
+
+function follow(event) {
+  const { key, ctrlKey, altKey, metaKey } = event;
+  // Some scanners end with a line feed, which a browser takes for Ctrl+J.
+  if (key === "Enter" || key === "Tab" || (ctrlKey && key?.toLowerCase() === "j")) takeEnd(event);
+  else if (key === "Backspace") run = null;
+  else if (key?.length === 1 && !metaKey && (!ctrlKey || altKey)) takeKey(event);
+}
+
+document.addEventListener("keydown", follow, true);
 // Firefox presses a button when Space comes up, whatever became of its going down.
-document.addEventListener("keyup", (event) => event.key === " " && guard(event), true);
+document.addEventListener("keyup", (up) => up.key === " " && goesOn(up) && up.preventDefault());
 // Someone who points at the page has put the scanner down.
-document.addEventListener("pointerdown", () => (guardedUntil = 0), true);
+document.addEventListener("pointerdown", () => ([run, scannedAt] = [null, -Infinity]), true);

@@ -10,6 +10,11 @@ export const clock = (time) => CLOCK.format(new Date(time));
 export const jobName = (job) => job.label || `Job ${job.id.slice(0, 8)}`;
 export const stretch = ([a, b]) => `${number(a)} to ${number(b)}`;
 
+export function listed(names, most = 12) {
+  const rest = names.length > most ? ` and ${number(names.length - most)} more` : "";
+  return `${names.slice(0, most).join(", ")}${rest}`;
+}
+
 export function moment(time) {
   const day = DAY.format(new Date(time));
   return day === DAY.format(new Date()) ? clock(time) : `${day}, ${clock(time)}`;

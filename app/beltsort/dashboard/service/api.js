@@ -1,6 +1,5 @@
 // Requests to the public API. Paths are relative, so a proxy's prefix is kept.
 
-import { refusalInWords } from "../parts/terms.js";
 import { BULK, READ, inLane } from "./lanes.js";
 import { token } from "./token.js";
 
@@ -84,5 +83,7 @@ async function problemOf(response) {
   // Anything else is a proxy's word, and the service may have acted all the same.
   if (!problem?.code) return new Problem("no_answer", `The answer was HTTP ${response.status}.`);
   const remedy = problem.code === "forbidden" && token() ? " Change it under Token." : "";
-  return new Problem(problem.code, refusalInWords(problem) + remedy, problem.choices);
+  // A question's `detail` goes on to list its choices, which become buttons here.
+  const message = problem.params?.question ?? problem.detail;
+  return new Problem(problem.code, message + remedy, problem.choices);
 }

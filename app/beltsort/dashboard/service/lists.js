@@ -7,9 +7,8 @@ import { isFresh, isLive, lab, onPoll } from "./poll.js";
 const PERIOD_MS = 4000;
 const PAGE = 20;
 
-// A page is the merged answers to one or more queries. `trail` holds the queries of each page up
-// to the one on show.
-export const lists = { page: null, trail: [[{}]], problem: null };
+// `trail` holds the query of each page up to the one on show.
+export const lists = { page: null, trail: [{}], problem: null };
 
 const listeners = [];
 let readFor = null;
@@ -29,28 +28,10 @@ export function turnTo(trail) {
   read();
 }
 
-// The API has one filter for labels and another for samples, and the text may be either.
-export function search(state, text) {
-  const filters = text ? [{ q: text }, { sample: text }] : [{}];
-  turnTo([filters.map((filter) => ({ state, ...filter }))]);
-}
-
 const summary = () =>
   JSON.stringify(
     lab.arms.map(({ queued, job, last_job: last }) => [queued, job?.id, job?.state, last?.id]),
   );
-
-async function readPage(queries) {
-  const jobs = new Map();
-  const next = [];
-  for (const query of queries) {
-    const page = await request("v1/jobs", { query: { limit: PAGE, ...query } });
-    for (const job of page.items) jobs.set(job.id, job);
-    if (page.next_cursor) next.push({ ...query, cursor: page.next_cursor });
-  }
-  const newestFirst = (x, y) => Date.parse(y.created_at) - Date.parse(x.created_at);
-  return { items: [...jobs.values()].sort(newestFirst), next };
-}
 
 async function read() {
   if (reading || !isLive() || (readFor === summary() && Date.now() - askedAt < PERIOD_MS)) return;
@@ -59,7 +40,7 @@ async function read() {
   readFor = summary();
   const { trail } = lists;
   try {
-    const page = await readPage(trail.at(-1));
+    const page = await request("v1/jobs", { query: { limit: PAGE, ...trail.at(-1) } });
     lists.problem = null;
     if (trail === lists.trail) lists.page = page;
   } catch (problem) {

@@ -14,12 +14,12 @@ const BY_NAME = new Intl.Collator("en", { numeric: true });
 // `askedAt` is when the poll that gave `arms` was sent, on the clock of `performance.now`.
 export const lab = { arms: [], link: "connecting", problem: null, heardAt: null, askedAt: 0 };
 export const isLive = () => lab.link === "live";
-// What `/v1/me` said of the token. Until that is known, the page offers everything.
+// What `/v1/me` said of the caller. Until that is known, the page offers everything.
 export const me = () => (caller?.token === token() ? caller : null);
 export const callerName = () => me()?.name ?? "local";
-export const mayControl = () => isLive() && (me()?.role ?? "operator") === "operator";
-export const maySubmit = () => isLive() && me()?.role !== "viewer";
-export const mayStop = () => lab.link !== "locked" && me()?.may_stop !== false;
+const allows = (action) => me()?.actions.includes(action) ?? true;
+export const may = (action) => isLive() && allows(action);
+export const mayStop = () => lab.link !== "locked" && allows("stop");
 export const isFresh = (time) => Date.now() - time < STALE_MS;
 export const armNamed = (name) => lab.arms.find((arm) => arm.name === name);
 
@@ -62,11 +62,9 @@ export async function pollForever() {
   }
 }
 
-// Asked again after each outage, since a restart may have changed the token's role.
+// Asked with every poll, since a role can change with no outage that this page would notice.
 async function learnRole() {
   const bearer = token();
-  if (!bearer || (isLive() && caller?.token === bearer && !caller.outdated)) return;
-  if (caller) caller.outdated = true;
   try {
     caller = { ...(await request("v1/me", { lane: POLL, seconds: 2, bearer })), token: bearer };
   } catch {
