@@ -3,12 +3,9 @@
 import json
 import shlex
 import shutil
-from decimal import Decimal
 
 import pytest
 
-from beltsort.errors import Refusal
-from beltsort.formats.scans import read_heights, read_ids
 from tests.store.release import RELEASED
 from tests.support.belts import EXAMPLE, sorted_origins
 from tests.support.emulator import Bench
@@ -184,31 +181,12 @@ def test_a_sample_that_the_first_release_stored_is_traced(beltsort, tmp_path):
     assert "It should lie at position 1, but THE ORDER IS NOT CERTAIN." in text
 
 
-@pytest.mark.parametrize("encoding", ["utf-8", "utf-8-sig", "utf-16", "cp1252"])
-@pytest.mark.parametrize("end", ["\n", "\r\n", "\r", "\t\r\n", "\x1d\n", "\r\r\n", "\n \n"])
-def test_a_scan_file_reads_the_same_however_it_was_saved(encoding, end):
-    ids = [*IDS, " spaced ", "007"]
-    for text in (end.join(ids), end + end.join(ids) + end * 2):
-        assert read_ids(text.encode(encoding)) == ids
-
-
-def test_heights_as_gauges_type_them():
-    assert read_heights(b"+0300.10\r\n 299,4\t\n.5\n0,125\n1E2") == [
-        *map(Decimal, ["300.1", "299.4", ".5", ".125", "100"])
-    ]
-
-
-@pytest.mark.parametrize(
-    ("read", "data", "said"),
-    [
-        (read_heights, b"1\n\n1,234\n", "Line 3 .* Write 1.234 or 1234"),
-        (read_heights, b"Height\n1\n", "Line 1 .* 'Height'"),
-        (read_heights, b"0.0\n", "positive"),
-        (read_ids, b"\xef\xbb\xbf\r\n\x1d\n", "0 scans"),
-        (read_ids, b"PK\x03\x04\x14\x00", "not plain text"),
-        (read_ids, b"a\n" + b"b" * 201, "Line 2"),
-    ],
-)
-def test_a_bad_scan_file_is_refused_with_its_line(read, data, said):
-    with pytest.raises(Refusal, match=said):
-        read(data)
+def test_a_rack_scanners_file_is_asked_about_and_answered(at_lab, batch):
+    tray = batch("id,height\na,3\nb,2\nc,1\n")
+    job = at_lab("submit", tray, "--arm", "waits").out.strip()
+    check, rack = ("jobs", "check", job, "--scan", "-"), b"A02,c\nB02,NO TUBE\nA01,a\nB01,b\n"
+    asked = at_lab(*check, stdin=rack, status=2).err
+    answered = at_lab(*check, "--well-order", "columns", "--json", stdin=rack).json
+    at_lab("jobs", "cancel", job)
+    assert "--well-order" in asked
+    assert (answered["matches"], answered["complete"]) == (True, True)

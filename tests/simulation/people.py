@@ -215,8 +215,9 @@ class People:
         def call(service, actor, arrival):
             data = json.dumps(body | {"note": actor.note}).encode()
             if route == "start":
-                return service.readings.start(job.id, data, actor, etag, arrival)
-            return getattr(service.readings, route)(job.id, data, actor, etag)
+                return service.readings.start(job.id, Upload(data), actor, etag, arrival)
+            sent = data if route == "resolve" else Upload(data)
+            return getattr(service.readings, route)(job.id, sent, actor, etag)
 
         self._at_belt = self._send(host, action, call, whole_belt=whole_belt, detail=body)
         return self._at_belt

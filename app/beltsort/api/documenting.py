@@ -5,6 +5,7 @@ from typing import Any
 from fastapi import APIRouter
 from pydantic import BaseModel
 
+from beltsort import schemas
 from beltsort.formats.batch_options import BATCH_OPTIONS, SHEET_OPTIONS
 from beltsort.schemas import BatchRequest, Note
 
@@ -56,21 +57,38 @@ def takes_batch(*codes: str) -> Schema:
         | {"description": option.description}
         for name, option in (BATCH_OPTIONS | SHEET_OPTIONS).items()
     }
-    query = [
-        {"name": name, "in": "query", "description": schema["description"], "schema": schema}
-        for name, schema in options.items()
-    ]
-    form = {"type": "object", "required": ["file"], "properties": {"file": _BINARY} | options}
     content = json_content(
         BatchRequest,
         heights={"heights": [3, 4, 5, 1, 6, 2]},
         samples={"samples": samples, "label": "Series 14"},
     )
-    content["text/csv"] = TEXT | {"example": "id,height\nS-01,12.5\nS-02,9\n"}
+    return _takes_file(content, "id,height\nS-01,12.5\nS-02,9\n", options, *codes)
+
+
+def takes_reading(content: Schema, *codes: str, required: bool = True) -> Schema:
+    """A reading may come as a scanner's file, and then its other fields go in the query."""
+    model = content["application/json"]["schema"]["$ref"].rpartition("/")[2]
+    fields = getattr(schemas, model).model_json_schema()["properties"]
+    options = {name: o.schema | {"description": o.description} for name, o in SHEET_OPTIONS.items()}
+    for name in sorted(fields.keys() - {"ids", "heights", "empty", "unread"}):
+        kind = fields[name].get("anyOf", [fields[name]])[0]["type"]
+        options[name] = {"type": kind, "description": f"With a scan file: as `{name}` in JSON."}
+    return _takes_file(content, "A01,S-01\nA02,NO TUBE\n", options, *codes, required=required)
+
+
+def _takes_file(
+    content: Schema, example: str, options: Schema, *codes: str, required: bool = True
+) -> Schema:
+    query = [
+        {"name": name, "in": "query", "description": schema["description"], "schema": schema}
+        for name, schema in options.items()
+    ]
+    form = {"type": "object", "required": ["file"], "properties": {"file": _BINARY} | options}
+    content["text/csv"] = TEXT | {"example": example}
     content["text/tab-separated-values"] = TEXT
     content["multipart/form-data"] = {"schema": form}
     content |= {media_type: {"schema": _BINARY} for media_type in _SHEET_TYPES}
-    return takes(content, "ambiguous_sheet", *codes) | {"parameters": query}
+    return takes(content, "ambiguous_sheet", *codes, required=required) | {"parameters": query}
 
 
 def header(description: str) -> Schema:

@@ -17,6 +17,7 @@ from beltsort.api.documenting import (
     takes,
     takes_batch,
     takes_note,
+    takes_reading,
 )
 from beltsort.api.plans import upload_of
 from beltsort.api.requests import (
@@ -128,7 +129,7 @@ async def submit_job(
 @router.post(
     "/v1/jobs/{id}/start",
     response_model=JobStatus,
-    openapi_extra=takes(
+    openapi_extra=takes_reading(
         json_content(
             StartRequest,
             note={"note": "Tray 7 is on"},
@@ -145,17 +146,17 @@ async def start_job(request: Request, id: str, if_match: IfMatch) -> Response:
 
     With a reading that does not match, nothing moves. Repeating it while the job runs does no harm.
     """
-    _refuse_reading_in_query(request)
     service, arrival = service_of(request), arrival_of(request)
     async with body_of(request) as body:
-        view = await service.readings.start(id, body, actor_of(request), if_match, arrival)
+        upload = upload_of(request, body)
+        view = await service.readings.start(id, upload, actor_of(request), if_match, arrival)
     return _answer(request, view)
 
 
 @router.post(
     "/v1/jobs/{id}/resume",
     response_model=JobStatus,
-    openapi_extra=takes(
+    openapi_extra=takes_reading(
         json_content(Reading, scanned={"ids": ["S-01", "S-02", "S-03"]}),
         *("belt_mismatch", "check_required", *_ACTION_REFUSALS),
         required=False,
@@ -163,10 +164,10 @@ async def start_job(request: Request, id: str, if_match: IfMatch) -> Response:
 )
 async def resume_job(request: Request, id: str, if_match: IfMatch) -> Response:
     """Go on with a paused job, unless a reading does not match. The arm homes if it must."""
-    _refuse_reading_in_query(request)
     service, arrival = service_of(request), arrival_of(request)
     async with body_of(request) as body:
-        view = await service.readings.resume(id, body, actor_of(request), if_match, arrival)
+        upload = upload_of(request, body)
+        view = await service.readings.resume(id, upload, actor_of(request), if_match, arrival)
     return _answer(request, view)
 
 
@@ -217,7 +218,7 @@ async def resolve_job(request: Request, id: str, if_match: IfMatch) -> Response:
 @router.post(
     "/v1/jobs/{id}/check",
     response_model=CheckResult,
-    openapi_extra=takes(
+    openapi_extra=takes_reading(
         json_content(
             CheckRequest,
             ids={"ids": ["S-02", "S-01"], "from": 4},
@@ -233,7 +234,8 @@ async def check_job(request: Request, id: str, if_match: IfMatch) -> Response:
     After a failed check the job can't start or resume until those positions pass one.
     """
     async with body_of(request) as body:
-        found = await service_of(request).readings.check(id, body, actor_of(request), if_match)
+        upload = upload_of(request, body)
+        found = await service_of(request).readings.check(id, upload, actor_of(request), if_match)
     return Response(with_reading(found.given, found.result), media_type="application/json")
 
 
@@ -250,15 +252,6 @@ async def promote_job(request: Request, id: str, if_match: IfMatch) -> Response:
 async def delete_job(request: Request, id: str, if_match: IfMatch) -> None:
     """Remove a final job. Its events stay."""
     await service_of(request).control.delete(id, await actor_with_note(request), if_match)
-
-
-def _refuse_reading_in_query(request: Request) -> None:
-    """Were it ignored, the arm would move on a belt that its sender believes to be checked."""
-    if given := {"ids", "heights", "replan"}.intersection(request.query_params):
-        raise invalid(
-            f"{min(given)} can't be given in the query. Send a reading as the JSON body of "
-            'the request, as in {"ids": ["S-01", "S-02"]}.'
-        )
 
 
 def _unquoted(key: str) -> str:

@@ -37,7 +37,9 @@ def reading_fields(reading: Reading) -> dict[str, object]:
         known = ", ".join(Reading.__annotations__)
         raise TypeError(f"A reading has no {min(unknown)}. Use {known}.")
     ids, heights = reading.get("ids"), reading.get("heights")
-    if reading.keys() & {"ids", "heights"} and all(value is None for value in reading.values()):
+    if reading.keys() & {"ids", "heights", "scan"} and all(
+        value is None for value in reading.values()
+    ):
         raise ValueError("The reading is None, so its scan may have failed. Give ids or heights.")
     return {
         "ids": None if ids is None else in_order(ids),

@@ -178,9 +178,8 @@ class Calls:
 
         With `replan`, the samples may lie in any order, and `ids` says which.
         """
-        fields = reading_fields(reading)
-        return self._act(
-            JobStatus, job_path(job, "start"), **fields, replan=replan or None, note=note
+        return self._show(
+            JobStatus, job_path(job, "start"), reading, replan=replan or None, note=note
         )
 
     @call
@@ -199,7 +198,7 @@ class Calls:
         """
         flags = {"dry_run": dry_run or None, "any_order": any_order or None}
         path = job_path(job, "check")
-        return self._act(CheckResult, path, **reading_fields(reading), **flags, note=note)
+        return self._show(CheckResult, path, reading, **flags, note=note)
 
     @listing
     def readings(self, job: str) -> Items[StoredReading]:
@@ -221,7 +220,7 @@ class Calls:
         self, job: str, *, note: str | None = None, **reading: Unpack[Reading]
     ) -> Steps[JobStatus]:
         """Go on with a paused job. The arm moves, unless a reading does not match."""
-        return self._act(JobStatus, job_path(job, "resume"), **reading_fields(reading), note=note)
+        return self._show(JobStatus, job_path(job, "resume"), reading, note=note)
 
     @call
     def cancel(self, job: str, *, note: str | None = None) -> Steps[JobStatus]:
@@ -408,6 +407,20 @@ class Calls:
     def _act(self, kind: type[ModelT], path: str, **fields: object) -> Steps[ModelT]:
         body = json_body(**fields)
         response = yield from self._transport.send("POST", path, repeatable=False, body=body)
+        return parsed(kind, response)
+
+    def _show(
+        self, kind: type[ModelT], path: str, reading: Reading, **fields: object
+    ) -> Steps[ModelT]:
+        """Act with a reading. Beside a scanner's file, the other fields go in the query."""
+        fields |= reading_fields(reading)
+        if (scan := reading.get("scan")) is None:
+            return (yield from self._act(kind, path, **fields))
+        query, body = {**(reading.get("scan_options") or {}), **fields}, batch_body(scan, {})
+        headers = {"Content-Type": "text/csv"}
+        response = yield from self._transport.send(
+            "POST", path, repeatable=False, query=query, body=body, headers=headers
+        )
         return parsed(kind, response)
 
     def _read(self, kind: type[ModelT], path: str, **query: object) -> Steps[ModelT]:

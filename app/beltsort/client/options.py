@@ -4,12 +4,18 @@ import json
 from collections.abc import Iterable, Mapping
 from datetime import UTC, datetime
 from decimal import Decimal
+from os import PathLike
 from typing import TypedDict
 
 
 class Reading(TypedDict, total=False):
-    """What was seen from the position `first` on, and the positions that are empty or unread."""
+    """What was seen from the position `first` on, and the positions that are empty or unread.
 
+    Or a scanner's file as `scan`, by its path or its bytes, with a sheet's options for it.
+    """
+
+    scan: bytes | str | PathLike[str] | None
+    scan_options: Mapping[str, object] | None
     ids: Iterable[str | None] | None
     heights: Iterable[float | Decimal | None] | None
     tolerance: float | Decimal | None

@@ -1,12 +1,15 @@
-"""The JSON bodies that say how a belt lies: a reading, a start and a resolution."""
+"""The bodies that say how a belt lies: a reading as JSON or as a file, and a resolution."""
 
 import math
 from array import array
+from contextlib import suppress
 from dataclasses import dataclass
 from decimal import Decimal
 from typing import Any
 
-from beltsort.errors import Refusal, invalid
+from beltsort.errors import Refusal, invalid, quoted
+from beltsort.formats.batch import SheetOptions
+from beltsort.formats.batch_options import SHEET_OPTIONS
 from beltsort.formats.json_requests import checked_heights
 from beltsort.formats.json_text import (
     describe,
@@ -16,9 +19,12 @@ from beltsort.formats.json_text import (
     text_field,
     whole_number,
 )
+from beltsort.formats.scans import read_scan
+from beltsort.formats.upload import Upload, is_json, line_ends_lost, unwrapped
 from beltsort.jobs.readings import Reading, as_scanned, pack_ids
 
 _READING = ("ids", "heights", "from", "tolerance", "empty", "unread")
+_FILE_TYPES = ("text/csv", "text/tab", "application/vnd.")
 _EXAMPLE = '{"ids": ["C-07", "C-02"]}'
 
 
@@ -47,8 +53,8 @@ class Resolution:
     removed_ids: bytes | None = None
 
 
-def read_check(data: bytes) -> Sighting:
-    seen = _sighting(data, "dry_run", "any_order")
+def read_check(upload: Upload) -> Sighting:
+    seen = _sighting(upload, "dry_run", "any_order")
     if seen.reading is None:
         raise _no_reading()
     if seen.any_order and not (seen.dry_run and seen.reading.ids):
@@ -56,15 +62,15 @@ def read_check(data: bytes) -> Sighting:
     return seen
 
 
-def read_start(data: bytes) -> Sighting:
-    seen = _sighting(data, "replan")
+def read_start(upload: Upload) -> Sighting:
+    seen = _sighting(upload, "replan")
     if seen.replan and not (seen.reading and seen.reading.ids and seen.reading.first == 1):
         raise invalid("replan needs the ids of the whole belt, from position 1 on.")
     return seen
 
 
-def read_resume(data: bytes) -> Sighting:
-    return _sighting(data)
+def read_resume(upload: Upload) -> Sighting:
+    return _sighting(upload)
 
 
 def read_resolution(data: bytes) -> Resolution:
@@ -96,15 +102,47 @@ def read_resolution(data: bytes) -> Resolution:
     )
 
 
-def _sighting(data: bytes, *flags: str) -> Sighting:
+def _sighting(upload: Upload, *flags: str) -> Sighting:
     fields = (*_READING, *flags, "note")
-    body = read_object(
-        data if data.strip() else b"{}", fields, _EXAMPLE, null_counts=("ids", "heights")
-    )
+    # An empty file must not pass for no reading.
+    nothing = not upload.data.strip() and not upload.media_type.startswith(_FILE_TYPES)
+    if upload.is_form or not (nothing or is_json(upload)):
+        body = _from_file(upload, ("from", "tolerance", *flags, "note"))
+    elif given := upload.options.keys() & {*fields, *SHEET_OPTIONS} - {"note"}:
+        # Were it ignored, the arm would move on a belt that its sender believes to be checked.
+        raise invalid(
+            f"{min(given)} can't be given in the query without a scan file. Send a reading as the "
+            f"JSON body of the request, as in {_EXAMPLE}."
+        )
+    else:
+        data = b"{}" if nothing else upload.data
+        body = read_object(data, fields, _EXAMPLE, null_counts=("ids", "heights"))
     note, flagged = text_field(body.get("note"), "note"), {f: flag_field(body, f) for f in flags}
     # A script whose scan has failed sends null, and that must not pass for no reading.
     reading = _reading(body, flagged.get("dry_run", False)) if body.keys() & _READING else None
     return Sighting(reading, note, **flagged)
+
+
+def _from_file(upload: Upload, own: tuple[str, ...]) -> dict[str, Any]:
+    """Return the JSON body that says the same as a scanner's file and its options."""
+    if upload.may_be_glued:
+        raise line_ends_lost("text/csv")
+    upload = unwrapped(upload, (*own, *SHEET_OPTIONS))
+    given = upload.options
+    if unknown := given.keys() - own - SHEET_OPTIONS.keys():
+        known = ", ".join([*own, *SHEET_OPTIONS])
+        raise invalid(f"{quoted(min(unknown))} is not an option of a scan file. Use {known}.")
+    body: dict[str, Any] = {name: given[name] for name in own if name in given}
+    for name in body.keys() - {"note"}:
+        # What is no JSON stays text, and is refused with what the field expects.
+        with suppress(Refusal):
+            written = b'{"v":%b}' % body[name].lower().encode(errors="replace")
+            body[name] = read_object(written, "v", "").get("v", body[name])
+    options = SheetOptions(**{name: given[name] for name in SHEET_OPTIONS if name in given})
+    first = whole_number(body.get("from", 1), "from", 1)
+    scan = read_scan(upload.data, options, first, gauged="tolerance" in body)
+    seen = {"ids": scan.ids, "heights": scan.heights, "empty": scan.empty, "unread": scan.unread}
+    return body | seen | {"from": scan.first}
 
 
 def _reading(body: dict[str, Any], may_be_blank: bool) -> Reading:

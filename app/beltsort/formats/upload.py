@@ -2,7 +2,7 @@
 
 import json
 import re
-from collections.abc import Mapping
+from collections.abc import Collection, Mapping
 from dataclasses import dataclass, field
 
 from beltsort.errors import invalid
@@ -37,6 +37,11 @@ class Upload:
         return self.media_type == "multipart/form-data"
 
     @property
+    def may_hold_workbook(self) -> bool:
+        """However small, a workbook may unpack to anything and crash its reader."""
+        return self.is_form or is_workbook(self.data)
+
+    @property
     def may_be_glued(self) -> bool:
         """`curl -d @file` strips line ends, which joins numbers: 3, 4 and 5 arrive as 345."""
         text = self.data.strip()
@@ -67,13 +72,13 @@ def line_ends_lost(content_type: str) -> Exception:
     )
 
 
-def unwrapped(upload: Upload) -> Upload:
+def unwrapped(upload: Upload, known: Collection[str]) -> Upload:
     """Return a form's file with the form's options, or else the upload itself."""
     if not upload.is_form:
         return upload
     from beltsort.formats.form import read_form
 
-    fields = read_form(upload.data, upload.content_type, BATCH_OPTIONS | SHEET_OPTIONS)
+    fields = read_form(upload.data, upload.content_type, known)
     data, options = fields.pop("file"), dict(upload.options)
     for name, value in fields.items():
         if name in options:
@@ -94,12 +99,12 @@ def read_upload(upload: Upload) -> Submission:
 
 
 def read_job_upload(upload: Upload) -> Submission | Continuation:
-    upload = unwrapped(upload)
+    upload = unwrapped(upload, BATCH_OPTIONS | SHEET_OPTIONS)
     given = upload.options
     for_sheet = {name: text_field(given[name], name) for name in SHEET_OPTIONS if name in given}
     if not upload.data.strip():
         batch, options = Batch([]), batch_options(given, {})
-    elif _is_json(upload):
+    elif is_json(upload):
         if for_sheet:
             name = min(for_sheet)
             raise invalid(f"{name} is an option for sheets, and this is JSON. Leave it out.")
@@ -121,7 +126,7 @@ def read_job_upload(upload: Upload) -> Submission | Continuation:
     return Submission(batch, options)
 
 
-def _is_json(upload: Upload) -> bool:
+def is_json(upload: Upload) -> bool:
     if is_workbook(upload.data):
         return False
     head = upload.data[:4096].decode(json.detect_encoding(upload.data), "ignore").lstrip()

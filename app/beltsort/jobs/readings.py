@@ -1,6 +1,7 @@
 """What a scanner or a gauge saw, and the samples that it is compared with."""
 
 import json
+import re
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 from decimal import Decimal
@@ -11,6 +12,8 @@ from beltsort.jobs.packed import PackedBatch, Texts
 
 # What a scanner types after a code: a line end, a Tab or GS1's separator.
 SCAN_ENDS = "\r\n\t\x1d"
+# What a scanner may type before a code to name its kind, such as ]C1.
+_AIM_PREFIX = re.compile(r"^\][A-Za-z][0-9A-Za-z](?=.)")
 
 
 class Slot(NamedTuple):
@@ -105,7 +108,8 @@ class Samples:
     def scan_text(self, origin: int) -> str:
         """The id as a scanner would give it, in JSON."""
         text = self.id_text(origin)
-        return json.dumps(as_scanned(json.loads(text))) if "\\" in text or text == '""' else text
+        plain = "\\" not in text and text[1] not in '"]'
+        return text if plain else json.dumps(as_scanned(json.loads(text)))
 
     def facts(self, origin: int) -> dict[str, Any]:
         id, height = json.loads(self.id_text(origin)), value_of(self.heights.of(origin))
@@ -121,7 +125,7 @@ class Samples:
 
 
 def as_scanned(id: str | None) -> str | None:
-    return (id and id.rstrip(SCAN_ENDS)) or None
+    return (id and _AIM_PREFIX.sub("", id.rstrip(SCAN_ENDS))) or None
 
 
 def pack_ids(ids: Iterable[str | None]) -> bytes:

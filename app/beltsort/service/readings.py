@@ -17,6 +17,7 @@ from beltsort.formats.json_readings import (
     read_resume,
     read_start,
 )
+from beltsort.formats.upload import Upload
 from beltsort.jobs import actions, checks
 from beltsort.jobs.changes import Change, entry, job_change
 from beltsort.jobs.checks import Comparison
@@ -79,7 +80,7 @@ class Readings:
         self._long_belts = RequestLimit(_MOST_LONG_BELTS, "readings of long belts")
 
     async def check(
-        self, job_id: str, body: bytes, actor: Actor, if_match: str | None
+        self, job_id: str, body: Upload, actor: Actor, if_match: str | None
     ) -> Comparison:
         seen = await self._read(read_check, body)
         assert seen.reading is not None
@@ -97,13 +98,13 @@ class Readings:
         return found
 
     async def start(
-        self, job_id: str, body: bytes, actor: Actor, if_match: str | None, arrival: Arrival
+        self, job_id: str, body: Upload, actor: Actor, if_match: str | None, arrival: Arrival
     ) -> JobView:
         seen = await self._read(read_start, body)
         return await self._set_going(job_id, "start", seen, actor, if_match, arrival)
 
     async def resume(
-        self, job_id: str, body: bytes, actor: Actor, if_match: str | None, arrival: Arrival
+        self, job_id: str, body: Upload, actor: Actor, if_match: str | None, arrival: Arrival
     ) -> JobView:
         seen = await self._read(read_resume, body)
         return await self._set_going(job_id, "resume", seen, actor, if_match, arrival)
@@ -111,7 +112,7 @@ class Readings:
     async def resolve(
         self, job_id: str, body: bytes, actor: Actor, if_match: str | None
     ) -> JobView:
-        seen = await self._read(read_resolution, body)
+        seen = await self._pool.run(read_resolution, body, quick=len(body) <= QUICK_BYTES)
         asked = await self._look(job_id, "resolve", replace(actor, note=seen.note), if_match)
         actor, belt, whole = asked.actor, asked.belt, None
         found = seen.reading and await self._compare(asked, seen.reading)
@@ -236,8 +237,9 @@ class Readings:
 
         return await self._store.write(change)
 
-    async def _read(self, read: Callable[[bytes], T], body: bytes) -> T:
-        return await self._pool.run(read, body, quick=len(body) <= QUICK_BYTES)
+    async def _read(self, read: Callable[[Upload], Sighting], body: Upload) -> Sighting:
+        quick = len(body.data) <= QUICK_BYTES and not body.may_hold_workbook
+        return await self._pool.run(read, body, quick=quick, workbook=body.may_hold_workbook)
 
     async def _look(self, job_id: str, action: str, actor: Actor, if_match: str | None) -> _Asked:
         def look(reader: Reader) -> _Asked:

@@ -65,6 +65,7 @@ def test_a_well_is_used_once():
 
 def test_names_like_wells_stay_ids_under_a_name_for_ids():
     assert read("Sample,Height\nB2,4\nA1,7\nA3,5").ids == ["B2", "A1", "A3"]
+    assert read("Sample,Grade,Height\nU,C16,4\nV,C24,7").heights == [4, 7]
     assert read("Well,Height\nA1,4\nA2,7").ids is None
 
 

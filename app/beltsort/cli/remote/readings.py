@@ -5,6 +5,7 @@ from typing import TYPE_CHECKING, Annotated, Literal
 
 import typer
 
+from beltsort.cli.batches import flags_of
 from beltsort.cli.output import (
     height_text,
     local_time,
@@ -29,6 +30,7 @@ from beltsort.cli.remote.connection import (
 from beltsort.cli.remote.status import say_why, show_brief
 from beltsort.cli.remote.watching import Watch, show_or_watch
 from beltsort.errors import invalid, quoted
+from beltsort.formats.batch import MAX_SAMPLES, SheetOptions
 
 if TYPE_CHECKING:
     from beltsort.schemas import CheckResult, JobStatus
@@ -37,6 +39,7 @@ _CLOSE_GAPS = "Close the gaps that they leave."
 _ONLY_A_PART = "The reading covered only a part of the belt."
 
 
+@flags_of(SheetOptions)
 def start(
     job: Job,
     scan: scans.Scan = None,
@@ -50,9 +53,10 @@ def start(
     as_json: Json = False,
     url: Url = LOCAL_URL,
     token: Token = None,
+    **options: str,
 ) -> None:
     """Say that a job's batch is on the belt now. The arm moves, unless a reading does not match."""
-    reading = scans.reading(scan, ids, heights, tolerance, first, replan)
+    reading = scans.reading(scan, ids, heights, tolerance, first, replan, options)
     with connected(url, token) as client, changing("the job"):
         status = client.start(job, note=note, **reading)
     if reading and status.checked and not status.checked.complete:
@@ -60,6 +64,7 @@ def start(
     show_or_watch(status, watch, url, token, as_json)
 
 
+@flags_of(SheetOptions)
 def resume(
     job: Job,
     scan: scans.Scan = None,
@@ -72,9 +77,10 @@ def resume(
     as_json: Json = False,
     url: Url = LOCAL_URL,
     token: Token = None,
+    **options: str,
 ) -> None:
     """Go on with a paused job. The arm moves, unless a reading does not match."""
-    reading = scans.reading(scan, ids, heights, tolerance, first)
+    reading = scans.reading(scan, ids, heights, tolerance, first, options=options)
     with connected(url, token) as client, changing("the job"):
         status = client.resume(job, note=note, **reading)
     show_or_watch(status, watch, url, token, as_json)
@@ -93,6 +99,7 @@ def readings(job: Job, as_json: Json = False, url: Url = LOCAL_URL, token: Token
         show_table(("time", "by", "with", ">moves", "result"), rows)
 
 
+@flags_of(SheetOptions)
 def check(
     job: Job,
     scan: scans.Scan = None,
@@ -109,9 +116,10 @@ def check(
     as_json: Json = False,
     url: Url = LOCAL_URL,
     token: Token = None,
+    **options: str,
 ) -> None:
     """Compare a reading with the belt as it should lie. Exits with 0 only if they match."""
-    reading = scans.reading(scan, ids, heights, tolerance, first)
+    reading = scans.reading(scan, ids, heights, tolerance, first, options=options)
     if empty:
         reading["empty"] = [*reading.get("empty", ()), *(_origins(empty, "--empty") or ())]
     if not reading:
@@ -129,6 +137,7 @@ def check(
         raise typer.Exit(1)
 
 
+@flags_of(SheetOptions)
 def resolve(
     job: Job,
     move: Annotated[
@@ -159,6 +168,7 @@ def resolve(
     as_json: Json = False,
     url: Url = LOCAL_URL,
     token: Token = None,
+    **options: str,
 ) -> None:
     """Say how the belt lies, after looking at it or scanning it. The job is then paused."""
     from beltsort.jobs.reasons import CLOSE_THE_GAP
@@ -173,7 +183,8 @@ def resolve(
         )
     scans.require_one_input(scan, removed_scan)
     origins, gone_origins = _origins(belt, "--belt"), _origins(removed, "--removed")
-    lying_ids, gone_ids = scans.ids_from(scan, ids), scans.ids_from(removed_scan, removed_ids)
+    lying_ids = scans.ids_from(scan, ids, options)
+    gone_ids = scans.ids_from(removed_scan, removed_ids)
     with connected(url, token) as client, changing("the job"):
         status = client.resolve(
             job, move, outcome=outcome, belt=origins, removed=gone_origins, ids=lying_ids,
@@ -222,8 +233,6 @@ def _value(value: str | int | float | None) -> str | None:
 
 
 def _origins(text: str | None, flag: str) -> list[int] | None:
-    from beltsort.formats.batch import MAX_SAMPLES
-
     if text is None:
         return None
     origins: list[int] = []

@@ -1,13 +1,20 @@
 """The options that give a reading of the belt, from flags, a file or standard input."""
 
 import sys
-from typing import Annotated, Any
+from collections.abc import Mapping
+from contextlib import suppress
+from decimal import Decimal
+from typing import TYPE_CHECKING, Annotated, Any
 
 import typer
 
 from beltsort.cli.batches import read_file
 from beltsort.cli.output import say
-from beltsort.errors import invalid
+from beltsort.errors import invalid, quoted
+from beltsort.formats.batch import SheetOptions
+
+if TYPE_CHECKING:
+    from beltsort.formats.scans import Scan as ScanFile
 
 
 def _option(flag: str, metavar: str | None, what: str) -> Any:
@@ -16,7 +23,7 @@ def _option(flag: str, metavar: str | None, what: str) -> Any:
 
 Scan = Annotated[
     str | None,
-    _option("--scan", "FILE", "One scan a line, in belt order. Use - for standard input."),
+    _option("--scan", "FILE", "A scanner's file, or one scan a line. - is standard input."),
 ]
 Ids = Annotated[str | None, _option("--ids", "IDS", "The ids in belt order, such as C-07,C-02.")]
 Heights = Annotated[
@@ -41,10 +48,11 @@ def reading(
     tolerance: float | None,
     first: int | None,
     replan: bool = False,
+    options: Mapping[str, str] | None = None,
 ) -> dict[str, Any]:
     """Return the client's arguments for a reading, or none if no reading was given."""
-    from beltsort.formats.scans import read_height, read_heights
-
+    if options and scan is None:
+        raise invalid(f"--{min(options).replace('_', '-')} is for a --scan FILE.")
     if scan is not None and ids is not None:
         raise invalid("Give only one of --scan and --ids.")
     if scan is None and ids is None and heights is None:
@@ -61,24 +69,28 @@ def reading(
     if replan and (only_heights or first not in (None, 1)):
         raise invalid("--replan needs the ids of the whole belt, from position 1 on.")
 
-    seen: dict[str, Any]
-    if heights is not None:
-        texts = enumerate(heights.split(","), 1)
-        seen = {"heights": [read_height(text, f"Height {n} of --heights") for n, text in texts]}
-        seen["ids"] = ids_from(scan, ids)
-    elif scan is not None and tolerance is not None:
-        seen = {"heights": read_heights(_scanned(scan))}
-    else:
-        seen = {"ids": ids_from(scan, ids)}
-    return seen | {"tolerance": tolerance, "first": first} | ({"replan": True} if replan else {})
-
-
-def ids_from(scan: str | None, ids: str | None) -> list[str | None] | None:
-    """Return the ids in a file or a flag. In a flag, an empty one is a sample with no id."""
-    from beltsort.formats.scans import read_ids
-
+    seen: dict[str, Any] = {"ids": ids_from(None, ids), "tolerance": tolerance, "first": first}
     if scan is not None:
-        return list(read_ids(_scanned(scan)))
+        gauged = tolerance is not None and heights is None
+        found = _scanned(scan, options or {}, first or 1, gauged)
+        seen |= {"ids": found.ids, "heights": found.heights, "first": found.first}
+        seen |= {"empty": found.empty, "unread": found.unread}
+    if heights is not None:
+        seen["heights"] = [_height(text, n) for n, text in enumerate(heights.split(","), 1)]
+    return seen | ({"replan": True} if replan else {})
+
+
+def ids_from(
+    scan: str | None, ids: str | None, options: Mapping[str, str] | None = None
+) -> list[str | None] | None:
+    """Return the ids in a file or a flag. In a flag, an empty one is a sample with no id."""
+    if scan is not None:
+        found = _scanned(scan, options or {}, 1, gauged=False)
+        if found.unread or found.first > 1:
+            position = 1 if found.first > 1 else found.unread[0]
+            raise invalid(f"Position {position} of the scan was not read. Scan it again.")
+        lying = found.ids or []
+        return lying[: max((at for at, id in enumerate(lying, 1) if id), default=0)]
     if ids == "":
         raise invalid("A list of ids is empty. Give them as C-07,C-02.")
     return None if ids is None else [id or None for id in ids.split(",")]
@@ -89,16 +101,22 @@ def require_one_input(*paths: str | None) -> None:
         raise invalid("Only one file can come from standard input. Name a file for the other.")
 
 
-def _scanned(path: str) -> bytes:
-    from beltsort.formats.scans import stray_blank_line
+def _height(text: str, number: int) -> Decimal:
+    with suppress(ArithmeticError):
+        if (height := Decimal(text)).is_finite() and height > 0:
+            return height
+    what = f"Height {number} of --heights is {quoted(text)}"
+    raise invalid(f"{what}. A height is a positive number, with no unit.")
+
+
+def _scanned(path: str, options: Mapping[str, str], first: int, gauged: bool) -> "ScanFile":
+    """The file is read here, so that `submit` leaves no job behind for a bad one."""
+    from beltsort.formats.scans import read_scan
 
     if path == "-" and sys.stdin.isatty():
         end = "Ctrl-Z and Enter" if sys.platform == "win32" else "Ctrl-D"
         say(f"Scan the samples in belt order, one a line. Then press {end}.")
-    data = read_file(path)
-    if line := stray_blank_line(data):
-        say(
-            f"Line {line} of the scan is blank, and was skipped. If it stands for an empty slot, "
-            "close that gap before the arm moves."
-        )
-    return data
+    found = read_scan(read_file(path), SheetOptions(**options), first, gauged=gauged)
+    if found.blank_line:
+        say(f"Line {found.blank_line} of the scan is blank. For an empty slot, write NO TUBE.")
+    return found

@@ -63,7 +63,8 @@ def submit(
     scans.require_one_input(file, scan)
     data = None if file is None else batches.read_file(file)
     # It is read first, so that a bad scan file leaves no job behind.
-    reading = scans.reading(scan, ids, heights, tolerance, first, replan)
+    rack = {name: options[name] for name in ["well_order"] if scan and name in options}
+    reading = scans.reading(scan, ids, heights, tolerance, first, replan, rack)
     with connected(url, token) as client:
         job = _submitted(client, data, key, options)
         if job.from_job:

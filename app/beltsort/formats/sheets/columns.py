@@ -223,9 +223,12 @@ class Table:
     def _is_like_a_rack(self, column: int) -> bool:
         """H1 and H2 alone are names, but A1, or H01 beside a barcode, is a well."""
         texts = [text_of(cell).upper() for cell in self.cells[column]]
-        beside = any(self.id_ranks[c] > 2 or are_codes(self.cells[c]) for c in self.used)
-        from_corner = any(text[0] == "A" for text in texts) and not self.name(column)
-        return len(set(texts)) == len(texts) and (beside or from_corner or texts[0][1:2] == "0")
+        firsts = (text_of(self.cells[c][0]) for c in self.used if self._is_text(c))
+        coded = any(len(text) > 4 and has_digit(text) for text in firsts)
+        padded, cornered = texts[0][1:2] == "0", any(text[0] == "A" for text in texts)
+        if self.name(column):
+            return (padded or cornered) and max(self.id_ranks) > 2 and self._names_each_row(column)
+        return padded or ((cornered or coded) and self._names_each_row(column))
 
     def _names_positions(self, column: int) -> bool:
         numbered = any(has_digit(text_of(cell)) for cell in self.cells[column])

@@ -20,10 +20,11 @@ def decode(data: bytes, encoding: str | None) -> tuple[str, str]:
     import chardet
 
     if encoding is None:
+        # GS1's separator and DOS's end mark would make it take the text for binary data.
+        plain = data.translate(bytes.maketrans(b"\x1d\x1a", b"  "))
         found = chardet.detect(
-            data, max_bytes=len(data) + 1, include_encodings=_ENCODINGS, compat_names=False
+            plain, max_bytes=len(data) + 1, include_encodings=_ENCODINGS, compat_names=False
         )
-        # Text with control characters, as in a GS1 barcode, is given no encoding.
         encoding = found["encoding"] or "utf-8"
     try:
         text = data.decode(encoding)

@@ -9,7 +9,7 @@ from beltsort.formats.batch import MAX_SAMPLES, SheetOptions
 from beltsort.formats.sheets.columns import Columns
 from beltsort.formats.sheets.grid import Grid, cell_at, shown, text_of
 from beltsort.formats.sheets.header import Header
-from beltsort.formats.sheets.names import WELL
+from beltsort.formats.sheets.names import WELL, names_positions
 from beltsort.formats.sheets.options import is_none
 from beltsort.formats.sheets.questions import ROW_ORDER, WELL_ORDERS, Asker, question
 
@@ -77,8 +77,9 @@ class Placing:
         if self.options.well_order or (self.options.position_column and by_rows == by_columns):
             return belts[self.options.well_order or "rows"]
         fitting = [b for b in belts.values() if [i for i in b.rows if i is not None] == self.rows]
-        # Names such as A1, A2, B4 with nothing beside them may be ids.
-        unsure = not self.header.over(column) and columns.id is None
+        # With nothing beside them or under an unknown name, A1, A2, B4 may be ids or grades.
+        name = " ".join(self.header.over(column))
+        unsure = not (names_positions(name) or columns.wells[1:]) if name else columns.id is None
         if fitting and fitting[0] == fitting[-1] and not (unsure and None in fitting[0].rows):
             return fitting[0]
         doubt = f"the wells in {self._name(column)} don't show in which order they lie on the belt"
