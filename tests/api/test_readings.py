@@ -329,6 +329,7 @@ def test_a_job_that_moved_on_a_simulator_is_not_continued_on_hardware(serve):
     server.act(job, "cancel")
     carried = server.http.post("/v1/jobs", json={"from_job": job, "arm": "real"})
     refused(carried, 409, "wrong_state", "simulated", "serial")
+    assert [arm["name"] for arm in server.get("/v1/arms", continues=job)["items"]] == ["sim"]
     # The arm is still stopped, so this one makes no move of its own.
     server.act(second := server.post("/v1/jobs", 202, from_job=job)["id"], "cancel")
     carried = server.http.post("/v1/jobs", json={"from_job": second, "arm": "real"})
@@ -452,3 +453,44 @@ def test_jobs_are_found_by_sample_and_by_part_of_their_label(server):
     assert found(q="größe", finished_before="2999-01-01") == [small]
     assert server.http.delete(f"/v1/jobs/{small}").status_code == 204
     assert found(sample="big-17") == [large]
+
+
+def test_a_tray_that_is_started_twice_is_not_called_verified(server, bench):
+    first, second = submit(server), submit(server)
+    for job in (first, second):
+        server.act(job, "check", ids=scan(bench))
+    verified = []
+    for job in (first, second):
+        server.act(job, "start")
+        verified.append((server.until(job, "succeeded")["verified"], bench.samples() == SORTED))
+    assert verified == [("start", True), ("none", False)]
+
+
+def test_one_search_finds_ids_labels_and_samples_and_repeats_none(server):
+    def tray(label, id):
+        return submit(server, ids=[id], heights=[1], label=label)
+
+    jobs = [tray("Lot-9 am", "x"), tray("pm", "LOT-9"), tray("lot-9", "LOT-9"), tray("pm", "y")]
+    found, page = [], {"next_cursor": ""}
+    while (cursor := page["next_cursor"]) is not None:
+        page = server.get(
+            "/v1/jobs", search="LOT-9", limit=1, **{"cursor": cursor} if cursor else {}
+        )
+        found += [job["id"] for job in page["items"]]
+    assert found == jobs[2::-1]
+    assert [job["id"] for job in server.get("/v1/jobs", search=jobs[3][:8])["items"]] == jobs[3:]
+    assert server.get("/v1/jobs", search="%%%%")["items"] == []
+
+
+def test_every_action_on_a_job_honours_if_match(server):
+    job, stale = submit(server), {"If-Match": '"other"'}
+    bodies = {"check": {"ids": ["X"]}, "resolve": {"move": 1, "outcome": "done"}}
+    for action in ("start", "pause", "resume", "cancel", "promote", "check", "resolve"):
+        sent = server.http.post(f"/v1/jobs/{job}/{action}", json=bodies.get(action), headers=stale)
+        refused(sent, 412, "stale")
+    server.act(job, "cancel")
+    refused(server.http.delete(f"/v1/jobs/{job}", headers=stale), 412, "stale")
+    refused(server.http.post("/v1/arms/bench/reset", headers=stale), 412, "stale")
+    refused(server.http.post("/v1/jobs", json={"from_job": job}, headers=stale), 412, "stale")
+    current = {"If-Match": server.http.get(f"/v1/jobs/{job}").headers["etag"]}
+    assert server.http.post("/v1/jobs", json={"from_job": job}, headers=current).is_success

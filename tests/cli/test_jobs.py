@@ -71,7 +71,7 @@ def test_pause_resume_and_cancel(lab, at_lab):
     lab.until(job, moves=1)
     assert "paused" in at_lab("jobs", "pause", job, "--watch", status=1).out
     assert "cancelled" in at_lab("jobs", "cancel", behind, "--watch", status=1).out
-    assert "It is final" in at_lab("jobs", "start", behind, status=1).err
+    assert "is cancelled" in at_lab("jobs", "start", behind, status=1).err
     resumed = at_lab("jobs", "resume", job, "--json").json
     lab.until(job, moves=resumed["progress"]["moves_done"] + 2)
     assert "cancelled" in at_lab("jobs", "cancel", job, "--watch", status=1).out
@@ -220,13 +220,19 @@ def test_watching_until_final_goes_on_while_a_person_is_needed(lab, relay, belts
 def test_a_job_that_would_go_on_by_itself_is_offered_a_pause(lab, relay, beltsort, state):
     job = lab.submit([1], arm="quick")
     waiting = lab.until(job, "succeeded") | {"state": state, "actions": ["pause", "cancel"]}
+    waiting["reason"] = {"code": "interrupted", "message": "It goes on.", "remedies": ["pause"]}
     relay.fates = [(200, json.dumps(waiting))]
     assert f"beltsort jobs pause {job}" in beltsort("jobs", "show", job, "--url", relay.url).out
 
 
 @pytest.mark.parametrize(
     "words",
-    ["jobs resume x", "jobs resolve x --move 1 --outcome done", "jobs delete x", "arms reset x"],
+    [
+        "jobs resume x",
+        "jobs resolve x --move 1 --outcome done",
+        "jobs delete x",
+        "arms reset x --stop 1",
+    ],
 )
 def test_a_change_that_the_store_failed_on_may_have_gone_through(relay, beltsort, words):
     relay.fates = [STORE_DOWN]
@@ -243,6 +249,7 @@ def test_watching_tells_of_an_outage_once_and_goes_on(lab, relay, beltsort):
         "running: 5 of 5 moves (100%)",
         "The connection is lost. Waiting for the service.",
         "The service is back.",
+        "Nobody has read the belt, so its order is not verified.",
     ]
 
 
@@ -262,7 +269,7 @@ def test_watching_tells_of_an_outage_once_and_goes_on(lab, relay, beltsort):
         ("prune --before 01/02/2026", "Write it as 2026-03-19"),
         ("prune --before 2001-01-01 --arm nothing", "`beltsort arms list` lists them"),
         ("check x", "Give a reading"),
-        ("check x --ids a --heights 1", "only one"),
+        ("check x --ids a --scan b", "only one"),
         ("check x --ids a --tolerance 1", "exactly"),
         ("check x --heights 1,x", "Height 2 of --heights is 'x'"),
         ("check x --heights 1 --tolerance nan", "from 0 up"),

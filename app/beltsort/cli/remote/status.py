@@ -93,24 +93,18 @@ def _check_text(job: "JobStatus") -> str | None:
 
 
 def _next_commands(job: "JobStatus", url: str) -> list[str]:
-    """Spell the reason's remedies as commands, up to the first that takes a look at the belt."""
-    if job.reason is None:
-        return []
-    params, commands = job.reason.params, []
+    """Spell the first of the reason's remedies that the job takes now."""
+    params, remedies = (job.reason.params, job.reason.remedies) if job.reason else ({}, [])
+    remedy = next((each for each in remedies if each in job.actions), None)
     # Not `done|not_done`: pasted, a shell would run it as `done`, whatever the belt shows.
     seen = "--outcome DONE_OR_NOT_DONE" if "positions" in params else "--belt ORIGINS"
-    scan = " --scan FILE" if params.get("needs_reading") else ""
+    move, look = job.progress.moves_done + 1, f"jobs belt {job.id}"
     spelled = {
-        "reset": [f"arms reset {job.arm}"],
+        None: [],
         "continue": [f"submit --from-job {job.id}"],
-        "check": [f"jobs belt {job.id}", f"jobs check {job.id} --scan FILE"],
-        "resolve": [
-            f"jobs belt {job.id}",
-            f"jobs resolve {job.id} --move {params.get('move')} {seen}",
-        ],
+        "check": [look, f"jobs check {job.id} --scan FILE"],
+        "resolve": [look, f"jobs resolve {job.id} --move {move} {seen}"],
+        "start_with_reading": [f"jobs start {job.id} --scan FILE"],
     }
-    for remedy in job.reason.remedies:
-        commands += spelled.get(remedy, [f"jobs {remedy} {job.id}{scan}"])
-        if remedy in ("check", "resolve"):
-            break
-    return [command_for(url, command) for command in commands]
+    plain = f"jobs {remedy} {job.id}" + " --scan FILE" * bool(params.get("needs_reading"))
+    return [command_for(url, command) for command in spelled.get(remedy, [plain])]
