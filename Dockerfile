@@ -22,6 +22,6 @@ USER beltsort
 WORKDIR /data
 VOLUME /data /state
 EXPOSE 8000
-HEALTHCHECK --interval=10s --timeout=5s --start-period=15s \
-  CMD ["python", "-c", "import http.client as h; c = h.HTTPConnection('127.0.0.1', 8000); c.request('GET', '/ready'); raise SystemExit(c.getresponse().status != 200)"]
+HEALTHCHECK --interval=10s --timeout=8s --start-period=15s \
+  CMD ask() { python -c "import httpx; httpx.get('$1://127.0.0.1:8000/ready', verify=False, trust_env=False).raise_for_status()"; }; ask http || ask https
 CMD ["beltsort", "serve"]

@@ -6,6 +6,8 @@ services:
       BELTSORT_CONFIG: /etc/beltsort.toml
       # A hardware arm needs tokens instead.
       BELTSORT_ASSUME_LOCAL_PEERS: "false"
+      # The port is for this machine alone. To serve others, drop this line and add [tls].
+      BELTSORT_PLAIN_HTTP: "true"
     devices:
       - ${ARM_DEVICE:?set ARM_DEVICE}:/dev/ttyArm
     group_add:

@@ -59,3 +59,25 @@ def test_a_reload_during_start_up_does_not_end_the_service(tmp_path):
             assert any(b"serving on" in line for line in process.stderr)
         finally:
             process.kill()
+
+
+@pytest.mark.slow
+@pytest.mark.parametrize("with_tls", [False, True])
+def test_the_images_health_check_passes_only_while_the_service_is_up(serve, tmp_path, with_tls):
+    making = [*BELTSORT, "certificate", "bench"]
+    server = serve(subprocess.check_output(making, cwd=tmp_path, text=True) if with_tls else "")
+    check = re.search(r"^  CMD (.*)", IMAGE, re.M)[1].replace("python", sys.executable)
+    check = check.replace(":8000", f":{server.port}")
+    assert subprocess.call(check, shell=True) == 0
+    server.kill()
+    assert subprocess.call(check, shell=True) == 1
+
+
+@pytest.mark.skipif(sys.platform != "linux", reason="both are for Linux")
+def test_the_arms_records_last_and_lie_apart_from_the_store(monkeypatch):
+    volumes = re.search(r"^VOLUME (.*)", IMAGE, re.M)[1].split()
+    folders = [f"/var/lib/{name}" for name in re.search(r"StateDirectory=(.*)", UNIT)[1].split()]
+    for text, (_, apart) in ((IMAGE, volumes), (UNIT, folders)):
+        monkeypatch.setenv("XDG_STATE_HOME", re.search(r"XDG_STATE_HOME=(\S+)", text)[1])
+        assert load_settings().state_dir.is_relative_to(apart)
+    assert all(f":{volume}\n" in COMPOSE for volume in volumes)
