@@ -7,7 +7,7 @@ import pytest
 from tests.support.server import clean_environment
 
 ROOT = Path(__file__).parents[1]
-TOOLS = ["pytest", "pytest-timeout", "hypothesis", "standardwebhooks", "odfpy", "xlwt"]
+TOOLS = ["pytest-timeout", "hypothesis", "beautifulsoup4", "standardwebhooks", "odfpy", "xlwt"]
 # Between them they put each dependency to work.
 TESTS = [
     "tests/api/test_events.py",
@@ -37,7 +37,7 @@ def test_the_lowest_versions_allowed_work_indirect_ones_too(tmp_path):
     lowest = ("--all-extras", "--resolution", "lowest", "--only-binary", ":all:")
     pins.write_bytes(run(*uv, "pip", "compile", *python, *lowest, "pyproject.toml"))
     run(*uv, "pip", "install", *python, "--requirements", pins, ".", *TOOLS)
-    run(python[1], "-c", "import beltsort.sila.gateway")
+    run(python[1], "-c", "import beltsort.sila.server")
     # Old releases use what newer Pythons warn of.
     tests = [python[1], "-m", "pytest", "-q", "-Wignore", "-m", "not slow", *TESTS]
     subprocess.run(tests, cwd=ROOT, env=environment, check=True)

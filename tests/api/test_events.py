@@ -117,7 +117,7 @@ def test_a_stream_is_refused_before_it_begins(lab):
 
 def test_a_stream_catches_up_follows_and_resumes(lab):
     before = last_id(lab)
-    finish(lab, "quick", label="two\n\ndata: lines")
+    finish(lab, "quick", label="two\n\ndata: lines\N{LINE SEPARATOR}and a third")
     with stream(lab, after=before, arm="quick") as events:
         finish(lab, "paced")
         finish(lab, "quick")

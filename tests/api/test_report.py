@@ -23,8 +23,8 @@ def report_of(server, job):
     assert page.headers["content-type"] == "text/html; charset=utf-8"
     assert page.headers["content-security-policy"].startswith("default-src 'none'")
     page = BeautifulSoup(page.text, "html.parser")
-    assert page.select_one(".verdict").text == report["verdict"]
-    assert page.select("script, img, link, [src], [href]") == []
+    assert page.find(class_="verdict").text == report["verdict"]
+    assert page(["script", "img", "link"]) + page(src=True) + page(href=True) == []
     return report, page
 
 
@@ -53,6 +53,7 @@ def test_a_troubled_tray_is_told_whole(serve, new_database):
 
     report, page = report_of(server, job)
     assert report["verdict"].startswith("Verified.")
+    assert "1 sample was removed" in report["verdict"]
     assert "simulator" in report["verdict"]
     assert belt(report, "start_position") == [6, 5, 4, 3, 2, 1]
     assert belt(report, "position") == arms_belt(server)

@@ -52,7 +52,7 @@ def _report(dossier: Dossier) -> dict[str, Any]:
     facts = start.get("data", {}).get("start", {})
     arm = ReportedArm(**{"name": job.arm, "driver": job.driver} | facts)
     return {
-        "verdict": _verdict(job, arm),
+        "verdict": _verdict(job, arm, dossier.batch.sample_count - job.sample_count),
         "job": dossier.status.model_dump(mode="json"),
         "arm": arm.model_dump(),
         "version": facts.get("version"),
@@ -69,7 +69,7 @@ def _report(dossier: Dossier) -> dict[str, Any]:
     }
 
 
-def _verdict(job: Job, arm: ReportedArm) -> str:
+def _verdict(job: Job, arm: ReportedArm, removed: int) -> str:
     if job.failed_positions:
         where = positions_in_words(job.failed_positions)
         verdict = f"Not verified. The belt failed a check at {where}."
@@ -77,6 +77,8 @@ def _verdict(job: Job, arm: ReportedArm) -> str:
         verdict = _VERDICTS[job.verified]
     else:
         verdict = f"Not verified. The job {'did not finish' if job.state.final else 'is not done'}."
+    if removed:
+        verdict += f" {removed:,} {'sample was' if removed == 1 else 'samples were'} removed."
     if not job.certain:
         verdict += " The order of the belt is not certain."
     if arm.hardware is False or arm.driver == "simulated":

@@ -90,7 +90,7 @@ function figures(items) {
   const share = Math.floor((100 * total("verified")) / total("succeeded"));
   return {
     Trays: number(total("jobs")),
-    Sorted: number(total("succeeded")),
+    Done: number(total("succeeded")),
     Verified: total("succeeded") ? `${share}%` : "–",
     "Arm time": time(total("moving_seconds")),
     Waiting: time(total("waiting_seconds")),
