@@ -105,7 +105,8 @@ def test_all_combinations_are_right_and_a_tolerance_never_costs(planner, options
         options = {**options, "timing": vars(TIMING)} if "timing" in options else options
         made = checked_plan(planner, heights, meaning, **options)
         strict = planner.plan(heights, **meaning | {"tie_within": None}, **options)
-        assert cost(made.moves) <= cost(strict.moves)
+        assert cost(made.moves) <= cost(made.strict_moves or made.moves) <= cost(strict.moves)
+        assert (made.strict_moves is None) == (meaning["tie_within"] is None)
         again = [heights[origin - 1] for origin in made.order]
         assert not planner.plan(again, **meaning, **options).moves
 

@@ -45,7 +45,7 @@ def _bars(batch: "Batch", plan: "Plan") -> list[str]:
     if not sys.stdout.encoding.lower().startswith("utf"):
         return []
     # By order and not by size, so that one tall sample does not flatten the others.
-    levels = sorted(set(batch.heights))
+    levels = sorted({height or 0 for height in batch.heights})
     top = max(1, len(levels) - 1)
-    steps = (levels.index(batch.heights[origin - 1]) for origin in plan.order)
+    steps = (levels.index(batch.heights[origin - 1] or 0) for origin in plan.order)
     return [_BARS[round(step * (len(_BARS) - 1) / top)] for step in steps]

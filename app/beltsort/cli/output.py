@@ -89,6 +89,8 @@ def local_time(moment: datetime | None) -> str | None:
 def height_text(height: object) -> str:
     from decimal import Decimal
 
+    if height is None:
+        return "empty"
     # str() refuses an int of thousands of digits.
     text = str(Decimal(height) if isinstance(height, int) else height).removesuffix(".0")
     return text if len(text) <= 40 else f"{text[:12]}...({len(text):,} digits)"

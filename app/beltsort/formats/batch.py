@@ -16,7 +16,8 @@ Height = int | float | Decimal
 class Batch:
     """Samples in belt order: at least one, each height positive and finite."""
 
-    heights: list[Height]
+    # None is an empty slot.
+    heights: list[Height | None]
     ids: list[str | None] | None = None
     # How a sheet was read, in the shape of `schemas.Source`.
     source: dict[str, Any] | None = None

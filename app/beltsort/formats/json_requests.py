@@ -18,6 +18,7 @@ from beltsort.formats.validation import validated
 from beltsort.schemas import Note
 
 _FORMS = ("heights", "samples")
+_EMPTY_SLOTS = (None, {"height": None}, {"id": None, "height": None})
 _NUMBERS = frozenset((int, float, Decimal))
 
 
@@ -36,10 +37,12 @@ def read_batch(data: bytes) -> tuple[Batch, dict[str, Any]]:
     items = list_field(body[name], name)
     if not items:
         raise invalid(f"{name} is empty. Give at least one sample.")
+    if all(item in _EMPTY_SLOTS for item in items):
+        raise invalid(f"{name}[0] is an empty slot, as are any others. Give at least one sample.")
     if name == "heights":
         return Batch(checked_heights(items, "heights[{}]")), options
     ids = [_id_of(sample, index) for index, sample in enumerate(items)]
-    heights = checked_heights([sample["height"] for sample in items], "samples[{}].height")
+    heights = checked_heights([each and each["height"] for each in items], "samples[{}].height")
     return Batch(heights, ids if any(id is not None for id in ids) else None), options
 
 
@@ -64,9 +67,9 @@ def read_note(data: bytes) -> str | None:
     return validated(Note, read_object(data, Note.model_fields, '{"note": "Checked"}')).note
 
 
-def checked_heights(values: list[Any], place: str) -> list[Height]:
+def checked_heights(values: list[Any], place: str) -> list[Height | None]:
     for index, value in enumerate(values):
-        if type(value) not in _NUMBERS or not 0 < value < math.inf:
+        if value is not None and (type(value) not in _NUMBERS or not 0 < value < math.inf):
             raise invalid(
                 f"{place.format(index)} (sample {index + 1}) is {describe(value)}. "
                 "A height must be a positive, finite number, without quotes."
@@ -75,8 +78,14 @@ def checked_heights(values: list[Any], place: str) -> list[Height]:
 
 
 def _id_of(sample: object, index: int) -> str | None:
-    if not isinstance(sample, dict) or "height" not in sample:
-        raise invalid(f'samples[{index}] has no height. Write it as {{"id": "A", "height": 12.5}}')
+    # An empty slot may be written as a belt lists it, but an id says that a sample lies there.
+    if sample in _EMPTY_SLOTS:
+        return None
+    if not isinstance(sample, dict) or sample.get("height") is None:
+        raise invalid(
+            f'samples[{index}] has no height. Write it as {{"id": "A", "height": 12.5}}, '
+            "or an empty slot as null."
+        )
     if len(sample) > 1 + ("id" in sample):
         check_fields(sample, ("id", "height"), f"In samples[{index}], ")
     return text_field(sample.get("id"), f"samples[{index}].id")

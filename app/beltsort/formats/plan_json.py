@@ -5,6 +5,7 @@ from array import array
 
 from beltsort.formats.batch import Batch
 from beltsort.formats.digits import write_line
+from beltsort.jobs.packed import height_texts
 from beltsort.planning import Moves, Plan
 from beltsort.planning.arrays import zeros
 from beltsort.schemas.batches import PlanOptions
@@ -24,9 +25,10 @@ def plan_json(
         "lower_bound": _json(plan.lower_bound),
         "estimated_seconds": _json(seconds),
         "source": _json(batch.source),
+        "strict": b"null",
     }
     if with_heights:
-        fields["heights"] = f"[{','.join(map(str, batch.heights))}]".encode()
+        fields["heights"] = f"[{','.join(height_texts(batch.heights))}]".encode()
     template = ",".join(f'"{name}":%b' for name in fields)
     return f"{{{template}}}".encode() % tuple(fields.values())
 

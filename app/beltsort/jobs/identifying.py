@@ -4,14 +4,13 @@ import json
 from array import array
 from collections import Counter, defaultdict
 from collections.abc import Sequence
+from itertools import count, islice
 
 from beltsort.errors import Refusal, quoted
 from beltsort.jobs.readings import Reading, Samples, texts_of
 from beltsort.jobs.reasons import CLOSE_THE_GAP
 
 _NAMED = 5
-# In place of an id. No scan is empty.
-_EMPTY = '""'
 
 
 def identify(
@@ -25,17 +24,21 @@ def identify(
     gone: defaultdict[str, list[int]] = defaultdict(list)
     was_on_belt = set(on_belt)
     for origin in range(1, samples.count + 1):
-        text = _EMPTY if samples.is_empty_slot(origin) else samples.scan_text(origin)
-        (here if origin in was_on_belt else gone)[text].append(origin)
-    lying, taken = _lying(reading, here), texts_of(removed_ids)
+        if not samples.is_empty_slot(origin):
+            (here if origin in was_on_belt else gone)[samples.scan_text(origin)].append(origin)
+    # A scan of null is an empty slot, unless it could well be a sample that has no id.
+    has_gaps = any(map(samples.is_empty_slot, on_belt))
+    lying = _lying(reading, "null" in here or ("null" in gone and not has_gaps))
+    taken = texts_of(removed_ids)
     places: defaultdict[str, list[int]] = defaultdict(list)
     for position, text in enumerate(lying, 1):
-        places[text].append(position)
+        if text:
+            places[text].append(position)
     times_taken = Counter(taken)
 
     faults, doubts = [], []
     belt = array("i", bytes(4 * len(lying)))
-    for text in dict.fromkeys([*lying, *taken, *here]):
+    for text in dict.fromkeys([*places, *taken, *here]):
         positions, origins = places.get(text, []), here.get(text, [])
         named = len(positions) + times_taken[text]
         if named > len(origins):
@@ -43,11 +46,10 @@ def identify(
             origins = origins + gone.get(text, [])
         if named > len(origins) or named < len(here.get(text, ())):
             faults.append((text, named, positions, origins))
-        elif positions and len(origins) > 1 and text != _EMPTY:
+        elif positions and len(origins) > 1:
             doubts.append((text, origins))
-        else:
-            for position, origin in zip(positions, origins, strict=False):
-                belt[position - 1] = origin
+        elif positions:
+            belt[positions[0] - 1] = origins[0]
     if faults:
         known = {_folded(text): text for text in here}
         said = " ".join(_fault(*fault, known) for fault in faults[:_NAMED])
@@ -68,11 +70,38 @@ def identify(
         raise Refusal(
             "ambiguous_reading", f"The scan can be read in more than one way: {said}. {remedy}"
         )
-    return belt
+    return with_empty_slots(samples, on_belt, belt)
 
 
-def _lying(reading: Reading, here: dict[str, list[int]]) -> list[str]:
-    """Return the ids from position 1 on, with the batch's other empty slots at the far end."""
+def with_empty_slots(
+    samples: Samples, expected: Sequence[int], belt: Sequence[int]
+) -> "array[int]":
+    """Give an origin to each empty slot, which is 0 in `belt`, and add those past its end.
+
+    The batch's own come first. A gap that a removed sample has left gets one past the batch's last.
+    """
+    if len(belt) > samples.count:
+        raise Refusal(
+            "belt_mismatch",
+            f"The belt is {len(belt):,} slots long, but the batch has {samples.count:,}. "
+            "Close the gaps that it did not have.",
+        )
+    row = [0 if not origin or samples.is_empty_slot(origin) else origin for origin in belt]
+    unseen = sum(map(samples.is_empty_slot, expected)) - row.count(0)
+    row += [0] * min(unseen, samples.count - len(row))
+    holes = [index for index, origin in enumerate(row) if not origin]
+    free = dict.fromkeys(islice(filter(samples.is_empty_slot, count(1)), len(holes)))
+    # Empty slots can't be told apart, so each is taken to be the one that should be there.
+    for index in holes:
+        if index < len(expected) and expected[index] in free:
+            row[index] = expected[index]
+            del free[row[index]]
+    rest = iter(free)
+    return array("i", (origin or next(rest) for origin in row))
+
+
+def _lying(reading: Reading, some_have_no_id: bool) -> list[str | None]:
+    """Return the ids from position 1 to the last sample, with None for an empty slot."""
     slots = reading.slots()
     last = max((at for at, slot in slots.items() if slot.holds == "sample"), default=0)
     lying = []
@@ -83,16 +112,13 @@ def _lying(reading: Reading, here: dict[str, list[int]]) -> list[str]:
                 f"Position {position} was not read, so the order is not known. Scan it again.",
             )
         # Where every sample has an id, a position with none is an empty slot.
-        no_sample = slot.id == "null" and "null" not in here and _EMPTY in here
-        lying.append(_EMPTY if no_sample else slot.id or _EMPTY)
-    return lying + [_EMPTY] * (len(here.get(_EMPTY, ())) - lying.count(_EMPTY))
+        lying.append(None if slot.id == "null" and not some_have_no_id else slot.id)
+    return lying
 
 
 def _fault(
     text: str, named: int, positions: list[int], origins: list[int], known: dict[str, str]
 ) -> str:
-    if text == _EMPTY:
-        return f"The belt has {named} empty slots, but the batch has {len(origins)}."
     name = "A sample with no id" if text == "null" else quoted(json.loads(text))
     if named < len(origins):
         return f"{name} is missing."

@@ -9,6 +9,7 @@ import sys
 from array import array
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
+from decimal import Decimal
 from itertools import accumulate
 
 from beltsort.planning import Belt, Moves
@@ -26,6 +27,11 @@ def unpack(blob: bytes) -> "array[int]":
     if sys.byteorder == "big":
         numbers.byteswap()
     return numbers
+
+
+def height_texts(heights: Iterable[object]) -> list[str]:
+    """As JSON, in which a height may have any length."""
+    return ["null" if height is None else str(height) for height in heights]
 
 
 class Texts:
@@ -48,7 +54,10 @@ class Texts:
         return len(self._ends) - 1
 
     def of(self, origin: int) -> str:
+        """An origin past the last is a gap that was left later, which has no id and no height."""
         start, ends = self._start, self._ends
+        if origin >= len(ends):
+            return "null"
         return self._blob[start + ends[origin - 1] : start + ends[origin]].decode()
 
 
@@ -56,7 +65,8 @@ class Texts:
 class PackedBatch:
     """A job's samples as they were submitted."""
 
-    # The origins in sorted order: all that planning anew needs to know of the heights.
+    # An order that meets the job's goal. Planning anew takes from it the order of equal heights,
+    # and which samples belong at the kept positions. The job may well end in another.
     final_order: bytes
     heights: bytes
     ids: bytes | None
@@ -66,14 +76,17 @@ class PackedBatch:
         cls, final_order: "array[int]", heights: Iterable[object], ids: Iterable[str | None] | None
     ) -> "PackedBatch":
         packed_ids = None if ids is None else Texts.pack(map(json.dumps, ids))
-        return cls(pack(final_order), Texts.pack(map(str, heights)), packed_ids)
+        return cls(pack(final_order), Texts.pack(height_texts(heights)), packed_ids)
 
     @property
     def sample_count(self) -> int:
         return len(self.final_order) // 4
 
+    def height_values(self) -> list[Decimal | None]:
+        texts = map(Texts(self.heights).of, range(1, self.sample_count + 1))
+        return [None if text == "null" else Decimal(text) for text in texts]
+
     def ranks(self) -> "array[int]":
-        """Each sample's place in the sorted belt, indexed by origin."""
         ranks = array("i", bytes(4 * (self.sample_count + 1)))
         for rank, origin in enumerate(unpack(self.final_order), 1):
             ranks[origin] = rank

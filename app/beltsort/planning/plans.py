@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from array import array
 from collections.abc import Iterable, Mapping, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from numbers import Integral
 from typing import Literal, get_args
 
@@ -62,6 +62,8 @@ class Plan:
     descending: bool = False
     tie_within: Height | None = None
     keep: tuple[int, ...] = ()
+    # With `tie_within`: the moves that the same belt would take without it, if it can be planned.
+    strict_moves: Moves | None = None
 
 
 def plan(
@@ -99,34 +101,36 @@ def plan_from(
     reach, timing = _checked_reach(reach), _checked_timing(timing)
     targets = goal.targets(belt)
     count = len(targets[0].ranks)
-    span = max(2, min(count, reach or count))
-    positions: array[int] | None
-    positions, moves = min(
-        map(_selection, targets), key=lambda each: (max(each[1].longest, span), len(each[1]))
-    )
-    fits = moves.longest <= span
-    if strategy == "selection" and not fits:
-        raise OutOfReach(
-            f"The selection plan turns {moves.longest:,} samples in one move, but the reach is "
-            f"{span:,}. Leave the strategy out, or use fewest_moves, for a plan within the reach."
-        )
+    if minimize == "moves" or (strategy and not minimize):
+        timing = None
 
-    lower_bound = None
-    if fits and (
-        count > FEWEST_MOVES_LIMIT or not _asks_search(strategy, minimize, goal.tie_within)
-    ):
-        strategy, minimize = "selection", None
-    else:
-        if minimize == "moves" or (strategy and not minimize):
-            timing = None
-        moves, lower_bound = _search(targets, span, timing)
-        strategy, positions, minimize = "fewest_moves", None, "seconds" if timing else "moves"
-    if positions and count > _MOST_REPLAYED and targets[0].is_strict:
+    # The goal is also planned for with no `tie_within`, so that a tolerance never costs anything.
+    plans: list[Plan] = []
+    strict: Plan | None = None
+    for target, tie_within in zip(targets, (goal.tie_within, None), strict=False):
+        try:
+            search = _asks_search(strategy, minimize, tie_within)
+            plans.append(strict := _plan_for(target, strategy, search, reach, timing))
+        except OutOfReach as error:
+            strict, refusal = None, error
+    if not plans:
+        raise refusal
+    best = min(plans, key=lambda each: _cost(each.moves, timing)) if plans[1:] else plans[0]
+    if best is strict and best.lower_bound and len(targets) > 1:
+        best = replace(best, lower_bound=reach_bound(targets[0], min(count, reach or count)))
+
+    if best.positions and count > _MOST_REPLAYED and targets[0].is_strict:
         order = goal.strict_order(belt)
     else:
-        order = _replay(range(1, count + 1) if belt is None else belt, moves, goal, span)
-    meaning = goal.descending, goal.tie_within, tuple(goal.keep)
-    return Plan(strategy, positions, moves, order, lower_bound, reach, minimize, *meaning)
+        order = _replay(range(1, count + 1) if belt is None else belt, best.moves, goal, reach)
+    return replace(
+        best,
+        order=order,
+        descending=goal.descending,
+        tie_within=goal.tie_within,
+        keep=tuple(goal.keep),
+        strict_moves=strict.moves if strict and goal.tie_within is not None else None,
+    )
 
 
 def is_quick(
@@ -183,41 +187,46 @@ def _checked_timing(timing: Timing | Mapping[str, float] | None) -> Timing | Non
         ) from None
 
 
-def _selection(target: Target) -> tuple[array[int], Moves]:
+def _plan_for(
+    target: Target,
+    strategy: Strategy | None,
+    search: bool,
+    reach: int | None,
+    timing: Timing | None,
+) -> Plan:
+    """Return a plan with no `order`, which a replay is to give it."""
+    count = len(target.ranks)
+    span = max(2, min(count, reach or count))
     positions = selection_positions(ranks_of(target.nearest()))
     # The empty slots at the end stay as they fall.
-    positions[target.last_needed :] = array("i", range(target.last_needed + 1, len(positions) + 1))
-    return positions, Moves(selection_moves(positions))
-
-
-def _search(targets: list[Target], reach: int, timing: Timing | None) -> tuple[Moves, int]:
-    """Return the best of several plans within the reach, and a lower bound on their moves.
-
-    Each target is stricter than the one before. All are tried, so a looser goal is never worse.
-    """
-    plans: list[Moves] = []
-    bounds = [_add_plans(plans, target, reach, timing) for target in targets]
-    if not plans:
-        raise PlanTooLong(
-            f"A plan for these {len(targets[0].ranks):,} samples with a reach of {reach:,} would "
-            f"have more than {MOST_MOVES:,} moves, which is the most allowed. Use a longer reach "
-            "or fewer samples."
+    positions[target.last_needed :] = array("i", range(target.last_needed + 1, count + 1))
+    selection = Moves(selection_moves(positions))
+    if selection.longest <= span and (not search or count > FEWEST_MOVES_LIMIT):
+        return Plan("selection", positions, selection, array("i"), None, reach)
+    if strategy == "selection":
+        raise OutOfReach(
+            f"The selection plan turns {selection.longest:,} samples in one move, but the reach is "
+            f"{span:,}. Leave the strategy out, or use fewest_moves, for a plan within the reach."
         )
-    best = min(plans, key=lambda moves: (timing.seconds(moves) if timing else 0, len(moves)))
-    return best, bounds[0]
+    moves, lower_bound = _search(target, span, timing)
+    minimize: Minimize = "seconds" if timing else "moves"
+    return Plan("fewest_moves", None, moves, array("i"), lower_bound, reach, minimize)
 
 
-def _add_plans(plans: list[Moves], target: Target, reach: int, timing: Timing | None) -> int:
-    """Add those for one target that could be best, and return a lower bound on their moves."""
+def _search(target: Target, reach: int, timing: Timing | None) -> tuple[Moves, int]:
+    """Return the best of several plans within the reach, and a lower bound on their moves."""
     count = len(target.ranks)
     lower_bound = reach_bound(target, reach)
     # Where the selection plan fits, the hops are that very plan.
     hops = target.hops(reach, MOST_MOVES) if lower_bound <= MOST_MOVES else None
     if hops is None:
-        return lower_bound
-    plans.append(hops)
-    if count > FEWEST_MOVES_LIMIT or not all(plans):
-        return lower_bound
+        raise PlanTooLong(
+            f"A plan for these {count:,} samples with a reach of {reach:,} would have more than "
+            f"{MOST_MOVES:,} moves, which is the most allowed. Use a longer reach or fewer samples."
+        )
+    plans = [hops]
+    if count > FEWEST_MOVES_LIMIT or not hops:
+        return hops, lower_bound
 
     # The plan for an unlimited reach has fewer moves than samples, so past that it can't fit.
     if lower_bound < count:
@@ -226,8 +235,7 @@ def _add_plans(plans: list[Moves], target: Target, reach: int, timing: Timing | 
             lower_bound = max(lower_bound, unlimited_bound)
         if unlimited.longest <= reach:
             plans.insert(0, unlimited)
-    fewest = min(map(len, plans))
-    if (reach < count or not target.is_strict) and (timing or fewest > lower_bound):
+    if (reach < count or not target.is_strict) and min(map(len, plans)) > lower_bound:
         plans.append(Search(target, reach).run(len(hops)))
     if timing:
         plans.append(Search(target, reach, timing).run(2 * len(hops)))
@@ -236,15 +244,19 @@ def _add_plans(plans: list[Moves], target: Target, reach: int, timing: Timing | 
         unlimited = Search(target, count, timing, useful_reach=reach).run(2 * count)
         if unlimited.longest <= reach:
             plans.append(unlimited)
-    return lower_bound
+    return min(plans, key=lambda moves: _cost(moves, timing)), lower_bound
 
 
-def _replay(origins: Sequence[int], moves: Moves, goal: Goal, reach: int) -> array[int]:
+def _cost(moves: Moves, timing: Timing | None) -> tuple[float, int]:
+    return timing.seconds(moves) if timing else 0, len(moves)
+
+
+def _replay(origins: Sequence[int], moves: Moves, goal: Goal, reach: int | None) -> array[int]:
     """Check a plan, because an arm would carry out a wrong one faithfully. Return its end."""
     belt = Belt(origins)
     belt.apply(moves)
     if not goal.is_met(order := belt.origins()):
         raise RuntimeError("the planner's moves do not sort this belt: plan it with `selection`")
-    if moves.longest > reach:
+    if reach and moves.longest > reach:
         raise RuntimeError(f"the planner's moves are not within the reach of {reach}")
     return order

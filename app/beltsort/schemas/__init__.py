@@ -22,7 +22,7 @@ from beltsort.schemas.jobs import (
     RemovedSample,
     Resolution,
 )
-from beltsort.schemas.plans import Arrivals, Inversions, Plan, SkippedRow, Source
+from beltsort.schemas.plans import Arrivals, Inversions, Plan, SkippedRow, Source, StrictPlan
 from beltsort.schemas.readings import (
     Checked,
     CheckRequest,
@@ -78,4 +78,5 @@ __all__ = [
     "StopRequest",
     "Stopped",
     "StoredReading",
+    "StrictPlan",
 ]

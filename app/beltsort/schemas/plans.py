@@ -34,6 +34,13 @@ class Source(Model):
     """Sentences on what was assumed. Show them to whoever starts the job."""
 
 
+class StrictPlan(Model):
+    """What the same batch takes with no `tie_within`."""
+
+    move_count: int
+    estimated_seconds: float | None
+
+
 class Plan(PlanOptions):
     """`strategy`, `reach` and `minimize` say how it was planned, which may not be as asked."""
 
@@ -70,7 +77,9 @@ class Plan(PlanOptions):
     estimated_seconds: float | None
     """Null until the arm's pace is known."""
     source: Source | None
-    heights: list[Height] | None = None
+    strict: StrictPlan | None = None
+    """Comes with `tie_within`, to show what that saves."""
+    heights: list[Height | None] | None = None
     """As they were read, by origin. Comes with `with_heights`."""
 
 

@@ -62,7 +62,8 @@ class Layout:
     def rows(self, part: range) -> list[tuple[object, ...]]:
         origins = self.origins(part)
         ids = json.loads(f"[{','.join(map(self.samples.id_text, origins))}]")
-        heights = map(Decimal, map(self.samples.heights.of, origins))
+        texts = map(self.samples.heights.of, origins)
+        heights = (None if text == "null" else Decimal(text) for text in texts)
         positions = range(part.start + 1, part.stop + 1)
         return list(zip(positions, origins, ids, heights, strict=True))
 
@@ -70,5 +71,7 @@ class Layout:
 def submitted_json(samples: Samples, part: range) -> str:
     return ",".join(
         f'{{"id":{samples.id_text(index + 1)},"height":{samples.heights.of(index + 1)}}}'
+        if not samples.is_empty_slot(index + 1)
+        else "null"
         for index in part
     )

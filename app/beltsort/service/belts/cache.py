@@ -78,7 +78,7 @@ class BeltCache:
             if abs(moves_done - contents.moves_done) > _TRACED_MOVES:
                 await self._move_to(contents, moves_done)
             traced = layouts.moves_between(contents.plan, contents.moves_done, moves_done)
-            removed = await self._removed(contents)
+            removed = await self._removed(contents) if job.plan_revision else array("i")
             return Layout(job, moves_done, contents.samples, contents.origins, [*traced], removed)
 
     async def _contents(self, job: Job) -> Contents:
@@ -111,8 +111,6 @@ class BeltCache:
 
     async def _removed(self, contents: Contents) -> "array[int]":
         count = contents.samples.count
-        if count == len(contents.origins):
-            return array("i")
         if contents.removed is None:
             contents.removed = await self._pool.run(
                 layouts.removed_origins, count, contents.plan.belt, quick=count <= _QUICK_SAMPLES
