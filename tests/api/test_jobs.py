@@ -54,7 +54,7 @@ def test_pause_resume_and_cancel_keep_to_the_arms_belt(lab):
     assert asked["requested"] == "pause"
     assert done <= asked["progress"]["current_move_number"]
     assert (paused["state"], paused["reason"]["code"]) == ("paused", "by_request")
-    assert paused["actions"] == ["resume", "resolve", "cancel"]
+    assert paused["actions"] == ["resume", "resolve", "cancel", "check"]
     assert paused["progress"]["eta_seconds"] == pytest.approx(
         0.02 * (paused["progress"]["moves_total"] - done)
     )

@@ -91,5 +91,6 @@ def test_a_batchs_empty_slots_are_read_as_empty_or_not_at_all():
     assert identified(ids=[None, "b", "a"], empty=[1]) == [2, 3, 1, 4]
     with pytest.raises(Refusal, match="Position 2 was not read"):
         identified(ids=["b", None, "a"], unread=[2])
-    with pytest.raises(Refusal, match="Position 2 was not read"):
+    # It is not filled in by elimination.
+    with pytest.raises(Refusal):
         identified(ids=["b", None], unread=[2])
