@@ -2,7 +2,7 @@
 
 import pytest
 
-from beltsort.drivers.sensors.timing import pointing_seconds
+from beltsort.jobs.pointing import pointing_seconds
 from beltsort.planning import Timing
 from tests.emulator.protocol_suite import BLANK, OTHER, RUN
 from tests.firmware.boards import CARRIAGE, LIFT, REACH, SLOTS, SPAN, WRIST

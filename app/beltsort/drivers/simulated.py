@@ -24,8 +24,8 @@ from beltsort.drivers.interface import (
     Recall,
     Run,
 )
-from beltsort.drivers.sensors.timing import pointing_seconds
 from beltsort.drivers.trays import another_tray, made_up_tray, tray_from, tray_rows
+from beltsort.jobs.pointing import pointing_seconds
 from beltsort.planning import Belt
 from beltsort.planning.timing import START
 

@@ -4,7 +4,6 @@ import re
 
 from beltsort.drivers.abilities import Seen
 from beltsort.drivers.lines import LineSplitter
-from beltsort.drivers.sensors.timing import pointing_seconds
 from beltsort.drivers.serial.frames import (
     BLANK_RUN,
     LONGEST_LINE,
@@ -17,6 +16,7 @@ from beltsort.drivers.serial.frames import (
     encode,
 )
 from beltsort.emulator.belt import Belt
+from beltsort.jobs.pointing import pointing_seconds
 from beltsort.planning.timing import START, Timing
 
 _BLANK = Record(BLANK_RUN, 0, Outcome.DONE)

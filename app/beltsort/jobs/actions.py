@@ -86,7 +86,14 @@ def _started(view: JobView) -> Job:
 
 
 def _resumed(view: JobView) -> Job:
-    return view.job if _is_running(view) else follow(view.job, Trigger.RESUME)
+    job = view.job
+    if _is_running(view):
+        return job
+    if job.in_doubt:
+        # The arm's reading settles the doubt, and the moves after it begin a new run.
+        doubted = {Phase.IN_DOUBT: job.next_move, Phase.BELT_UNKNOWN: (1, job.sample_count)}
+        job = replace(job, doubted=doubted.get(job.phase, job.doubted), run=None, requested=None)
+    return follow(job, Trigger.RESUME)
 
 
 def _paused(view: JobView) -> Job:
@@ -102,7 +109,12 @@ def _cancelled(view: JobView) -> Job:
     return job if job.state.final else follow(job, Trigger.CANCEL, ReasonCode.BY_REQUEST)
 
 
-_ARM_READY = (obstacles.arm_stopped, obstacles.arm_offline)
+_ARM_READY = (
+    obstacles.arm_stopped,
+    obstacles.arm_offline,
+    obstacles.sensor_offline,
+    obstacles.belt_unseen,
+)
 
 ACTIONS = {
     "read": Action(does="Read everything, the metrics included."),
@@ -129,7 +141,7 @@ ACTIONS = {
     "resume": Action(
         does="Go on with a paused job. The arm homes if it must.",
         done="resumed",
-        phases=_phases(State.PAUSED, State.RUNNING),
+        phases=_phases(State.PAUSED, State.RUNNING, State.NEEDS_ATTENTION),
         obstacles=(
             obstacles.being_cancelled,
             obstacles.moving,
@@ -315,7 +327,9 @@ def require_answerable(view: JobView, move: int, outcome: str | None) -> None:
 def resolved(job: Job) -> Job:
     """Return the job once a person has said how the belt lies. Its next move begins a new run."""
     checked = job.checked and replace(job.checked, outcome=None, proven=())
-    job = replace(job, run=None, checked=None if job.restored else checked, restored=False)
+    job = replace(
+        job, run=None, checked=None if job.restored else checked, restored=False, doubted=None
+    )
     paused = follow(job, Trigger.RESOLVE, ReasonCode.RESOLVED)
     if job.requested is Request.CANCEL:
         return come_to_rest(replace(paused, requested=job.requested), ReasonCode.BY_REQUEST)

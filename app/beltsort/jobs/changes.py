@@ -1,11 +1,12 @@
 """What a decision asks the store to keep: the new arm and job, and the events that tell of it."""
 
+from collections.abc import Mapping
 from dataclasses import dataclass, field, replace
 from typing import Any
 
 from beltsort import __version__
 from beltsort.jobs.model import HOLDING, SERVICE, Actor, Arm, Job, JobView, Phase, Request, State
-from beltsort.jobs.packed import PackedPlan
+from beltsort.jobs.packed import PackedBatch, PackedPlan
 from beltsort.jobs.reasons import job_wait
 
 
@@ -37,6 +38,14 @@ class Evidence:
     result: dict[str, Any]
 
 
+@dataclass(frozen=True)
+class NewBatch:
+    """The samples that an arm has measured, with their index. See `jobs.sample_index`."""
+
+    packed: PackedBatch
+    id_buckets: Mapping[int, str]
+
+
 @dataclass(frozen=True, kw_only=True)
 class Change:
     """One transaction's worth of news. What is None stays as it is."""
@@ -44,6 +53,7 @@ class Change:
     arm: Arm | None = None
     job: Job | None = None
     plan: PackedPlan | None = None
+    batch: NewBatch | None = None
     # The job's `moves_done` has grown by one.
     finishes_move: bool = False
     events: tuple[Entry, ...] = ()

@@ -99,6 +99,8 @@ def checked(job: Job, arm: Arm, seen: Comparison, actor: Actor, now: str) -> tup
         ),
         read_at_start=bool(before and before.read_at_start),
         last_job=arm.last_job,
+        foreign_ids=seen.details["foreign_ids"][:_MISMATCHES_IN_AN_EVENT] if failed else [],
+        missing_ids=seen.details["missing_ids"][:_MISMATCHES_IN_AN_EVENT] if failed else [],
     )
     if not job.moves_done:
         check = replace(check, read_at_start=check.proves(job.sample_count))

@@ -95,6 +95,10 @@ def compare(
     )
 
 
+def agrees(slot: Slot, origin: int, samples: Samples, tolerance: Decimal) -> bool:
+    return _fault(slot, origin, samples, Counter(), tolerance) is None
+
+
 def _comparable(reading: Reading, samples: Samples) -> dict[int, Slot]:
     """If the batch has no ids, only heights count."""
     slots = reading.slots()

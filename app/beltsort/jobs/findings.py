@@ -31,6 +31,7 @@ class Outcome(Enum):
     # It was broken off, or took too long.
     BROKEN = auto()
     LINK_LOST = auto()
+    SENSOR_LOST = auto()
 
 
 class Fate(Enum):
@@ -53,6 +54,8 @@ class Report:
     # After ASK_RECORD.
     record: Fate = Fate.UNKNOWN
     homed: bool = False
+    # After READ.
+    positions_read: int = 0
     # After BEGIN.
     run: str | None = None
     # After MOVE: how long it took, and whether the arm's pace is to be learnt from that.
@@ -162,7 +165,7 @@ def interpret(job: Job, report: Report, memory: Memory) -> Finding:
         if broken or (verdict in _FOR_A_PERSON and job.phase is Phase.AWAITING_RECORD):
             halt = StopCause.MOVE_IN_DOUBT
     elif broken:
-        # Homing, beginning and parking touch no sample, so the belt is not in doubt.
+        # Homing, pointing, beginning and parking touch no sample, so the belt is not in doubt.
         halt = StopCause.MOTION_FAILED
     elif report.step is Step.BEGIN and report.outcome is Outcome.DONE:
         memory = Memory(report.run, job.moves_done, Fate.NOT_STARTED)
@@ -193,6 +196,8 @@ def apply(finding: Finding, job: Job, arm: Arm, plan: PackedPlan) -> Job:
         return _go_on(job, arm, report)
     if job.state is not State.RUNNING:
         return job
+    if report.outcome is Outcome.SENSOR_LOST:
+        return come_to_rest(job, ReasonCode.SENSOR_OFFLINE, report.detail)
     lost = report.outcome is Outcome.LINK_LOST
     detail = LINK_LOST if lost else report.detail
     return come_to_rest(job, ReasonCode.INTERRUPTED, detail, may_go_on=lost)
@@ -215,21 +220,25 @@ def _recover(job: Job, report: Report, memory: Memory) -> tuple[Verdict, str]:
 
 def _go_on(job: Job, arm: Arm, report: Report) -> Job:
     """Return the job after a step that went well."""
+    onward = Trigger.READ if arm.sees else Trigger.PROCEED
+    nothing_left = not (job.moves_left or arm.sees)
     match job.phase:
-        case Phase.CHECKING if not job.moves_left:
-            return follow(job, Trigger.FINISH)
-        case Phase.CHECKING | Phase.HOMING:
-            return follow(job, Trigger.PROCEED)
+        case Phase.CHECKING:
+            return follow(job, Trigger.FINISH if nothing_left else Trigger.PROCEED)
+        case Phase.HOMING:
+            return follow(job, onward)
+        case Phase.READING:
+            return replace(job, positions_read=min(report.positions_read, job.sample_count))
         case Phase.BEGINNING:
             return follow(replace(job, run=report.run), Trigger.PROCEED)
         case Phase.MOVING if not job.moves_left:
-            return follow(job, Trigger.PROCEED)
+            return follow(job, onward)
         case Phase.AWAITING_RECORD:
             cause = job.cause or ReasonCode.INTERRUPTED
             return come_to_rest(job, cause, job.detail, may_go_on=True)
         case Phase.INTERRUPTED if arm.resumes(job):
-            if report.homed or not job.moves_left:
-                return follow(job, Trigger.PROCEED)
+            if report.homed or nothing_left:
+                return follow(job, onward)
             return follow(job, Trigger.PAUSE, job.cause, _UNHOMED)
     return job
 

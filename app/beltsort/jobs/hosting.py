@@ -4,7 +4,7 @@ from dataclasses import dataclass, replace
 
 from beltsort.jobs.changes import Change, Entry, arm_change, entry
 from beltsort.jobs.lifecycle import Trigger, follow, lose_touch
-from beltsort.jobs.model import SERVICE, Arm, ArmSetup, Job, ReasonCode
+from beltsort.jobs.model import SERVICE, Arm, ArmSetup, Job, Phase, ReasonCode
 from beltsort.jobs.stops import TOO_LATE, drop_reset
 
 # An arm that is offline for less than this is not worth an event, or anyone's night.
@@ -23,6 +23,7 @@ class LinkState:
     reach: int | None = None
     move_seconds: float | None = None
     last_seen_at: str | None = None
+    sensor_fault: str | None = None
 
 
 def take_over(
@@ -38,6 +39,9 @@ def take_over(
         after = job and follow(job, Trigger.LOSE_BELT, ReasonCode.MOVE_IN_DOUBT, why)
         stop = arm.stop and replace(arm.stop, confirmed=False)
         arm = replace(arm, stop=stop, slots=None, reach=None, move_seconds=None)
+    elif after and not setup.sensors and (after.doubted or after.phase is Phase.MISREAD):
+        why = "The arm was to read the belt again, but has no sensors any more."
+        after = follow(after, Trigger.LOSE_BELT, ReasonCode.MOVE_IN_DOUBT, why)
     dropped = drop_reset(arm, job, TOO_LATE)
     arm = _offline(dropped.arm or arm, None, clock)
     # The time for which no host tried to reach the arm is not held against it.
@@ -68,6 +72,7 @@ def note_link(arm: Arm, link: LinkState, clock: float) -> Change:
         offline_cause=None,
         offline_since=None,
         description=link.description,
+        sensor_fault=link.sensor_fault,
         slots=link.slots,
         reach=link.reach,
         move_seconds=arm.move_seconds if link.move_seconds is None else link.move_seconds,
@@ -90,4 +95,11 @@ def report_outage(arm: Arm, clock: float) -> Change:
 
 def _offline(arm: Arm, cause: str | None, clock: float) -> Arm:
     since = clock if arm.online or arm.term == 0 else arm.offline_since
-    return replace(arm, online=False, offline_cause=cause, offline_since=since, description=None)
+    return replace(
+        arm,
+        online=False,
+        sensor_fault=None,
+        offline_cause=cause,
+        offline_since=since,
+        description=None,
+    )

@@ -4,7 +4,7 @@ A reversal is its own inverse, so the one thing to protect is our knowledge of t
 That knowledge is at risk only in `MOVING`. From there a job comes to rest only if the fate of the
 open move is known. If touch is lost, it waits for the arm's record, and if the record can't tell,
 it waits for a person. No way out of those phases leads straight back to the moves: they all pass
-through a pause, and then through a fresh comparison with the arm.
+through a person's word on the belt, or the arm's own reading of it.
 
 People start, pause, resume, cancel and resolve. The other triggers are the service's own.
 """
@@ -22,6 +22,9 @@ class Trigger(StrEnum):
     CANCEL = "cancel"
     RESOLVE = "resolve"
     PROCEED = "proceed"
+    READ = "read"
+    VERIFY = "verify"
+    MISREAD = "misread"
     INTERRUPT = "interrupt"
     LOSE_TOUCH = "lose_touch"
     DOUBT = "doubt"
@@ -44,7 +47,8 @@ _AT_REST = _ON_BELT | {
     Trigger.CANCEL: Phase.CANCELLED,
 }
 _UNSURE = {Trigger.CANCEL: Phase.ABANDONED, Trigger.LOSE_BELT: Phase.BELT_UNKNOWN}
-_FOR_A_PERSON = _UNSURE | {Trigger.RESOLVE: Phase.PAUSED}
+# Only an arm that sees can resume from these, since it reads the belt before it moves.
+_FOR_A_PERSON = _UNSURE | {Trigger.RESOLVE: Phase.PAUSED, Trigger.RESUME: Phase.CHECKING}
 
 TRANSITIONS: dict[Phase, dict[Trigger, Phase]] = {
     Phase.QUEUED: {
@@ -59,7 +63,14 @@ TRANSITIONS: dict[Phase, dict[Trigger, Phase]] = {
         Trigger.FINISH: Phase.SUCCEEDED,
         Trigger.FAIL: Phase.FAILED,
     },
-    Phase.HOMING: _MAY_REST | {Trigger.PROCEED: Phase.BEGINNING},
+    Phase.HOMING: _MAY_REST | {Trigger.PROCEED: Phase.BEGINNING, Trigger.READ: Phase.READING},
+    Phase.READING: _MAY_REST
+    | {
+        Trigger.PROCEED: Phase.BEGINNING,
+        Trigger.VERIFY: Phase.PARKING,
+        Trigger.MISREAD: Phase.MISREAD,
+        Trigger.FAIL: Phase.FAILED,
+    },
     Phase.BEGINNING: _MAY_REST
     | {
         Trigger.PROCEED: Phase.MOVING,
@@ -69,16 +80,18 @@ TRANSITIONS: dict[Phase, dict[Trigger, Phase]] = {
     Phase.MOVING: _MAY_REST
     | {
         Trigger.PROCEED: Phase.PARKING,
+        Trigger.READ: Phase.READING,
         Trigger.LOSE_TOUCH: Phase.AWAITING_RECORD,
         Trigger.DOUBT: Phase.IN_DOUBT,
     },
     Phase.PARKING: _ON_BELT | {Trigger.FINISH: Phase.SUCCEEDED},
     Phase.PAUSED: _AT_REST | {Trigger.FAIL: Phase.FAILED},
     # Going on unasked skips `HOMING`: an arm that lost power may have been switched off on purpose.
-    Phase.INTERRUPTED: _AT_REST | {Trigger.PROCEED: Phase.BEGINNING},
+    Phase.INTERRUPTED: _AT_REST | {Trigger.PROCEED: Phase.BEGINNING, Trigger.READ: Phase.READING},
     Phase.AWAITING_RECORD: _MAY_REST | _UNSURE | {Trigger.DOUBT: Phase.IN_DOUBT},
     Phase.IN_DOUBT: _FOR_A_PERSON,
     Phase.BELT_UNKNOWN: _FOR_A_PERSON,
+    Phase.MISREAD: _FOR_A_PERSON,
     Phase.SUCCEEDED: {},
     Phase.CANCELLED: {},
     Phase.ABANDONED: {},
@@ -92,7 +105,8 @@ def follow(
     """Return the job after `trigger`. No other code changes a job's phase."""
     if trigger not in TRANSITIONS[job.phase]:
         raise IllegalStep(f"a job that is {job.phase} can't {trigger}")
-    job = replace(job, phase=TRANSITIONS[job.phase][trigger], cause=cause, detail=detail)
+    phase = TRANSITIONS[job.phase][trigger]
+    job = replace(job, phase=phase, cause=cause, detail=detail, positions_read=0)
     # A pause or cancel that was acknowledged still holds until the job can come to rest.
     still_open = job.state in (State.RUNNING, State.NEEDS_ATTENTION)
     return job if still_open else replace(job, requested=None)

@@ -33,6 +33,8 @@ class Phase(StrEnum):
     # The job was started or resumed, and is compared with the arm's size and record.
     CHECKING = "checking"
     HOMING = "homing"
+    # An arm that sees reads its whole belt, before it moves and after the last move.
+    READING = "reading"
     # The arm is told which run the moves belong to.
     BEGINNING = "beginning"
     # The next move may have been sent. No other running phase can change the belt.
@@ -48,6 +50,8 @@ class Phase(StrEnum):
     IN_DOUBT = "in_doubt"
     # Only a person can give the order of the whole belt.
     BELT_UNKNOWN = "belt_unknown"
+    # The arm's reading does not fit the job, or has holes.
+    MISREAD = "misread"
     SUCCEEDED = "succeeded"
     CANCELLED = "cancelled"
     # Cancelled while the belt's order was not known.
@@ -57,12 +61,20 @@ class Phase(StrEnum):
 
 PHASES_OF = {
     State.QUEUED: (Phase.QUEUED,),
-    State.RUNNING: (Phase.CHECKING, Phase.HOMING, Phase.BEGINNING, Phase.MOVING, Phase.PARKING),
+    State.RUNNING: (
+        Phase.CHECKING,
+        Phase.HOMING,
+        Phase.READING,
+        Phase.BEGINNING,
+        Phase.MOVING,
+        Phase.PARKING,
+    ),
     State.PAUSED: (Phase.PAUSED, Phase.INTERRUPTED),
     State.NEEDS_ATTENTION: (
         Phase.AWAITING_RECORD,
         Phase.IN_DOUBT,
         Phase.BELT_UNKNOWN,
+        Phase.MISREAD,
     ),
     State.SUCCEEDED: (Phase.SUCCEEDED,),
     State.CANCELLED: (Phase.CANCELLED, Phase.ABANDONED),
@@ -84,6 +96,10 @@ class ReasonCode(StrEnum):
     OUT_OF_REACH = "out_of_reach"
     CHECK_FAILED = "check_failed"
     BELT_UNKNOWN = "belt_unknown"
+    SENSOR_OFFLINE = "sensor_offline"
+    BELT_MISMATCH = "belt_mismatch"
+    UNREADABLE = "unreadable"
+    AMBIGUOUS_READING = "ambiguous_reading"
     # These only ever say why an action is refused.
     MOVING = "moving"
     CONTINUED = "continued"
@@ -122,6 +138,9 @@ class Checked:
     read_at_start: bool = False
     # The arm's `last_job`. Once that changes, another job has been on the belt.
     last_job: str | None = None
+    # The first few of each, after a reading that failed.
+    foreign_ids: list[str | None] = field(default_factory=list)
+    missing_ids: list[str | None] = field(default_factory=list)
 
     def proves(self, sample_count: int) -> bool:
         return any(first == 1 and last >= sample_count for first, last in self.proven)
@@ -159,6 +178,12 @@ class Job:
     checked: Checked | None = None
     # The positions that failed a check and have not passed one since.
     failed_positions: tuple[Stretch, ...] = ()
+    # The stretch whose order is not known until the arm has read it.
+    doubted: Stretch | None = None
+    # Of the reading that the arm is taking.
+    positions_read: int = 0
+    # How often the belt was found out of order after the last move, since a person last looked.
+    slips: int = 0
 
     # How it was planned, which may not be as it was asked.
     strategy: Strategy
@@ -190,6 +215,15 @@ class Job:
         return self.options.get("metadata")
 
     @property
+    def unmeasured(self) -> bool:
+        """It was given no samples, and its arm has yet to measure them."""
+        return "measure" in self.options and not self.plan_revision
+
+    @property
+    def reading_stage(self) -> Literal["before", "after"]:
+        return "after" if self.moves_done and not self.moves_left else "before"
+
+    @property
     def moves_left(self) -> int:
         return self.moves_total - self.moves_done
 
@@ -199,8 +233,8 @@ class Job:
 
     @property
     def in_doubt(self) -> bool:
-        """Only a person can say how the belt lies."""
-        return self.phase in (Phase.IN_DOUBT, Phase.BELT_UNKNOWN)
+        """The arm stands still, and a person must look at the belt."""
+        return self.phase in (Phase.IN_DOUBT, Phase.BELT_UNKNOWN, Phase.MISREAD)
 
     @property
     def may_be_moving(self) -> bool:
@@ -211,7 +245,7 @@ class Job:
     def certain(self) -> bool:
         """The belt lies as the finished moves left it, as far as anyone has seen."""
         unknown = self.may_be_moving or self.in_doubt or self.phase is Phase.ABANDONED
-        return not (unknown or self.restored or self.failed_positions)
+        return not (unknown or self.restored or self.doubted or self.failed_positions)
 
     @property
     def verified(self) -> Verified:
@@ -300,6 +334,9 @@ class ArmSetup:
     require_check: bool = False
     minimize: Minimize | None = None
     timing: Timing | None = None
+    # "scanner" and "gauge", where it has them.
+    sensors: tuple[str, ...] = ()
+    gauge_tolerance: float | None = None
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -320,6 +357,8 @@ class Arm:
     offline_since: float | None = None
     # What it said of itself when its link was opened.
     description: str | None = None
+    # Why a sensor can't be used, while the arm itself is online.
+    sensor_fault: str | None = None
     slots: int | None = None
     reach: int | None = None
     move_seconds: float | None = None
@@ -340,6 +379,10 @@ class Arm:
         return self.stop is not None
 
     @property
+    def sees(self) -> bool:
+        return bool(self.setup.sensors)
+
+    @property
     def starts_jobs(self) -> bool:
         """Whether it loads its own belt, so that its jobs need no `start`."""
         return not (self.setup.hardware or self.setup.require_check)
@@ -353,7 +396,7 @@ class Arm:
         """Whether the job goes on with nobody asking."""
         unasked = job.phase is Phase.AWAITING_RECORD and job.requested is None
         interrupted = job.phase is Phase.INTERRUPTED or unasked
-        return interrupted and self.setup.auto_resume and not self.stopped
+        return interrupted and self.setup.auto_resume and not (self.stopped or self.sensor_fault)
 
     def too_short_for(self, sample_count: int) -> str | None:
         if self.slots is None or sample_count <= self.slots:
@@ -396,3 +439,5 @@ class Actor:
 
 
 SERVICE = Actor(name="service")
+# Takes the readings of an arm that sees. No token can have a name with a space.
+ARM = Actor(name="the arm")

@@ -2,6 +2,7 @@
 
 from collections.abc import Callable
 
+from beltsort.jobs import reasons
 from beltsort.jobs.model import JobView, Phase, ReasonCode, Request, State
 from beltsort.jobs.reasons import Wait, failed_check, how_to_release, job_wait, may_have_run
 
@@ -24,6 +25,10 @@ def arm_offline(view: JobView) -> Wait | None:
         return None
     message = f"Arm {arm.name} is offline. Bring it back first."
     return Wait(ReasonCode.ARM_OFFLINE, message, params={"arm": arm.name})
+
+
+def sensor_offline(view: JobView) -> Wait | None:
+    return reasons.sensor_offline(view.arm)
 
 
 def arm_taken(view: JobView) -> Wait | None:
@@ -58,14 +63,25 @@ def waits_anyway(view: JobView) -> Wait | None:
 
 
 def check_failed(view: JobView) -> Wait | None:
-    return failed_check(view.job) if view.job.failed_positions else None
+    stands = view.job.failed_positions and not reasons.arm_settles_check(view.job, view.arm)
+    return failed_check(view.job) if stands else None
 
 
 def restored(view: JobView) -> Wait | None:
-    return may_have_run(view.job) if view.job.restored else None
+    return may_have_run(view.job) if view.job.restored and not view.arm.sees else None
+
+
+def belt_unseen(view: JobView) -> Wait | None:
+    """Only an arm that sees can go on from a belt that nobody has given the order of."""
+    if view.arm.sees or not (view.job.in_doubt or view.job.doubted):
+        return None
+    lost = Wait(ReasonCode.SENSOR_OFFLINE, "The arm has no gauge any more. Cancel the job.")
+    return lost if view.job.unmeasured else job_wait(view)
 
 
 def nothing_to_resolve(view: JobView) -> Wait | None:
+    if view.job.unmeasured:
+        return Wait(ReasonCode.BELT_UNKNOWN, "Its samples have not been measured yet.")
     if view.job.phase is not Phase.QUEUED or view.job.restored:
         return None
     return Wait(ReasonCode.AWAITING_START, "It is queued, and nothing about it is in doubt.")

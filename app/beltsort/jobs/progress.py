@@ -4,10 +4,14 @@ from collections.abc import Mapping
 from dataclasses import dataclass, fields, replace
 from typing import Any
 
-from beltsort.jobs.model import Arm, Job
+from beltsort.jobs.model import Arm, Job, Phase
 from beltsort.jobs.packed import PackedPlan
+from beltsort.jobs.pointing import pointing_seconds
 from beltsort.planning import Minimize, Moves, Strategy, Timing
 from beltsort.planning.timing import START
+
+# A guess at how long a sensor takes over one position.
+_READ_SECONDS = 0.1
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -50,6 +54,8 @@ def goal_of(options: Mapping[str, Any], arm: Arm | None) -> Goal:
 
 def goal_for_the_rest(job: Job, arm: Arm) -> Goal:
     """It names no strategy, so that a belt that `selection` can't sort still gets a plan."""
+    if job.unmeasured:
+        return goal_of(job.options, arm)
     goal = goal_of(job.options | {"reach": job.reach}, arm)
     return replace(goal, strategy=None, minimize=job.minimize)
 
@@ -104,12 +110,23 @@ def estimate(moves: Moves, timing: Timing | None, pace: float | None = None) -> 
     return None if pace is None else round(pace * len(moves), 3)
 
 
+def reading_seconds(timing: Timing | None, positions: float) -> float:
+    """The time that an arm's sensors take over that many neighbouring positions."""
+    return positions * (_READ_SECONDS + (pointing_seconds(timing, [2]) if timing else 0))
+
+
 def eta_seconds(job: Job, arm: Arm) -> float | None:
-    if not job.moves_left:
-        return 0.0
-    if job.state.final:
+    if job.state.final or job.phase is Phase.PARKING:
+        return None if job.moves_left else 0.0
+    if job.unmeasured:
         return None
+    # One pass follows the last move, and another comes first unless the moves are under way.
+    before = job.moves_left and job.phase not in (Phase.BEGINNING, Phase.MOVING)
+    positions = (2 if before else 1) * job.sample_count - job.positions_read
+    reading = reading_seconds(arm.setup.timing, positions) if arm.sees else 0.0
+    if not job.moves_left:
+        return round(reading, 3)
     if job.seconds_left is not None and arm.setup.timing:
-        return round(job.seconds_left, 3)
+        return round(job.seconds_left + reading, 3)
     pace = job.move_seconds or arm.move_seconds
-    return None if pace is None else round(pace * job.moves_left, 3)
+    return None if pace is None else round(pace * job.moves_left + reading, 3)

@@ -48,6 +48,20 @@ _AFTER_A_FAILED_CHECK: dict[State, tuple[str, tuple[str, ...]]] = {
     State.PAUSED: (", or resolve the job with the whole belt", ("check", "resume")),
     State.SUCCEEDED: (", or continue the job to sort it again from a scan", ("continue",)),
 }
+_AFTER_A_MISREADING = {
+    ReasonCode.BELT_MISMATCH: (
+        "Put that right and resume the job, or resolve it if a sample is gone for good.",
+        ("resume",),
+    ),
+    ReasonCode.UNREADABLE: (
+        "Scan or measure what lies there as a check, then resume the job.",
+        ("check", "resume"),
+    ),
+    ReasonCode.AMBIGUOUS_READING: (
+        "Resolve the job with the order of the whole belt, then resume it.",
+        ("resolve", "resume"),
+    ),
+}
 _PAUSED_BECAUSE = {
     ReasonCode.BY_REQUEST: "Paused on request.",
     ReasonCode.ARM_STOPPED: "The arm was stopped.",
@@ -76,7 +90,7 @@ def job_wait(view: JobView, store_down: bool = False) -> Wait | None:
 
 def positions_needed(job: Job, arm: Arm) -> int:
     """Return how many positions a reading must cover for the job to start or resume."""
-    if not arm.setup.require_check:
+    if arm.sees or not arm.setup.require_check:
         return 0
     # A pause that no person had a hand in is `INTERRUPTED`.
     return {Phase.QUEUED: job.sample_count, Phase.PAUSED: min(3, job.sample_count)}.get(
@@ -106,6 +120,21 @@ def may_have_run(job: Job) -> Wait:
     )
     remedies = ("start_with_reading", "resolve", "cancel")
     return Wait(ReasonCode.AWAITING_START, message, True, {"needs_reading": True}, remedies)
+
+
+def sensor_offline(arm: Arm) -> Wait | None:
+    if arm.sensor_fault is None:
+        return None
+    message = f"{arm.sensor_fault} No job starts or resumes on arm {arm.name} until it is back."
+    return Wait(ReasonCode.SENSOR_OFFLINE, message, needs_person=True)
+
+
+def arm_settles_check(job: Job, arm: Arm) -> bool:
+    """Whether the arm's next reading is sure to see whatever failed the job's check."""
+    by_id = bool(job.checked and job.checked.failed_by_id)
+    # A stray that a person saw may have no label that the arm can read.
+    stray = job.failed_positions[-1][1] > job.sample_count and job.phase is not Phase.MISREAD
+    return arm.sees and not stray and ("scanner" in arm.setup.sensors or not by_id)
 
 
 def positions_in_words(stretches: Sequence[Stretch]) -> str:
@@ -145,7 +174,7 @@ def _after_reset(arm: Arm, *remedies: str) -> tuple[str, ...]:
 
 def _arm_wait(arm: Arm) -> Wait | None:
     if arm.stop is None:
-        return None if arm.online else _offline(arm)
+        return sensor_offline(arm) if arm.online else _offline(arm)
     offline = f" It is also offline. {arm.offline_cause}" if arm.offline_cause else ""
     message = f"{_stop_in_words(arm.stop)}{offline} {how_to_release(arm)}"
     return Wait(ReasonCode.ARM_STOPPED, message, needs_person=True, remedies=("reset",))
@@ -170,6 +199,8 @@ def _job_wait(view: JobView) -> Wait | None:
             return Wait(ReasonCode.ARM_STOPPED, "The job makes no further move.")
         case State.PAUSED:
             return _paused(job, arm)
+        case State.NEEDS_ATTENTION if job.phase is Phase.MISREAD:
+            return _misread(job, arm)
         case State.NEEDS_ATTENTION:
             return _in_doubt(job, arm) if job.in_doubt else _awaiting_record(job, arm)
         case State.SUCCEEDED if job.failed_positions and job.continued_by:
@@ -210,12 +241,13 @@ def _in_queue(view: JobView) -> Wait:
         return Wait(ReasonCode.AWAITING_TURN, message, params=params)
     if job.failed_positions:
         wait = failed_check(job)
-    elif job.restored:
+    elif job.restored and not arm.sees:
         wait = may_have_run(job)
     else:
         reads = bool(positions_needed(job, arm))
         how = " with a scan of the whole belt" if reads else ""
-        message = f"Put the batch on the belt of arm {arm.name}, then start the job{how}."
+        batch = "batch, in any order," if "scanner" in arm.setup.sensors else "batch"
+        message = f"Put the {batch} on the belt of arm {arm.name}, then start the job{how}."
         wait = Wait(ReasonCode.AWAITING_START, message, True, {"needs_reading": reads}, ("start",))
     if job.driver == arm.setup.driver:
         return wait
@@ -232,6 +264,8 @@ def _paused(job: Job, arm: Arm) -> Wait:
         then = f"{_LOCK_HOLDS} Then resume the job."
     elif arm.stopped:
         then = f"Clear the gripper, reset arm {arm.name}, then resume the job."
+    elif wait := sensor_offline(arm):
+        return replace(wait, remedies=("resume",))
     elif by_itself:
         then = "It goes on by itself once the arm is ready."
     else:
@@ -251,18 +285,39 @@ def _in_doubt(job: Job, arm: Arm) -> Wait:
         steps.append("wait until whoever locked the arm out has reset it")
     elif arm.stopped:
         steps.append("clear the gripper, reset the arm, see that the gripper is still empty")
-    then = ", ".join([*steps, "look at the belt, then resolve the job"]).capitalize()
+    elif arm.sees:
+        steps.append("see that the gripper is empty")
+    last = "then resume the job, and the arm reads the belt"
+    last = last if arm.sees else "look at the belt, then resolve the job"
+    then = ", ".join([*steps, last]).capitalize()
     params: dict[str, object] = {"move": job.moves_done + 1}
-    remedies = _after_reset(arm, "resolve", "resume")
+    remedies = _after_reset(arm, "resume") if arm.sees else _after_reset(arm, "resolve", "resume")
     if job.failed_positions:
         params["failed_positions"] = job.failed_positions
     if job.phase is Phase.BELT_UNKNOWN:
-        message = f"{job.detail} {then} with the order of the whole belt."
+        message = f"{job.detail} {then}{'' if arm.sees else ' with the order of the whole belt'}."
         params["whole_belt"] = True
         return Wait(ReasonCode.MOVE_IN_DOUBT, message, True, params, remedies)
     move = f"Move {job.moves_done + 1} (positions {job.next_a} to {job.next_b}) is in doubt."
     params["positions"] = job.next_move
     return Wait(ReasonCode.MOVE_IN_DOUBT, f"{move} {job.detail} {then}.", True, params, remedies)
+
+
+def _misread(job: Job, arm: Arm) -> Wait:
+    assert job.cause is not None
+    assert job.checked is not None
+    then, remedies = _AFTER_A_MISREADING[job.cause]
+    if job.cause is ReasonCode.UNREADABLE and not job.failed_positions:
+        then, remedies = "A person has checked that since. Resume the job.", ("resume",)
+    params = {
+        "move": job.moves_done + 1,
+        "failed_positions": job.failed_positions,
+        "foreign_ids": job.checked.foreign_ids,
+        "missing_ids": job.checked.missing_ids,
+        "tolerance": arm.setup.gauge_tolerance,
+        "measuring": job.unmeasured,
+    }
+    return Wait(job.cause, f"{job.detail} {then}", True, params, _after_reset(arm, *remedies))
 
 
 def _awaiting_record(job: Job, arm: Arm) -> Wait:

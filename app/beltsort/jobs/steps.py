@@ -19,6 +19,7 @@ class Step(Enum):
     # The rest are calls to the arm.
     ASK_RECORD = auto()
     HOME = auto()
+    READ = auto()
     BEGIN = auto()
     MOVE = auto()
     PARK = auto()
@@ -27,6 +28,7 @@ class Step(Enum):
 _WORK_OF = {
     Phase.CHECKING: Step.ASK_RECORD,
     Phase.HOMING: Step.HOME,
+    Phase.READING: Step.READ,
     Phase.BEGINNING: Step.BEGIN,
     Phase.MOVING: Step.MOVE,
     Phase.PARKING: Step.PARK,
@@ -66,7 +68,8 @@ def wind_up(job: Job, arm: Arm, now: Situation) -> Job:
     if job.state is not State.RUNNING:
         return job
     stopped = now.stopped or arm.stopped
-    if not job.moves_left:
+    # On an arm that sees, only a reading leads to `PARKING`.
+    if job.phase is Phase.PARKING or not (job.moves_left or arm.sees):
         may_park = not (job.requested or stopped or now.leaving or now.reconnected) and now.online
         return job if job.phase is Phase.PARKING and may_park else follow(job, Trigger.FINISH)
     if job.requested or stopped:
@@ -88,7 +91,8 @@ def after_outage(job: Job) -> Job:
 
 def may_start_a_job(arm: Arm, now: Situation) -> bool:
     """Return True if an arm with no job on its belt may take a queued one by itself."""
-    return arm.starts_jobs and now.online and not (arm.stopped or now.stopped or now.leaving)
+    held = arm.stopped or now.stopped or now.leaving or arm.sensor_fault
+    return arm.starts_jobs and now.online and not held
 
 
 def _step_at_rest(job: Job, arm: Arm, now: Situation) -> Step:

@@ -13,7 +13,7 @@ from beltsort.jobs import deadlines, hosting
 from beltsort.jobs.model import Arm, ArmSetup
 from beltsort.jobs.reasons import RESTARTED, SHUT_DOWN
 from beltsort.runner.host_record import RecordKeeper
-from beltsort.runner.job_runner import JobRunner, Planner
+from beltsort.runner.job_runner import JobRunner, Tasks
 from beltsort.runner.link import Link
 from beltsort.runner.stop_keeper import StopKeeper
 from beltsort.runner.supervision import end, set_within, supervise
@@ -32,7 +32,7 @@ class ArmRunner:
     """
 
     def __init__(
-        self, driver: Driver[Any], kind: str, store: Store, planner: Planner,
+        self, driver: Driver[Any], kind: str, store: Store, tasks: Tasks,
         on_move: Callable[[float], None],
     ) -> None:  # fmt: skip
         self.name = driver.name
@@ -44,13 +44,13 @@ class ArmRunner:
         self.store_down = False
         # Set once the store shows what the first try to reach the arm has found.
         self.tried = asyncio.Event()
-        self._setup = _setup_of(driver, kind)
+        self._setup = _setup_of(self.link, kind)
         self._store = store
         self._new_jobs = partial(
             JobRunner, link=self.link, stops=self.stops, record=self._record, store=store,
-            planner=planner, on_move=on_move, settled=self.tried,
+            tasks=tasks, on_move=on_move, settled=self.tried,
         )  # fmt: skip
-        self._linking: asyncio.Task[None] | None = None
+        self._linking: list[asyncio.Task[None]] = []
         self._leaving = asyncio.Event()
         self._told_of_rival = False
 
@@ -155,13 +155,15 @@ class ArmRunner:
             self.link.latch.read(arm)
         self.jobs, self.stops.term, self._told_of_rival = self._new_jobs(arm), arm.term, False
         self.jobs.leaving = self._leaving.is_set()
-        self._linking = supervise(f"the link to arm {self.name}", self.link.keep)
+        self._linking = [supervise(f"the link to arm {self.name}", self.link.keep)]
+        if sensors := self.link.sensors:
+            self._linking.append(supervise(f"the sensors of arm {self.name}", sensors.keep))
         self._store.changes.publish(self.name)
         return self.jobs
 
     async def _end_term(self) -> None:
         self.jobs = self.stops.term = None
-        await end(self._linking)
+        await end(*self._linking)
 
     def _let_go(self, writer: Writer) -> None:
         arm, job = writer.lock_belt(self.name)
@@ -182,7 +184,7 @@ class ArmRunner:
             await asyncio.sleep(_HEARTBEAT_SECONDS)
             asked_at = clock.uptime()
             try:
-                arm = await claim.write(partial(beat, link=self.link.state))
+                arm = await claim.write(partial(beat, link=self.link.state_with_sensors))
             except StoreUnavailable as error:
                 self._note_store(down=error)
             else:
@@ -200,8 +202,8 @@ class ArmRunner:
                 self.link.log.info("the store is back")
 
 
-def _setup_of(driver: Driver[Any], kind: str) -> ArmSetup:
-    options = driver.options
+def _setup_of(link: Link, kind: str) -> ArmSetup:
+    driver, options = link.driver, link.driver.options
     return ArmSetup(
         driver=kind,
         hardware=driver.hardware,
@@ -210,4 +212,6 @@ def _setup_of(driver: Driver[Any], kind: str) -> ArmSetup:
         require_check=options.require_check,
         minimize=options.minimize,
         timing=options.timing,
+        sensors=link.sensors.names if link.sensors else (),
+        gauge_tolerance=link.sensors.tolerance if link.sensors else None,
     )

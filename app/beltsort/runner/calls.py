@@ -8,12 +8,13 @@ from dataclasses import replace
 from typing import TypeVar
 
 from beltsort import clock
-from beltsort.drivers import ArmOffline, Move, MoveInDoubt, NotStarted, Run
+from beltsort.drivers import ArmOffline, Move, MoveInDoubt, NotStarted, Run, SensorOffline
 from beltsort.drivers.interface import recall
 from beltsort.jobs.findings import Fate, Outcome, Report
 from beltsort.jobs.model import Job
 from beltsort.jobs.packed import PackedPlan
 from beltsort.jobs.reasons import sentence
+from beltsort.jobs.seeing import Pass
 from beltsort.jobs.steps import Step
 from beltsort.runner.link import Link
 
@@ -21,9 +22,14 @@ T = TypeVar("T")
 
 
 async def perform(
-    link: Link, step: Step, job: Job, plan: PackedPlan, permitted: Callable[[], bool]
+    link: Link,
+    step: Step,
+    job: Job,
+    plan: PackedPlan,
+    read: Pass | None,
+    permitted: Callable[[], bool],
 ) -> Report:
-    """The caller holds the link's turn. On the way to a motion, nothing is awaited."""
+    """The caller holds the link's turn. Before a motion, only a sensor is ever awaited."""
     withheld = False
 
     def still_allowed() -> bool:
@@ -33,10 +39,12 @@ async def perform(
 
     link.driver.still_allowed = still_allowed
     try:
-        return await _call(link, Report(step=step, outcome=Outcome.DONE), job, plan)
+        return await _call(link, Report(step=step, outcome=Outcome.DONE), job, plan, read)
     except ArmOffline as error:
         link.drop(error)
         return Report(step=step, outcome=Outcome.LINK_LOST)
+    except SensorOffline as error:
+        return Report(step=step, outcome=Outcome.SENSOR_LOST, detail=sentence(str(error)))
     except MoveInDoubt as error:
         return Report(step=step, outcome=Outcome.BROKEN, detail=sentence(str(error)))
     except NotStarted as error:
@@ -47,7 +55,7 @@ async def perform(
         return Report(step=step, outcome=outcome, detail=sentence(str(error)))
 
 
-async def _call(link: Link, done: Report, job: Job, plan: PackedPlan) -> Report:
+async def _call(link: Link, done: Report, job: Job, plan: PackedPlan, read: Pass | None) -> Report:
     driver = link.driver
     match done.step:
         case Step.MOVE:
@@ -78,6 +86,11 @@ async def _call(link: Link, done: Report, job: Job, plan: PackedPlan) -> Report:
             run = Run(id=name, moves_done=job.moves_done, belt=belt, job=job.id)
             await _within_time(link, driver.begin(run), "beginning the run")
             return replace(done, run=run.id)
+        case Step.READ:
+            assert link.sensors is not None
+            assert read is not None
+            read.add_look(await _within_time(link, link.sensors.look(read.position), "reading"))
+            return replace(done, positions_read=read.position - 1)
         case Step.HOME:
             await _within_time(link, driver.home(), "homing")
         case Step.PARK:
@@ -92,7 +105,7 @@ async def _within_time(link: Link, call: Awaitable[T], what: str) -> T:
     try:
         async with limit:
             result = await call
-    except (ArmOffline, NotStarted, MoveInDoubt):
+    except (ArmOffline, NotStarted, MoveInDoubt, SensorOffline):
         raise
     except Exception as error:
         if limit.expired():

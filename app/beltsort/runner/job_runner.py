@@ -1,19 +1,21 @@
 """Take the job on an arm's belt from step to step."""
 
 import asyncio
-from collections.abc import Awaitable, Callable
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass, replace
+from typing import Protocol
 
 from beltsort import clock
 from beltsort.drivers import ArmOffline
 from beltsort.errors import Refusal
-from beltsort.jobs import deadlines, findings, hosting, steps
+from beltsort.jobs import deadlines, findings, hosting, seeing, steps
 from beltsort.jobs.changes import Change, entry, job_change
 from beltsort.jobs.findings import Finding, Memory, Outcome
 from beltsort.jobs.lifecycle import Trigger, follow
 from beltsort.jobs.model import SERVICE, Arm, Job, Phase, ReasonCode
 from beltsort.jobs.packed import PackedBatch, PackedPlan
 from beltsort.jobs.progress import Goal, NewPlan, goal_for_the_rest, planned_anew
+from beltsort.jobs.seeing import Pass, Sighting
 from beltsort.jobs.steps import Situation, Step
 from beltsort.jobs.stops import Permit
 from beltsort.runner.calls import perform
@@ -22,13 +24,24 @@ from beltsort.runner.link import Link
 from beltsort.runner.stop_keeper import READ_AGAIN_SECONDS, StopKeeper
 from beltsort.store import Claim, Store, Writer
 
-# Plans the rest of a job, after that many moves.
-Planner = Callable[[PackedBatch, PackedPlan, int, Goal], Awaitable[NewPlan]]
 Decision = Callable[[Job, Arm], Change]
 # The job and the id of the latest event, for which the host's mark was last raised.
 Marked = tuple[Job | None, int]
 
 _HALT_SECONDS = 10
+
+
+class Tasks(Protocol):
+    """Work that grows with the belt, and so is done away from the event loop."""
+
+    async def plan_rest(
+        self, job: Job, batch: PackedBatch, plan: PackedPlan, goal: Goal
+    ) -> NewPlan: ...
+
+    async def judge(
+        self, job: Job, batch: PackedBatch, plan: PackedPlan, goal: Goal, read: Pass,
+        vouched: Sequence[str],
+    ) -> Sighting: ...  # fmt: skip
 
 
 @dataclass(frozen=True)
@@ -49,7 +62,7 @@ class JobRunner:
 
     def __init__(
         self, arm: Arm, link: Link, stops: StopKeeper, record: RecordKeeper, store: Store,
-        planner: Planner, on_move: Callable[[float], None], settled: asyncio.Event,
+        tasks: Tasks, on_move: Callable[[float], None], settled: asyncio.Event,
     ) -> None:  # fmt: skip
         self.arm = arm
         self.on_belt: OnBelt | None = None
@@ -60,9 +73,11 @@ class JobRunner:
         self._stops = stops
         self._record = record
         self._changes = store.changes
-        self._planner = planner
+        self._tasks = tasks
         self._on_move = on_move
         self._memory = Memory()
+        # The reading that the arm is taking. One that is broken off is begun anew.
+        self._pass: Pass | None = None
         self._marked: Marked | None = None
         # The session of the link in which the job was last compared with the arm's record.
         self._compared_in: int | None = None
@@ -77,6 +92,8 @@ class JobRunner:
             step = self._next_step()
             if step is not Step.ASK_RECORD and (self.arm.online or self.arm.offline_cause):
                 self._settled.set()
+            if step not in (Step.READ, Step.RENEW):
+                self._pass = None
             match step:
                 case Step.WAIT if self.leaving:
                     return
@@ -89,6 +106,10 @@ class JobRunner:
                     await self._wind_up(claim)
                 case Step.PLAN_ANEW:
                     await self._plan_anew(claim)
+                case Step.READ if self._pass is None:
+                    await self._begin_pass(claim)
+                case Step.READ if self._pass and self._pass.over:
+                    await self._judge_pass(claim, self._pass)
                 case _:
                     if finding := await self._call_arm(step):
                         await self._store_finding(claim, finding)
@@ -125,7 +146,8 @@ class JobRunner:
         async with link.turn:
             if self._next_step() is not step:
                 return None
-            report = await perform(link, step, job, self.on_belt.plan, self._still_permitted)
+            plan = self.on_belt.plan
+            report = await perform(link, step, job, plan, self._pass, self._still_permitted)
             finding = findings.interpret(job, report, self._memory)
             self._memory = finding.memory
             if step is Step.ASK_RECORD:
@@ -179,7 +201,7 @@ class JobRunner:
         known, goal = self.on_belt.job, goal_for_the_rest(self.on_belt.job, self.arm)
         batch = await claim.write(lambda writer: writer.batch(known))
         try:
-            plan = await self._planner(batch, self.on_belt.plan, known.moves_done, goal)
+            plan = await self._tasks.plan_rest(known, batch, self.on_belt.plan, goal)
         except Refusal as refusal:
             if refusal.code != "out_of_reach":
                 await asyncio.sleep(1)
@@ -198,10 +220,40 @@ class JobRunner:
 
         return await self._store(claim, replanned)
 
+    async def _begin_pass(self, claim: Claim) -> None:
+        assert self.on_belt is not None
+        assert self._link.sensors is not None
+        job, arm = self.on_belt.job, self.arm
+        batch = await claim.write(lambda writer: writer.batch(job))
+        loads = not arm.setup.hardware
+        self._pass = await self._link.sensors.begin_pass(job, batch, arm.slots, load=loads)
+
+    async def _judge_pass(self, claim: Claim, read: Pass) -> None:
+        assert self.on_belt is not None
+        known, plan = self.on_belt.job, self.on_belt.plan
+        batch, readings = await claim.write(
+            lambda writer: (writer.batch(known), writer.readings_of_this_belt(known))
+        )
+        goal, vouched = goal_for_the_rest(known, self.arm), seeing.vouched_for(readings)
+        try:
+            sighting = await self._tasks.judge(known, batch, plan, goal, read, vouched)
+        except Refusal:
+            await asyncio.sleep(1)
+            return await self._store(claim)
+
+        def concluded(job: Job, arm: Arm) -> Change:
+            if job != known:
+                # Someone has acted meanwhile, so the job comes to rest and is read again.
+                return Change(reading=seeing.evidence(known, sighting, clock.now()))
+            return seeing.conclude(job, arm, sighting, clock.now())
+
+        self._pass = None
+        return await self._store(claim, concluded)
+
     async def _store(self, claim: Claim, decide: Decision | None = None) -> None:
         """Store the link's state and a decision on the job, and read both as they then stand."""
         name, known, situation = self.arm.name, self.on_belt, self._situation()
-        link, permit = self._link.state, self._link.latch.permit(clock.uptime())
+        link, permit = self._link.state_with_sensors, self._link.latch.permit(clock.uptime())
         self._news = self._changes.signal(name)
 
         def commit(writer: Writer) -> tuple[Arm, OnBelt | None]:

@@ -10,10 +10,12 @@ from typing import Any, TypeVar
 
 from beltsort import clock
 from beltsort.drivers import ArmInfo, ArmOffline, Condition, Driver, NotStarted
+from beltsort.drivers.sensors.sight import sensors_of
 from beltsort.jobs.hosting import LinkState
 from beltsort.jobs.model import SERVICE, Actor, StopCause, StopOrder
 from beltsort.jobs.reasons import sentence
 from beltsort.jobs.stops import Latch, News
+from beltsort.runner.sensor_watch import SensorWatch
 from beltsort.runner.supervision import end, set_within
 
 T = TypeVar("T")
@@ -49,6 +51,8 @@ class Link:
         self.latch = Latch()
         self.log = logging.LoggerAdapter(logging.getLogger("beltsort.runner"), {"arm": driver.name})
         self.state = LinkState()
+        sensors = sensors_of(driver)
+        self.sensors = SensorWatch(sensors, on_change) if sensors else None
         # Counts the connections that were made.
         self.session = 0
         # Held for every call but a halt, since a driver takes one call at a time.
@@ -61,6 +65,10 @@ class Link:
         # Set when the try to halt the arm that is under way has ended, well or not.
         self._halt_tried = asyncio.Event()
         self._wake = asyncio.Event()
+
+    @property
+    def state_with_sensors(self) -> LinkState:
+        return replace(self.state, sensor_fault=self.sensors.fault) if self.sensors else self.state
 
     async def keep(self) -> None:
         """Connect, watch and reconnect, until cancelled."""

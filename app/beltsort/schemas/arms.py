@@ -78,6 +78,8 @@ class ArmStatus(Model):
     """The last job that ended on this belt. Its samples are there until someone unloads them."""
     hardware: bool | None = None
     """False for a simulator, which loads its own belt."""
+    sensors: list[str] = Field(default=[])
+    """`scanner` and `gauge`, where it has them. With either, it reads its belt by itself."""
     require_check: bool | None = None
     """A job starts only with a complete reading that matches."""
     minimize: str | None = None

@@ -17,7 +17,7 @@ from beltsort.schemas.common import Body, Model, Text, Whole
 Height = Annotated[int | float, WithJsonSchema({"type": "number", "exclusiveMinimum": 0})]
 
 # A batch has either samples, or one of these options.
-IN_PLACE_OF_SAMPLES = ("from_job",)
+IN_PLACE_OF_SAMPLES = ("from_job", "measure")
 
 _METADATA_BYTES = 4096
 _METADATA_DEPTH = 32
@@ -45,6 +45,8 @@ class JobOptions(PlanOptions):
     """Up to 4 KiB of your own, given back in the job's status and events."""
     from_job: Text | None = None
     """In place of samples: continue this cancelled or failed job's belt as it lies."""
+    measure: Annotated[int, Field(ge=1, le=10_000), Whole] | None = None
+    """In place of samples: the arm measures this many positions, and reads their ids."""
 
 
 class BatchOptions(JobOptions, Body):

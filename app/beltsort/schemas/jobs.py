@@ -26,6 +26,13 @@ class Reason(Model):
     """The actions that lead on, in order."""
 
 
+class ReadingProgress(Model):
+    stage: Literal["before", "after"]
+    """Before the moves, or after the last."""
+    done: int
+    total: int
+
+
 class Progress(Model):
     moves_done: int
     moves_total: int
@@ -34,7 +41,9 @@ class Progress(Model):
     current_move: tuple[int, int] | None
     """The move in flight, in doubt or next."""
     eta_seconds: float | None
-    """The arm's time for the moves that are left."""
+    """The arm's time for the moves and readings that are left."""
+    reading: ReadingProgress | None = None
+    """The positions that the arm has read, while it reads its belt."""
 
 
 class _Identified(Model):

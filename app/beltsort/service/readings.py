@@ -23,11 +23,9 @@ from beltsort.jobs.changes import Change, entry, job_change
 from beltsort.jobs.checks import Comparison
 from beltsort.jobs.lifecycle import Trigger, follow
 from beltsort.jobs.model import Actor, Job, JobView, Phase, ReasonCode
-from beltsort.jobs.packed import PackedBatch, PackedPlan
-from beltsort.jobs.progress import Goal, NewPlan, after_move, goal_for_the_rest, planned_anew
+from beltsort.jobs.progress import after_move, goal_for_the_rest, planned_anew
 from beltsort.jobs.readings import Reading
 from beltsort.jobs.reasons import CLOSE_THE_GAP
-from beltsort.planning import is_quick
 from beltsort.runner.ordering import Arrival
 from beltsort.service.control import Control, applied
 from beltsort.store import Reader, Store, Writer
@@ -39,7 +37,6 @@ from beltsort.work.workers import QUICK_BYTES, Workers
 
 T = TypeVar("T")
 
-_QUICK_SAMPLES = 2000
 _MOST_LONG_BELTS = 8
 
 
@@ -149,15 +146,6 @@ class Readings:
                 await self._keep(asked, found)
             raise
 
-    async def plan_rest(
-        self, batch: PackedBatch, plan: PackedPlan, moves_done: int, goal: Goal
-    ) -> NewPlan:
-        """For a runner whose arm turns out to have a shorter reach than the plan."""
-        belt = StoredBelt(batch, plan, moves_done)
-        return await self._pool.run(
-            belts.plan_rest, belt, goal, None, quick=_plans_quickly(belt, goal)
-        )
-
     async def _set_going(
         self,
         job_id: str,
@@ -253,7 +241,7 @@ class Readings:
             return _Asked(action, actor, if_match, view, belt)
 
         job = await self._store.read(lambda reader: reader.job(job_id))
-        if job.sample_count > _QUICK_SAMPLES:
+        if job.sample_count > belts.QUICK_SAMPLES:
             await self._long_belts.take()
         return await self._store.read(look)
 
@@ -261,7 +249,12 @@ class Readings:
         self, asked: _Asked, reading: Reading, any_order: bool = False
     ) -> Comparison:
         job, belt = asked.view.job, asked.belt
-        quick = belt.batch.sample_count <= _QUICK_SAMPLES and len(reading.given) <= 4 * QUICK_BYTES
+        quick = (
+            belt.batch.sample_count <= belts.QUICK_SAMPLES and len(reading.given) <= 4 * QUICK_BYTES
+        )
+        if job.unmeasured or (job.doubted and job.phase is Phase.MISREAD):
+            measuring = job.unmeasured
+            return await self._pool.run(belts.check_unplaced, reading, belt, measuring, quick=quick)
         if asked.late:
             checked_at = job.checked.moves_done if job.checked else 0
             return await self._pool.run(belts.check_late, reading, belt, checked_at, quick=quick)
@@ -278,7 +271,7 @@ class Readings:
 
     async def _plan(self, asked: _Asked, size: int, task: Callable[..., T], seen: object) -> T:
         goal = goal_for_the_rest(asked.view.job, asked.view.arm)
-        quick = _plans_quickly(asked.belt, goal) and size <= QUICK_BYTES
+        quick = belts.plans_quickly(asked.belt, goal) and size <= QUICK_BYTES
         return await self._pool.run(task, seen, asked.belt, goal, quick=quick)
 
 
@@ -295,11 +288,6 @@ def _mismatch(asked: _Asked, found: Comparison) -> Refusal:
 def _overtaken(if_match: str | None) -> Refusal:
     code = "wrong_state" if if_match is None else "stale"
     return Refusal(code, "Someone else has just acted on the job. Look at it again.")
-
-
-def _plans_quickly(belt: StoredBelt, goal: Goal) -> bool:
-    count = belt.batch.sample_count
-    return count <= _QUICK_SAMPLES and is_quick(count, None, goal.reach, goal.minimize)
 
 
 def _with_whole_belt(job: Job, found: belts.Resolved) -> Job:

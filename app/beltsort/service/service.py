@@ -12,6 +12,7 @@ from beltsort.drivers import Driver
 from beltsort.runner import absent_hosts
 from beltsort.runner.arm_runner import ArmRunner
 from beltsort.runner.supervision import end, supervise
+from beltsort.service.arm_tasks import ArmTasks
 from beltsort.service.arms import Arms
 from beltsort.service.belts import Belts
 from beltsort.service.control import Control
@@ -57,7 +58,7 @@ class Service:
                 driver,
                 kind,
                 store,
-                self.readings.plan_rest,
+                ArmTasks(workers),
                 self.metrics.moves.labels(name).observe,
             )
             for name, (kind, driver) in drivers.items()

@@ -135,6 +135,7 @@ def _add(
         from_job=old.id if old else None,
         source=new.source,
         strategy=new.plan.strategy,
+        doubted=(1, options.measure) if options.measure else None,
         sample_count=0,
         moves_total=0,
         moving_seconds=0,

@@ -223,6 +223,15 @@ class Reader:
         items = [Evidence(**row._asdict()) for row in self.connection.execute(query)]
         return items, last if len(page) < len(found) else None
 
+    def readings_of_this_belt(self, job: Job) -> list[Evidence]:
+        """Those that were taken since the job's last move, oldest first."""
+        readings = t.readings.c
+        query = select(*(readings[field.name] for field in fields(Evidence))).where(
+            readings.job_seq == job.seq, readings.moves_done == job.moves_done
+        )
+        rows = self.connection.execute(query.order_by(readings.seq))
+        return [Evidence(**row._asdict()) for row in rows]
+
     def events(self, wanted: EventFilter, *, after: int, limit: int) -> list[dict[str, Any]]:
         """Oldest first, in the shape of `schemas.Event`."""
         events = t.events.c

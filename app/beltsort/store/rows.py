@@ -33,6 +33,7 @@ def job_of(row: Row[Any]) -> Job:
         proven = tuple(map(tuple, checked.get("proven", ())))
         values["checked"] = Checked(**checked | {"proven": proven})
     values["failed_positions"] = tuple(map(tuple, row.failed_positions or ()))
+    values["doubted"] = row.doubted and tuple(row.doubted)
     return Job(**values)
 
 
@@ -51,7 +52,8 @@ def job_row(job: Job) -> dict[str, Any]:
 def arm_of(row: Row[Any]) -> Arm:
     values = row._asdict()
     timing = row.setup["timing"]
-    values["setup"] = ArmSetup(**row.setup | {"timing": timing and Timing(**timing)})
+    parts = {"timing": timing and Timing(**timing), "sensors": tuple(row.setup.get("sensors", ()))}
+    values["setup"] = ArmSetup(**row.setup | parts)
     values["stop"] = row.stop and stop_of(row.stop)
     if reset := row.reset:
         values["reset"] = PendingReset(**reset | {"overrides": tuple(reset["overrides"])})
@@ -60,7 +62,7 @@ def arm_of(row: Row[Any]) -> Arm:
 
 def stop_of(stored: dict[str, Any]) -> Stop:
     orders = (StopOrder(**each | {"cause": StopCause(each["cause"])}) for each in stored["orders"])
-    return Stop(**stored | {"orders": tuple(orders)})
+    return Stop(id=stored["id"], orders=tuple(orders), confirmed=stored["confirmed"])
 
 
 def arm_row(arm: Arm) -> dict[str, Any]:

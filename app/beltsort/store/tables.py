@@ -52,6 +52,7 @@ arms = Table(
     Column("online", Boolean, nullable=False),
     Column("offline_cause", _Words),
     Column("offline_since", Double),
+    Column("sensor_fault", _Words),
     Column("stop", _Json),
     Column("stop_count", BigInteger, nullable=False),
     Column("stop_arrived", Double, nullable=False),
@@ -95,6 +96,9 @@ jobs = Table(
     Column("failed_positions", _Json),
     # It follows from those two and the phase, and is here for queries.
     Column("verified", Text, nullable=False, server_default="none"),
+    Column("doubted", _Json),
+    Column("positions_read", Integer, nullable=False, server_default="0"),
+    Column("slips", Integer, nullable=False, server_default="0"),
     Column("run", Text),
     Column("plan_revision", Integer, nullable=False),
     Column("sample_count", Integer, nullable=False),

@@ -98,6 +98,9 @@ class Writer(Reader):
                 if corrected or change.plan.base:
                     self.connection.execute(_KEEP_FIRST_BELT.where(of_job))
                 self.connection.execute(update(t.plans).where(of_job), vars(change.plan))
+            if batch := change.batch:
+                self.connection.execute(delete(t.batches).where(t.batches.c.job_seq == job.seq))
+                self._add_batch(job.seq, batch.packed, batch.id_buckets)
             if change.finishes_move:
                 self._finish_move(job)
         if change.reading:
@@ -132,11 +135,8 @@ class Writer(Reader):
         result = self.connection.execute(insert(t.jobs), job_row(job))
         assert result.inserted_primary_key
         of_job = {"job_seq": result.inserted_primary_key[0]}
-        self.connection.execute(insert(t.batches), of_job | vars(batch))
         self.connection.execute(insert(t.plans), of_job | vars(plan))
-        if id_buckets:
-            rows = [of_job | {"bucket": n, "ids": id_buckets[n]} for n in sorted(id_buckets)]
-            self.connection.execute(insert(t.sample_ids), rows)
+        self._add_batch(of_job["job_seq"], batch, id_buckets)
         return replace(job, seq=of_job["job_seq"])
 
     def add_key(self, key: str, fingerprint: str, job: Job) -> None:
@@ -189,6 +189,13 @@ class Writer(Reader):
         self.connection.execute(_LOG, vars(event) | {"at": now} | columns)
         self.logged.append(event)
         self.changed_arms.add(event.arm)
+
+    def _add_batch(self, job_seq: int, batch: PackedBatch, id_buckets: Mapping[int, str]) -> None:
+        of_job = {"job_seq": job_seq}
+        self.connection.execute(insert(t.batches), of_job | vars(batch))
+        if id_buckets:
+            rows = [of_job | {"bucket": n, "ids": id_buckets[n]} for n in sorted(id_buckets)]
+            self.connection.execute(insert(t.sample_ids), rows)
 
     def _finish_move(self, job: Job) -> None:
         values = {"job_seq": job.seq, "number": job.moves_done, "finished_at": clock.now()}

@@ -41,7 +41,12 @@ def job_status(view: JobView, store_down: bool = False) -> JobStatus:
     job = view.job
     wait = job_wait(view, store_down)
     move = None if job.state.final else job.next_move
-    percent = round(100 * job.moves_done / job.moves_total, 1) if job.moves_total else 100.0
+    percent = (
+        round(100 * job.moves_done / job.moves_total, 1)
+        if job.moves_total
+        else 100.0 * (not job.doubted)
+    )
+    read = {"stage": job.reading_stage, "done": job.positions_read, "total": job.sample_count}
     progress = {
         "moves_done": job.moves_done,
         "moves_total": job.moves_total,
@@ -49,6 +54,7 @@ def job_status(view: JobView, store_down: bool = False) -> JobStatus:
         "current_move_number": move and job.moves_done + 1,
         "current_move": move,
         "eta_seconds": eta_seconds(job, view.arm),
+        "reading": read if job.phase is Phase.READING else None,
     }
     return JobStatus.model_validate(
         job.options

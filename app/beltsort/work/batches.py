@@ -14,7 +14,7 @@ from beltsort.formats.plan_json import numbers_json, plan_json
 from beltsort.formats.upload import Continuation, Submission, Upload, read_job_upload, read_upload
 from beltsort.jobs.model import Arm
 from beltsort.jobs.packed import PackedBatch, PackedPlan, Texts, pack
-from beltsort.jobs.progress import Goal, NewPlan, estimate, goal_of
+from beltsort.jobs.progress import Goal, NewPlan, estimate, goal_of, reading_seconds
 from beltsort.jobs.sample_index import buckets_of
 from beltsort.schemas.batches import BatchOptions
 
@@ -88,6 +88,9 @@ def preview(given: Upload | Submission, arms: Arms, with_heights: bool) -> bytes
         goal = replace(goal_of(options.given(), None), timing=arm.setup.timing if arm else None)
     plan = plan_for(batch.heights, goal)
     seconds = estimate(plan.moves, goal.timing, arm.move_seconds if arm else None)
+    if seconds is not None and arm and arm.sees:
+        passes = 2 if len(plan.moves) else 1
+        seconds = round(seconds + reading_seconds(goal.timing, passes * len(batch.heights)), 3)
     return plan_json(batch, options, plan, seconds, with_heights)
 
 
@@ -99,18 +102,41 @@ def plan_job(given: Upload | Submission, arms: Arms, keyed: bool) -> Submitted |
     job: NewJob | Refusal
     try:
         arm = choose_arm(options.arm, arms)
-        _require_slots(arm, len(batch.heights))
-        plan = plan_for(batch.heights, goal := goal_of(options.given(), arm))
-        job = NewJob(
-            arm=arm.name,
-            source=batch.source,
-            batch=PackedBatch.of(plan.order, batch.heights, batch.ids),
-            plan=new_plan(range(1, len(batch.heights) + 1), plan, goal),
-            id_buckets=buckets_of(batch.ids or ()),
-        )
+        job = _to_measure(arm, options.measure) if options.measure else _planned(arm, submission)
     except Refusal as refusal:
         job = refusal
     return Submitted(options, fingerprint(options, batch.ids, batch.heights) if keyed else "", job)
+
+
+def _planned(arm: Arm, submission: Submission) -> NewJob:
+    batch = submission.batch
+    _require_slots(arm, len(batch.heights))
+    _require_readable(arm, has_ids=batch.ids is not None)
+    plan = plan_for(batch.heights, goal := goal_of(submission.options.given(), arm))
+    return NewJob(
+        arm=arm.name,
+        source=batch.source,
+        batch=PackedBatch.of(plan.order, batch.heights, batch.ids),
+        plan=new_plan(range(1, len(batch.heights) + 1), plan, goal),
+        id_buckets=buckets_of(batch.ids or ()),
+    )
+
+
+def _to_measure(arm: Arm, count: int) -> NewJob:
+    """Until the arm has measured them, the samples have no heights and need no moves."""
+    if "gauge" not in arm.setup.sensors:
+        raise invalid(f"measure needs a gauge, and arm {arm.name} has none. Send the samples.")
+    _require_slots(arm, count)
+    origins = array("i", range(1, count + 1))
+    no_moves = PackedPlan.of(origins, planning.Moves(array("i")))
+    return NewJob(
+        arm=arm.name,
+        batch=PackedBatch(pack(origins), Texts.pack(["null"] * count), None),
+        plan=NewPlan(
+            packed=no_moves, strategy="selection", reach=None, minimize=None, seconds=None
+        ),
+        id_buckets={},
+    )
 
 
 def plan_continuation(
@@ -120,6 +146,7 @@ def plan_continuation(
     belt, ranks = plan.belt_after(moves_done), batch.ranks()
     arm = choose_arm(options.arm, arms)
     _require_slots(arm, len(belt))
+    _require_readable(arm, has_ids=batch.ids is not None)
     rest = plan_for([ranks[origin] for origin in belt], goal := goal_of(options.given(), arm))
     heights = Texts.pack(map(Texts(batch.heights).of, belt))
     ids = None if batch.ids is None else list(map(Texts(batch.ids).of, belt))
@@ -147,6 +174,13 @@ def fingerprint(options: BatchOptions, ids: object, heights: Sequence[Any] = ())
     whole = (int(h) if type(h) is float and h.is_integer() else h for h in heights)
     digest.update(",".join(map(str, whole)).encode())
     return digest.hexdigest()
+
+
+def _require_readable(arm: Arm, *, has_ids: bool) -> None:
+    if arm.setup.sensors == ("scanner",) and not has_ids:
+        raise invalid(
+            f"Arm {arm.name} reads each sample's barcode, but these samples have no ids. Add them."
+        )
 
 
 def _require_slots(arm: Arm, count: int) -> None:

@@ -12,11 +12,13 @@ from beltsort.jobs.comparing import compare
 from beltsort.jobs.corrections import Correction, correction, require_each_once
 from beltsort.jobs.identifying import identify
 from beltsort.jobs.model import Job, Stretch
-from beltsort.jobs.packed import PackedBatch, PackedPlan
+from beltsort.jobs.packed import PackedBatch, PackedPlan, Texts
 from beltsort.jobs.progress import Goal, NewPlan
 from beltsort.jobs.readings import Reading, Samples
-from beltsort.planning import Moves
+from beltsort.planning import Moves, is_quick
 from beltsort.work.batches import new_plan, plan_for
+
+QUICK_SAMPLES = 2000
 
 
 @dataclass(frozen=True)
@@ -75,6 +77,25 @@ def check_late(reading: Reading, belt: StoredBelt, checked_at: int) -> Compariso
         if plan.base <= moves <= plan.move_count
     )
     return next((found for found in chain([first], later) if found.matches), first)
+
+
+def check_unplaced(reading: Reading, belt: StoredBelt, measuring: bool) -> Comparison:
+    """For a belt whose order the arm is still to read, so that any of its samples may lie there.
+
+    While the samples are still to be measured, whatever was seen is right.
+    """
+    samples = Samples(belt.batch)
+    if measuring:
+        seen = [slot.id or "null" for slot in reading.slots().values()]
+        nothing = Texts.pack(["null"] * len(seen))
+        samples = Samples(PackedBatch(bytes(4 * len(seen)), nothing, Texts.pack(seen)))
+    found = compare(reading, samples, [] if measuring else belt.origins(), any_order=True)
+    return replace(found, proven=(), complete=False)
+
+
+def plans_quickly(belt: StoredBelt, goal: Goal) -> bool:
+    count = belt.batch.sample_count
+    return count <= QUICK_SAMPLES and is_quick(count, None, goal.reach, goal.minimize)
 
 
 def plan_rest(belt: StoredBelt, goal: Goal, origins: Sequence[int] | None = None) -> NewPlan:

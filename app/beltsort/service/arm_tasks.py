@@ -1,0 +1,33 @@
+"""The work that a runner needs done, which may be too long for the event loop."""
+
+from collections.abc import Sequence
+
+from beltsort.jobs.model import Job
+from beltsort.jobs.packed import PackedBatch, PackedPlan
+from beltsort.jobs.progress import Goal, NewPlan
+from beltsort.jobs.seeing import Pass, Sighting
+from beltsort.work import belts, sightings
+from beltsort.work.belts import StoredBelt, plans_quickly
+from beltsort.work.workers import Workers
+
+
+class ArmTasks:
+    """Does a runner's `Tasks` in the pool for recovery, so that they wait behind no preview."""
+
+    def __init__(self, workers: Workers) -> None:
+        self._pool = workers.recovery
+
+    async def plan_rest(
+        self, job: Job, batch: PackedBatch, plan: PackedPlan, goal: Goal
+    ) -> NewPlan:
+        belt = StoredBelt(batch, plan, job.moves_done)
+        return await self._pool.run(belts.plan_rest, belt, goal, quick=plans_quickly(belt, goal))
+
+    async def judge(
+        self, job: Job, batch: PackedBatch, plan: PackedPlan, goal: Goal, read: Pass,
+        vouched: Sequence[str],
+    ) -> Sighting:  # fmt: skip
+        belt = StoredBelt(batch, plan, job.moves_done)
+        return await self._pool.run(
+            sightings.judge, job, belt, read, vouched, goal, quick=plans_quickly(belt, goal)
+        )

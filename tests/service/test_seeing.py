@@ -1,0 +1,312 @@
+"""Jobs on an arm that sees. The judge is the emulator's own belt."""
+
+from contextlib import contextmanager
+
+import pytest
+
+from tests.support.belts import refused
+from tests.support.emulator import Bench, tray
+from tests.support.server import Server
+from tests.support.tools import eventually
+
+HEIGHTS = [30, 40, 50, 10, 60, 20]
+IDS = ["S1", "S2", "S3", "S4", "S5", "S6"]
+SORTED = ["S4", "S6", "S1", "S2", "S3", "S5"]
+
+
+class Lab:
+    """A service and its arm, which the tests of this module share."""
+
+    def __init__(self, server, bench):
+        self.server, self.bench, self.belt = server, bench, bench.arm.belt
+        self.moves_before = 0
+
+    def clear(self):
+        self.bench.release()
+        arm = self.server.get("/v1/arms/bench")
+        if arm["stopped"]:
+            self.server.post("/v1/arms/bench/reset", stop=arm["stopped"]["id"])
+        if arm["job"]:
+            self.server.act(arm["job"]["id"], "cancel")
+        self.server.until_arm("bench", "idle")
+        self.moves_before = len(self.bench.moves())
+        return self
+
+    def submit(self, heights=HEIGHTS, ids=IDS, **options):
+        samples = [{"id": id, "height": height} for id, height in zip(ids, heights, strict=True)]
+        return self.server.post("/v1/jobs", 202, samples=samples, **options)["id"]
+
+    def start(self, heights=HEIGHTS, ids=IDS, shuffle=None):
+        self.bench.load(heights, ids, shuffle)
+        self.server.act(job := self.submit(heights, ids), "start")
+        return job
+
+    def start_into_move(self, number, heights=HEIGHTS, ids=IDS):
+        self.bench.hold()
+        job = self.start(heights, ids)
+        self.bench.step_into(self.moves_before + number)
+        return job
+
+    def settled(self, job):
+        return self.server.get(f"/v1/jobs/{job}", wait=60)
+
+    def waits(self, job, code):
+        status = self.settled(job)
+        assert (status["state"], status["reason"]["code"]) == ("needs_attention", code), status
+        return status
+
+    def ends_right(self, job, order=SORTED, verified="end"):
+        status = self.settled(job)
+        assert (status["state"], status["verified"]) == ("succeeded", verified), status
+        assert [seen.id for seen in self.bench.lying(len(order))] == order
+        return status
+
+    def events(self, job):
+        return [event["event"] for event in self.server.get("/v1/events", job=job)["items"]]
+
+    @property
+    def moves(self):
+        return len(self.bench.moves()) - self.moves_before
+
+
+@contextmanager
+def lab_with(folder, *sensors, database=None):
+    with (
+        Bench(sensors=sensors) as bench,
+        Server(folder, bench.config(), database=database) as server,
+    ):
+        yield Lab(server, bench)
+
+
+@pytest.fixture(scope="module")
+def scanning_lab(tmp_path_factory, new_database):
+    with lab_with(tmp_path_factory.mktemp("lab"), "scanner", database=new_database()) as lab:
+        yield lab
+
+
+@pytest.fixture(scope="module")
+def gauging_lab(tmp_path_factory):
+    with lab_with(tmp_path_factory.mktemp("lab"), "gauge") as lab:
+        yield lab
+
+
+@pytest.fixture
+def lab(scanning_lab):
+    return scanning_lab.clear()
+
+
+@pytest.fixture
+def gauged(gauging_lab):
+    return gauging_lab.clear()
+
+
+def test_a_tray_in_any_order_is_read_sorted_and_read_again(lab):
+    job = lab.start(shuffle=5)
+    lab.ends_right(job)
+    before, after = lab.server.get(f"/v1/jobs/{job}/readings")["items"]
+    assert before["reading"]["ids"][:6] not in (IDS, SORTED)
+    assert (after["actor"], after["reading"]["ids"][:6]) == ("the arm", SORTED)
+    assert lab.bench.arm.pointings[-7:] == [1, 2, 3, 4, 5, 6, 7]
+
+
+def test_a_tray_that_lies_right_is_read_once_and_not_touched(lab):
+    lab.bench.load(sorted(HEIGHTS), SORTED)
+    lab.server.act(job := lab.submit(), "start")
+    lab.ends_right(job)
+    assert (lab.moves, len(lab.server.get(f"/v1/jobs/{job}/readings")["items"])) == (0, 1)
+
+
+@pytest.mark.parametrize(
+    ("lying", "position", "foreign", "missing"),
+    [
+        (["S2", "S1", "X9", "S4", "S5", "S6"], 3, ["X9"], ["S3"]),
+        ([*IDS, "X9"], 7, ["X9"], []),
+    ],
+    ids=["foreign", "stray"],
+)
+def test_a_sample_that_is_not_the_jobs_moves_nothing(lab, lying, position, foreign, missing):
+    lab.bench.load([1] * len(lying), lying)
+    lab.server.act(job := lab.submit(), "start")
+    status = lab.waits(job, "belt_mismatch")
+    params = status["reason"]["params"]
+    assert (status["failed_positions"], lab.moves) == ([[position, position]], 0)
+    assert (params["foreign_ids"], params["missing_ids"]) == (foreign, missing)
+    assert "'X9'" in status["reason"]["message"]
+    lab.bench.load(HEIGHTS, IDS, 2)
+    lab.server.act(job, "resume")
+    lab.ends_right(job)
+
+
+def test_a_label_that_will_not_read_is_never_filled_in_and_a_person_checks_it_alone(lab):
+    lab.bench.load(HEIGHTS, IDS, 5)
+    for position in (2, 5):
+        lab.bench.do(lab.belt.smudge, position)
+    lying = [seen.id for seen in lab.bench.lying(6)]
+    lab.server.act(job := lab.submit(), "start")
+    assert lab.waits(job, "unreadable")["failed_positions"] == [[2, 2], [5, 5]]
+    assert lab.server.act(job, "check", ids=[lying[1]], **{"from": 2})["matches"]
+    lab.server.act(job, "resume")
+    assert (lab.waits(job, "unreadable")["failed_positions"], lab.moves) == ([[5, 5]], 0)
+
+    for order, smudged in ((lying, (2, 5)), (SORTED, [SORTED.index(lying[n]) + 1 for n in (1, 4)])):
+        for position in smudged:
+            scan = {"ids": [order[position - 1]], "from": position}
+            assert lab.server.act(job, "check", **scan)["matches"]
+        lab.server.act(job, "resume")
+        assert lab.settled(job)["state"] == ("succeeded" if order is SORTED else "needs_attention")
+    lab.ends_right(job)
+
+
+def test_a_slip_is_sorted_again_twice_and_then_a_person_is_asked(lab):
+    lab.bench.hold()
+    job, slips = lab.start(), 0
+
+    def slip_before_each_last_reading():
+        nonlocal slips
+        lying = [lab.belt.lying(position).id for position in range(1, 7)]
+        if lying == SORTED and slips < 3:
+            lab.belt.swap(2, 5)
+            slips += 1
+        lab.bench.endpoint.step()
+        return slips == 3
+
+    eventually(lambda: lab.bench.do(slip_before_each_last_reading), 60)
+    lab.bench.release()
+    assert lab.waits(job, "belt_mismatch")["verified"] == "failed"
+    assert lab.events(job).count("slipped") == 2
+    lab.server.act(job, "resume")
+    lab.ends_right(job)
+
+
+def test_a_dropped_sample_is_named_and_the_rest_are_sorted_once_it_is_struck_off(lab):
+    job = lab.start_into_move(5)
+    lab.bench.do(lab.belt.drop, 1)
+    lab.bench.release()
+    assert lab.waits(job, "unreadable")["reason"]["params"]["missing_ids"] == ["S4"]
+    lab.server.act(job, "check", empty=[1])
+    lab.server.act(job, "resume")
+    assert "'S4'" in lab.waits(job, "belt_mismatch")["reason"]["message"]
+    lab.bench.load(sorted(HEIGHTS)[1:], SORTED[1:])
+    lab.server.act(job, "resolve", move=6, ids=SORTED[1:], removed_ids=["S4"])
+    lab.server.act(job, "resume")
+    lab.ends_right(job, SORTED[1:])
+
+
+def test_after_a_jam_a_reset_and_a_resume_are_enough(lab):
+    job = lab.start_into_move(2)
+    lab.bench.befall("jam")
+    lab.bench.release()
+    assert lab.waits(job, "move_in_doubt")["reason"]["remedies"] == ["reset", "resume"]
+    pointings = len(lab.bench.arm.pointings)
+    lab.server.act(job, "resume", 409)
+    lab.bench.load(HEIGHTS, IDS, 9)
+    lab.server.post("/v1/arms/bench/reset")
+    assert len(lab.bench.arm.pointings) == pointings
+    lab.server.act(job, "resume")
+    lab.ends_right(job)
+
+
+def test_a_pause_or_a_stop_ends_the_reading_and_it_shows_as_progress(lab):
+    lab.bench.hold()
+    job = lab.start()
+
+    def read_two():
+        reading = lab.server.status(job)["progress"]["reading"]
+        return (
+            reading
+            if reading and reading["done"] >= 2
+            else lab.bench.do(lab.bench.endpoint.step) and None
+        )
+
+    reading = eventually(read_two, 60)
+    assert (reading["stage"], reading["total"]) == ("before", 6)
+    assert lab.server.post("/v1/arms/bench/stop")["confirmed"]
+    lab.bench.release()
+    pointings = len(lab.bench.arm.pointings)
+    assert lab.server.until(job, "paused")["progress"]["reading"] is None
+    assert (len(lab.bench.arm.pointings), lab.moves) == (pointings, 0)
+    lab.server.post("/v1/arms/bench/reset")
+    lab.server.act(job, "resume")
+    lab.ends_right(job)
+
+
+def test_samples_that_share_an_id_are_not_told_apart_by_guessing(lab):
+    ids = ["A", "A", "S3", "S4", "S5", "S6"]
+    job = lab.start_into_move(1, ids=ids)
+    lab.bench.befall("jam")
+    lab.bench.release()
+    lab.waits(job, "move_in_doubt")
+    lab.server.post("/v1/arms/bench/reset")
+    lab.server.act(job, "resume")
+    assert lab.waits(job, "ambiguous_reading")["reason"]["remedies"] == ["resolve", "resume"]
+    lab.bench.load(HEIGHTS, ids)
+    lab.server.act(job, "resolve", move=1, belt=[1, 2, 3, 4, 5, 6])
+    lab.server.act(job, "resume")
+    lab.ends_right(job, ["S4", "S6", "A", "A", "S3", "S5"], verified="none")
+
+
+def test_a_sensor_that_is_offline_shows_and_holds_the_job(lab):
+    job, scanner = lab.start_into_move(5), lab.bench.sensors["scanner"]
+    lab.bench.do(scanner.unplug)
+    try:
+        eventually(lambda: lab.server.get("/v1/arms/bench")["reason"], 60)
+        lab.bench.release()
+        status = lab.server.until(job, "paused", reason="sensor_offline")
+        assert (status["verified"], "scanner" in status["reason"]["message"]) == ("start", True)
+        assert lab.server.get("/v1/arms/bench")["reason"]["code"] == "sensor_offline"
+        lab.server.act(job, "resume", 409)
+    finally:
+        lab.bench.do(scanner.plug_in)
+    eventually(lambda: "resume" in lab.server.status(job)["actions"], 60)
+    lab.server.act(job, "resume")
+    lab.ends_right(job)
+
+
+def test_a_batch_that_the_arm_could_not_read_is_refused(lab):
+    refused(
+        lab.server.http.post("/v1/jobs", json={"heights": HEIGHTS}), 422, "invalid_input", "ids"
+    )
+    refused(lab.server.http.post("/v1/jobs", json={"measure": 6}), 422, "invalid_input", "gauge")
+
+
+def test_a_gauge_alone_confirms_the_submitted_order_and_no_other(gauged):
+    gauged.bench.load(HEIGHTS, IDS, 5)
+    gauged.server.act(job := gauged.server.submit(HEIGHTS), "start")
+    gauged.waits(job, "belt_mismatch")
+    assert gauged.moves == 0
+    gauged.bench.load(HEIGHTS, IDS)
+    gauged.server.act(job, "resume")
+    gauged.ends_right(job)
+
+
+def test_a_swap_that_the_gauge_can_hardly_see_is_not_called_verified(gauged):
+    job = gauged.start_into_move(5, [30, 40, 50, 10, 60, 10.05])
+    gauged.bench.do(gauged.belt.swap, 1, 2)
+    gauged.bench.release()
+    gauged.ends_right(job, ["S6", "S4", *SORTED[2:]], verified="start")
+
+
+def test_measure_sorts_whatever_lies_there(gauged):
+    gauged.bench.load(HEIGHTS, IDS)
+    job = gauged.server.post("/v1/jobs", 202, measure=7)["id"]
+    gauged.server.act(job, "start")
+    assert gauged.waits(job, "unreadable")["failed_positions"] == [[7, 7]]
+    gauged.server.act(job, "check", empty=[7])
+    gauged.server.act(job, "resume")
+    assert gauged.ends_right(job)["sample_count"] == 6
+    belt = gauged.server.get(f"/v1/jobs/{job}/belt")["samples"]
+    assert [sample["height"] for sample in belt] == sorted(HEIGHTS)
+
+
+def test_with_both_sensors_measure_finds_the_ids_too(tmp_path):
+    with lab_with(tmp_path, "scanner", "gauge") as lab:
+        lab.clear().bench.do(lab.belt.load, tray(HEIGHTS, IDS))
+        lab.bench.do(lab.belt.smudge, 2)
+        job = lab.server.post("/v1/jobs", 202, measure=6)["id"]
+        lab.server.act(job, "start")
+        for position in (2, 4):
+            assert lab.waits(job, "unreadable")["failed_positions"] == [[position, position]]
+            assert lab.server.act(job, "check", ids=["S2"], **{"from": position})["matches"]
+            lab.server.act(job, "resume")
+        lab.ends_right(job)
+        assert [each["id"] for each in lab.server.get("/v1/jobs", sample="S5")["items"]] == [job]
