@@ -10,7 +10,6 @@ import sys
 from contextlib import ExitStack, closing
 
 import pytest
-from beltsort.store.reading import Reader
 
 from beltsort.drivers.registry import build_drivers
 from beltsort.formats.upload import Upload
@@ -19,6 +18,7 @@ from beltsort.jobs.model import Actor
 from beltsort.service.belts.answers import MOST_DOWNLOADS
 from beltsort.service.service import Service
 from beltsort.store import open_store
+from beltsort.store.queries import Reader
 from tests.service.test_workers import frozen_worker, is_dead
 from tests.support.belts import EXAMPLE, refused, shuffled, simulator
 from tests.support.server import Server

@@ -5,6 +5,8 @@ from contextlib import suppress
 from dataclasses import dataclass
 from itertools import count
 
+from cachetools import LRUCache
+
 from beltsort.errors import Refusal
 from beltsort.jobs.model import JobView
 from beltsort.jobs.reasons import job_wait
@@ -44,7 +46,7 @@ class Polling:
         self._store = store
         self._changes = store.changes
         self._arms = arms
-        self._cache: dict[str, tuple[int, Rendered]] = {}
+        self._cache: LRUCache[str, tuple[int, Rendered]] = LRUCache(_CACHED_JOBS)
         self._reading = asyncio.Lock()
         self._job_polls = RequestLimit(MOST_JOB_POLLS, "long polls")
         self.event_polls = RequestLimit(MOST_EVENT_POLLS, "long polls")
@@ -69,8 +71,6 @@ class Polling:
                 return rendered
             stamps = self._changes.stamps()
             rendered = await self._read(job_id)
-            if len(self._cache) >= _CACHED_JOBS:
-                del self._cache[next(iter(self._cache))]
             self._cache[job_id] = stamps.get(rendered.arm, 0), rendered
             return rendered
 
