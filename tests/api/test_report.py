@@ -7,7 +7,7 @@ from beltsort import __version__
 from beltsort.schemas import Report
 from tests.store.release import RELEASED
 from tests.support.belts import EXAMPLE, arms_belt, refused, shuffled, simulator
-from tests.support.emulator import Bench
+from tests.support.emulator import Bench, tray
 from tests.support.server import Server
 
 MARKUP = '<img src=x>"{{7*7}}'
@@ -91,6 +91,25 @@ def test_the_arm_is_reported_as_it_was_at_the_start(serve):
     facts = {name.text: name.find_next("dd").text for name in page("dt")}
     assert (facts["Firmware"], facts["Height column"]) == (arm["description"], "Height")
     assert facts["Started"].endswith("by local")
+
+
+def test_what_an_arm_measured_and_verified_by_itself_is_reported_and_counted(serve):
+    with Bench(slots=6, sensors=("scanner", "gauge")) as bench:
+        bench.do(bench.arm.belt.load, tray(EXAMPLE))
+        server = serve(bench.config())
+        server.until_arm("bench", "idle")
+        job = server.post("/v1/jobs", 202, measure=6)["id"]
+        assert "not measured" in report_of(server, job)[1].text
+        server.act(job, "start")
+        server.until(job, "succeeded")
+    report, _ = report_of(server, job)
+    assert (
+        report["verdict"] == "Verified. The whole belt was read after the last move, and was right."
+    )
+    assert [each["actor"] for each in report["readings"]] == ["arm", "arm"]
+    assert belt(report, "start_position") == [1, 2, 3, 4, 5, 6]
+    assert [sample["id"] for sample in report["samples"]] == ["S4", "S6", "S1", "S2", "S3", "S5"]
+    assert server.get("/v1/stats")["items"][-1]["verified"] == 1
 
 
 @pytest.mark.parametrize("revision", ["0001", "0002"])

@@ -1,6 +1,7 @@
 """The event log as server-sent events."""
 
 import asyncio
+import json
 import math
 from collections.abc import AsyncIterator
 from typing import Annotated, NamedTuple
@@ -65,8 +66,10 @@ async def stream_events(
     yield ServerSentEvent(retry=1000 * _RETRY_SECONDS)
     while still_allowed():
         for event in events:
+            # In ASCII, since readers such as httpx take U+2028 for the end of a line.
+            data = json.dumps(event.model_dump(mode="json"), separators=(",", ":"))
             # With no name of its own, every message reaches a browser's `onmessage`.
-            yield ServerSentEvent(data=event, id=str(event.id))
+            yield ServerSentEvent(raw_data=data, id=str(event.id))
             after = event.id or 0
         if feed.closing:
             return

@@ -200,7 +200,8 @@ class Reader:
     def first_belt(self, job: Job) -> bytes | None:
         """Return the belt before the first move, if the plan no longer begins from that."""
         query = select(t.plans.c.first_belt).where(t.plans.c.job_seq == job.seq)
-        return self.connection.scalar(query)
+        belt: bytes | None = self.connection.scalar(query)
+        return belt
 
     def finish_times(self, job: Job, after: int, last: int) -> list[str]:
         moves = t.finished_moves.c
