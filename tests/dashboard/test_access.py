@@ -70,7 +70,7 @@ def test_a_token_is_asked_for_shows_its_role_and_stays_out_of_urls(lab, visit):
     expect(button(screen.dialog, "Submit")).to_be_disabled()
     screen.stop("sim").click()
     expect(screen.outcome("sim")).to_contain_text("FAILED")
-    expect(screen.notices).to_contain_text("the-viewer is a viewer, and this needs")
+    expect(screen.notices).to_contain_text("the-viewer is a viewer, and may not stop")
     assert lab.get("/v1/arms/sim")["state"] == "idle"
 
     button(screen.page, "Token").click()
@@ -105,6 +105,9 @@ def test_a_lock_out_says_who_and_why_and_takes_force_to_override(lab, visit):
     expect(operator.arm("locked")).to_contain_text("Locked out by the-fitter")
     expect(operator.arm("locked")).to_contain_text("New pads, rows=2")
 
+    expect(fitter.arm("locked")).to_contain_text("You hold a lock")
+    expect(fitter.next_step("locked")).to_have_text(["Reset arm"])
+    expect(operator.next_step("locked")).to_have_count(0)
     button(fitter.arm("locked"), "Reset arm").click()
     button(fitter.dialog, "Leave it locked").click()
     button(operator.arm("locked"), "Reset arm").click()

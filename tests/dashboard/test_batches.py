@@ -27,7 +27,7 @@ POST_FORM = """action => {
 # Each test has an arm to itself.
 @pytest.fixture(scope="module")
 def lab(tmp_path_factory):
-    names = ["dropped", "chosen", "retried", "text", "long", "many", "forged"]
+    names = ["dropped", "chosen", "retried", "text", "long", "many", "forged", "goal"]
     arms = "".join(map(simulator, names)) + simulator("short", reach=4)
     arms += "[arms.short.timing]\nfixed_seconds = 2\ntravel_seconds = 1\nspan_seconds = 1\n"
     with Server(tmp_path_factory.mktemp("lab"), arms) as server:
@@ -133,6 +133,30 @@ def test_the_preview_compares_the_strategies_for_the_chosen_arm(lab, visit):
 
     screen.dialog.get_by_role("combobox", name="Strategy").select_option("Selection")
     expect(screen.dialog.get_by_role("alert")).to_contain_text("is 4.")
+
+
+@pytest.mark.slow
+def test_a_goal_is_previewed_with_what_it_saves_and_reaches_the_job(lab, visit):
+    heights = [5, 1.2, 1.1, None, 3.1, 3.2, 1.3]
+    screen = visit(lab.url)
+    dialog = screen.dialog
+    screen.new_batch("goal", json.dumps({"heights": heights}))
+    dialog.get_by_role("combobox", name="Order", exact=True).select_option("Tallest first")
+    dialog.get_by_label("Keep in place").fill("2")
+    dialog.get_by_label("Any order within").fill("0.5")
+    goal = {"heights": heights, "arm": "goal", "descending": True, "keep": [2]}
+    loose, strict = (
+        len(lab.post("/v1/plans", **goal, **more)["moves"]) for more in [{"tie_within": 0.5}, {}]
+    )
+    expect(dialog).to_contain_text(re.compile(f"Within 0.5: {loose} moves? instead of {strict} "))
+    expect_belt(dialog, [height or "empty" for height in heights])
+    expect(screen.fact("Shortest")).to_have_text("#3 1.1")
+    button(dialog, "Submit").click()
+    screen.expect_job("goal", UNVERIFIED)
+    ended = arms_heights(lab, "goal", heights)
+    assert (ended[:2], ended[-1]) == ([5, 1.2], None)
+    expect_belt(screen.arm("goal"), [height or "empty" for height in ended])
+    expect(screen.arm("goal")).to_contain_text("◆ ends where it began")
 
 
 @pytest.mark.slow

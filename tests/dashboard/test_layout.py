@@ -30,9 +30,14 @@ CUT_COUNT = """count => {
 }"""
 AS_VIEWER = {"name": "wall", "role": "viewer", "may_stop": False, "actions": ["read"]}
 
-# Whether all of an element's text lies within it, or else at least the last line.
+# Whether all of an element's text lies within it, and whether at least its last line does.
 WHOLE = "e => e.scrollWidth <= e.clientWidth && e.offsetHeight <= e.parentElement.offsetHeight"
-ENDS_IN_VIEW = "e => e.scrollHeight - e.scrollTop - e.clientHeight < 2 && e.clientHeight > 30"
+ENDS_IN_VIEW = """message => {
+    const text = new Range();
+    text.selectNodeContents(message);
+    const box = message.getBoundingClientRect();
+    return text.getBoundingClientRect().bottom <= box.bottom && box.height > 30;
+}"""
 
 
 @pytest.mark.slow

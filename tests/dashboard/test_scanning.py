@@ -61,6 +61,25 @@ def test_one_bad_scan_is_heard_named_and_scanned_again_alone(tray, visit):
     assert tray.events(job).count("check_failed") == 1
 
 
+def test_a_rack_scanners_file_is_a_scan_and_its_unread_well_is_scanned_by_hand(tray, visit):
+    job = tray.submit(samples=RACK)
+    tray.lay("FBDACE")
+    screen, dialog, confirm = starting(tray, visit)
+    dialog.get_by_label("any order").check()
+    wells = ["B1,701", "A1,706", "A2,702", "B3,705", "A3,NO READ", "B2,703"]
+    with screen.page.expect_file_chooser() as chooser:
+        button(dialog, "Load a scan file").click()
+    chooser.value.set_files({"name": "r.csv", "mimeType": "", "buffer": "\n".join(wells).encode()})
+    dialog.locator(".choices").get_by_role("button", name="rows").click()
+    button(dialog, "Scan position 3 again").click()
+    expect(confirm).to_be_disabled()
+    screen.scan(["704", "705"])
+    confirm.click()
+    tray.lab.until(job, "succeeded")
+    assert tray.ids() == SORTED
+    assert "check_failed" not in tray.events(job)
+
+
 def test_any_order_says_at_once_that_it_cannot_tell_equal_ids_apart(tray, visit):
     tray.submit(samples=[*SAMPLES[:5], {"id": "A", "height": 2}])
     _, dialog, confirm = starting(tray, visit)

@@ -14,7 +14,9 @@ const changedAt = new Map();
 const ownLock = (arm) =>
   arm?.stopped?.requests.findLast(({ locked, actor }) => locked && actor === callerName());
 
+// Whether this token can lift a lock, and whether this person is known to have taken one.
 export const holdsLock = (arm) => Boolean(ownLock(arm));
+export const tookLock = (arm) => holdsLock(arm) && Boolean(recall(`lock ${arm.name}`));
 
 // `arm` is the answer to a lock-out with this `note`, and is undefined if there was none.
 export function takeLock(name, arm, note) {

@@ -11,7 +11,7 @@ import { fill, h, setEnabled, setNote, setShown, setText } from "../parts/dom.js
 import { buzz } from "../parts/notices.js";
 import { positionsInWords } from "../parts/terms.js";
 import { counted, listed, number } from "../parts/words.js";
-import { jobPath, request } from "../service/api.js";
+import { Problem, jobPath, request } from "../service/api.js";
 
 // The most positions that are drawn at a time.
 const WINDOW = 200;
@@ -22,6 +22,7 @@ const FAULTS = {
   stray: "nothing should be here",
   unread: "scan it again",
 };
+const NOT_A_SCAN = "This page takes a file of ids that begins at position 1.";
 
 const named = (scan) =>
   typeof scan === "number" ? ["empty", "not read"][scan] : (scan ?? "no barcode");
@@ -87,6 +88,8 @@ export class Scanner {
       this.#blank,
       samples.ids.some((id, index) => !id && samples.heights[index]),
     );
+    // A rack's file begins at its first well.
+    setShown(this.#load, this.#task.first === 1);
     setShown(this.#empty, end > order.length || samples.heights.includes(""));
     this.#set(scans, { kept: kept && scans.length > 0 });
   }
@@ -205,12 +208,14 @@ export class Scanner {
   // The service reads the file, and may ask one question after another about it.
   async #read(body, options) {
     const task = this.#task;
-    const query = { ...options, dry_run: true, from: task.first };
+    const query = { ...options, dry_run: true };
     try {
-      const path = jobPath(task.seen.job.id, "/check");
-      const scans = scansOf((await request(path, { method: "POST", body, query })).reading);
+      const sent = { method: "POST", headers: { "Content-Type": "text/csv" }, body, query };
+      const { reading } = await request(jobPath(task.seen.job.id, "/check"), sent);
+      const scans = scansOf(reading);
       // A file has no scan out of turn.
       const farEnd = task.anyOrder ? scans.findLast((scan) => typeof scan !== "number") : undefined;
+      if (!reading.ids || reading.from !== 1) throw new Problem("invalid", NOT_A_SCAN);
       if (task === this.#task) this.#set(scans, { farEnd });
     } catch ({ message, choices }) {
       const choose = ({ option, value }) => this.#read(body, { ...options, [option]: value });
@@ -289,7 +294,7 @@ function readingOf(scans, from) {
 }
 
 function scansOf({ ids, from, empty, unread }) {
-  const scans = [...ids];
+  const scans = [...(ids ?? [])];
   for (const position of empty ?? []) scans[position - from] = EMPTY;
   for (const position of unread ?? []) scans[position - from] = UNREAD;
   return scans;

@@ -4,7 +4,7 @@
 import { LockButton, ResetButton } from "../control/arm-buttons.js";
 import { unfinished } from "../control/drafts.js";
 import { JobButtons, markNextStep } from "../control/job-buttons.js";
-import { holdsLock } from "../control/locks.js";
+import { tookLock } from "../control/locks.js";
 import { Chip } from "../parts/chip.js";
 import { KeyedList, byId, h, setText } from "../parts/dom.js";
 import { jobAddress, queueAddress } from "../parts/routes.js";
@@ -84,7 +84,7 @@ class ArmCard {
     const own = { reset: this.#reset.element, lock: this.#lock.element };
     const buttons = { ...own, ...this.#buttons.byAction, ...this.next.start.byAction };
     // Another person's lock-out is to be waited for.
-    const waits = arm.stopped?.locked && !holdsLock(arm);
+    const waits = arm.stopped?.locked && !tookLock(arm);
     markNextStep(buttons, waits ? [] : [job, arm, arm.next_job]);
   }
 }

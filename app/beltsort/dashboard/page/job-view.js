@@ -3,6 +3,7 @@
 
 import { BeltView } from "../belt/belt-view.js";
 import { unfinishedInWords } from "../control/drafts.js";
+import { tookLock } from "../control/locks.js";
 import { Chip } from "../parts/chip.js";
 import { h, setText } from "../parts/dom.js";
 import { jobAddress } from "../parts/routes.js";
@@ -82,6 +83,7 @@ function messageOf(job, arm, live) {
     ended && arm?.hardware === false && "This arm is a simulator, so no real sample was moved.",
     ...(arm?.stopped?.requests.map(requestInWords) ?? []),
     reason?.message,
+    arm && tookLock(arm) && "You hold a lock, so reset the arm when your work is done.",
     job && requestOf(job),
     draft,
   ];
