@@ -90,7 +90,7 @@ def test_an_ambiguous_workbook_asks_for_the_option_that_settles_it(lab, visit):
         button(screen.dialog, "Choose a sheet").click()
     chooser.value.set_files({"name": "a.xlsx", "mimeType": "", "buffer": data.getvalue()})
 
-    choice = button(screen.dialog, "Sheet: Later")
+    choice = button(screen.dialog, "Sheet 2 'Later'")
     expect(choice).to_be_visible()
     expect(button(screen.dialog, "Submit")).to_be_disabled()
     choice.click()
@@ -113,9 +113,13 @@ def test_a_column_is_chosen_by_name_for_one_paste_only(lab, visit):
 
     dialog.get_by_label("Heights, in").fill("Sample,Height,Mass\nA,6,9\nB,4,8\n")
     expect(screen.listed("Heights as read")).to_have_text(["A 6", "B 4"])
-    dialog.get_by_label("Heights, in").fill("Sample,Xyz\nA,2\nB,4\n")
-    expect(screen.listed("Heights as read")).to_have_text(["A 2", "B 4"])
-    expect(dialog.locator("p.callout.warn")).to_contain_text("No column is named as the heights")
+
+    # One question follows another, and the first answer holds.
+    dialog.get_by_label("Heights, in").fill("Sample,Xyz\nA,2\nB,4\nC,9\n,15\n")
+    expect(dialog.get_by_role("alert")).to_contain_text("No column is named as the heights.")
+    button(dialog, "Column B 'Xyz'").click()
+    button(dialog, "Not a sample on the belt").click()
+    expect(screen.listed("Heights as read")).to_have_text(["A 2", "B 4", "C 9"])
 
 
 @pytest.mark.slow

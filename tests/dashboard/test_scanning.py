@@ -70,7 +70,7 @@ def test_a_rack_scanners_file_is_a_scan_and_its_unread_well_is_scanned_by_hand(t
     with screen.page.expect_file_chooser() as chooser:
         button(dialog, "Load a scan file").click()
     chooser.value.set_files({"name": "r.csv", "mimeType": "", "buffer": "\n".join(wells).encode()})
-    dialog.locator(".choices").get_by_role("button", name="rows").click()
+    dialog.locator(".choices").get_by_role("button", name="by rows").click()
     button(dialog, "Scan position 3 again").click()
     expect(confirm).to_be_disabled()
     screen.scan(["704", "705"])

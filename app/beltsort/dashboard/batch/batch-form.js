@@ -43,7 +43,7 @@ export class BatchForm {
     decimal: found("point", "comma"),
     encoding: text("such as cp1250"),
     well_order: found("rows", "columns"),
-    table: text("number"),
+    table: text("number, all or across"),
     skip_rows: text("such as 3,27"),
     sample_rows: text("such as 27"),
   };

@@ -1,5 +1,6 @@
 // Requests to the public API. Paths are relative, so a proxy's prefix is kept.
 
+import { capital } from "../parts/terms.js";
 import { BULK, READ, inLane } from "./lanes.js";
 import { token } from "./token.js";
 
@@ -84,6 +85,7 @@ async function problemOf(response) {
   if (!problem?.code) return new Problem("no_answer", `The answer was HTTP ${response.status}.`);
   const remedy = problem.code === "forbidden" && token() ? " Change it under Token." : "";
   // A question's `detail` goes on to list its choices, which become buttons here.
-  const message = problem.params?.question ?? problem.detail;
+  const { question } = problem.params ?? {};
+  const message = question ? `${capital(question)}.` : problem.detail;
   return new Problem(problem.code, message + remedy, problem.choices);
 }
