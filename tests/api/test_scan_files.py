@@ -76,6 +76,39 @@ def test_an_unread_tube_fails_as_unread_and_an_aim_prefix_is_dropped(server, job
     assert server.post(f"/v1/jobs/{job}/check", ids=[f"]d1{id}" for id in IDS])["matches"]
 
 
+@pytest.mark.parametrize(
+    ("codes", "cause"),
+    [
+        ([id.lstrip("0") for id in IDS], "leading zeros"),
+        ([f"A{id}B" for id in IDS], "start and stop letters"),
+        ([id.translate(str.maketrans("1234567890", "&é\"'(-è_çà")) for id in IDS], "keyboard"),
+        ([id.translate(str.maketrans("1234567890", "+ěščřžýáíé")) for id in IDS], "keyboard"),
+    ],
+)
+def test_codes_that_all_differ_in_one_way_say_so(server, job, codes, cause):
+    found = server.post(f"/v1/jobs/{job}/check", ids=codes, dry_run=True)
+    assert (found["matches"], found["another_tray"]) == (False, False)
+    assert "in the same way" in found["summary"]
+    assert all(cause in mismatch["note"] for mismatch in found["mismatches"])
+    replanned = server.http.post(f"/v1/jobs/{job}/start", json={"ids": codes[::-1], "replan": True})
+    refused(replanned, 409, "belt_mismatch", cause)
+
+
+def test_another_tray_is_not_blamed_on_the_scanner(server, job):
+    found = server.post(f"/v1/jobs/{job}/check", ids=[id[:-1] + "5" for id in IDS], dry_run=True)
+    assert found["another_tray"]
+    assert {mismatch["note"] for mismatch in found["mismatches"]} == {None}
+
+
+def test_a_rack_with_an_empty_well_is_sorted_and_scanned(server):
+    sheet = "Well,Barcode,Height\nA1,Q1,30.5\nA2,Q2,28\nA4,Q4,29"
+    job = server.http.post("/v1/jobs?arm=strict", content=sheet, headers=CSV).json()["id"]
+    rack = "A01,Q1\nA02,Q2\nA03,NO TUBE\nA04,Q4\nA05,NO TUBE"
+    assert send(server, job, "start", rack).status_code == 200
+    server.until(job, "succeeded")
+    assert send(server, job, "check", "Q2\nQ4\nQ1\nNO TUBE").json()["matches"]
+
+
 def test_the_client_sends_a_file_and_answers_its_question(server, job):
     shuffled = b"A02,0771400342\nB01,0771400187\nA01,0771400219\n"
     with Client(server.url) as client:

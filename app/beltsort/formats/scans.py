@@ -59,7 +59,7 @@ def read_scan(data: bytes, options: SheetOptions, first: int = 1, *, gauged: boo
             samples, vacant = _account_for_ids(table, columns, options)
         ids = read_ids(grid, columns.id, samples)
         if file.encoding and not options.encoding:
-            check_spelling(data, file.encoding, ids)
+            check_spelling(data, file.encoding, header, ids)
         rows = sorted([*samples, *vacant])
         belt = Placing(grid, header, rows, options).belt(columns).rows
     # Numbered positions say where a reading of a part of the belt starts.

@@ -9,6 +9,7 @@ from typing import Any
 
 from beltsort.errors import quoted
 from beltsort.jobs.checks import Comparison, Outcome, stretches_of
+from beltsort.jobs.misreads import likely_cause
 from beltsort.jobs.model import Stretch
 from beltsort.jobs.readings import Reading, Samples, Slot, value_of
 from beltsort.jobs.reasons import positions_in_words
@@ -67,7 +68,12 @@ def compare(
         for at, kind in islice(faults.items(), _MOST_LISTED)
     ]
     ids = _account_for_ids(slots, samples, lying if by_id else (), stock)
-    summary = _summary(slots, len(faults), mismatches, fits, ids["another_tray"])
+    # The tray is then likely the right one, and the scanner or the sheet is at fault.
+    notes = {each["note"] if each["kind"] != "stray" else None for each in mismatches}
+    verdict = "This is another tray." if ids["another_tray"] else None
+    if len(faults) > 1 and len(notes) == 1 and None not in notes:
+        verdict, ids["another_tray"] = "Every code that differs does so in the same way.", False
+    summary = _summary(slots, len(faults), mismatches, fits, verdict)
     if blind and not faults:
         alike = "whose heights differ by up to twice the tolerance"
         summary += f" It can't tell apart samples {alike if by_height else 'that share an id'}."
@@ -200,11 +206,10 @@ def _mismatch(
 ) -> dict[str, Any]:
     by_height = kind == "height" or not (slot.id if slot.holds == "sample" else samples.has_ids)
     expected = origin and value_of((samples.heights.of if by_height else samples.scan_text)(origin))
-    seen, note = value_of((slot.height if by_height else slot.id) or "null"), None
+    seen = value_of((slot.height if by_height else slot.id) or "null")
+    note = likely_cause(expected, seen)
     if kind == "stray":
         note = "The job has no sample at this position."
-    elif isinstance(expected, str) and isinstance(seen, str) and expected.lower() == seen.lower():
-        note = "Only the letter case differs. Check Caps Lock and the scanner's settings."
     return {"position": position, "kind": kind, "expected": expected, "seen": seen, "note": note}
 
 
@@ -213,7 +218,7 @@ def _summary(
     count: int,
     mismatches: list[dict[str, Any]],
     fits: Outcome | None,
-    another_tray: bool,
+    verdict: str | None,
 ) -> str:
     if not slots:
         return "Nothing was read."
@@ -223,7 +228,7 @@ def _summary(
         return f"The reading of {read} matches.{outcome}"
     places = "1 position" if count == 1 else f"{count:,} positions"
     sentences = [f"The reading of {read} differs at {places}."]
-    sentences += ["This is another tray."] if another_tray else []
+    sentences += [verdict] if verdict else []
     for number, each in enumerate(mismatches[:3]):
         sentences.append(f"Position {each['position']} {_in_words(each)}.")
         sentences += [each["note"]] if each["note"] and number == 0 else []

@@ -7,6 +7,7 @@ from collections.abc import Sequence
 from itertools import count, islice
 
 from beltsort.errors import Refusal, quoted
+from beltsort.jobs.misreads import likely_cause
 from beltsort.jobs.readings import Reading, Samples, texts_of
 from beltsort.jobs.reasons import CLOSE_THE_GAP
 
@@ -51,7 +52,7 @@ def identify(
         elif positions:
             belt[positions[0] - 1] = origins[0]
     if faults:
-        known = {_folded(text): text for text in here}
+        known = list(map(json.loads, here))
         said = " ".join(_fault(*fault, known) for fault in faults[:_NAMED])
         said += f" There are {len(faults) - _NAMED} more." if len(faults) > _NAMED else ""
         if removed_ids is None:
@@ -117,7 +118,7 @@ def _lying(reading: Reading, some_have_no_id: bool) -> list[str | None]:
 
 
 def _fault(
-    text: str, named: int, positions: list[int], origins: list[int], known: dict[str, str]
+    text: str, named: int, positions: list[int], origins: list[int], known: list[str | None]
 ) -> str:
     name = "A sample with no id" if text == "null" else quoted(json.loads(text))
     if named < len(origins):
@@ -125,13 +126,11 @@ def _fault(
     if origins:
         return f"{name} is given {named} times, but the batch has {len(origins)}."
     place = f" at position {positions[0]}" if positions else ""
-    if like := known.get(_folded(text)):
-        return f"{name}{place} differs from {quoted(json.loads(like))} only in letter case."
+    code = json.loads(text)
+    for id in known:
+        if id and (cause := likely_cause(id, code)):
+            return f"{name}{place} is not {quoted(id)}. {cause}"
     return f"{name}{place} is not in the batch."
-
-
-def _folded(text: str) -> str:
-    return str(json.loads(text) or "").casefold()
 
 
 def _doubt(text: str, origins: list[int]) -> str:

@@ -73,6 +73,49 @@ def test_a_code_that_was_not_read_is_no_id():
     assert read("Well,Barcode,Height\nA1,QX1,4\nA2,NO READ,7\nA3,QX3,5").ids == ["QX1", None, "QX3"]
 
 
+@every_layout
+@pytest.mark.parametrize("wells", [BY_ROWS, BY_COLUMNS])
+@pytest.mark.parametrize("gone", ["A1", "A2", "B2"])
+def test_a_missing_well_is_an_empty_slot(layout, wells, gone):
+    sheet = rack(layout, [well for well in wells if well != gone])
+    expected = [None if well == gone else well for well in wells]
+    # Under an unknown name, the wells may be grades, so a gap in them is asked about.
+    batches = outcomes(sheet) if "Nest" in sheet else [read(sheet)]
+    assert expected in map(belt, batches)
+
+
+@pytest.mark.parametrize(
+    "row", ["A2,NO TUBE,", "A2,No Tube,0", "A2,EMPTY,-", "A2,,", "A2,,empty", "A2,No TrakMate,n/a"]
+)
+def test_a_well_that_is_said_to_be_empty(row):
+    batch = read(f"Well,Barcode,Height\nA1,QX1,4\n{row}\nA3,QX3,5")
+    assert (batch.heights, batch.ids) == ([4, None, 5], ["QX1", None, "QX3"])
+
+
+@pytest.mark.parametrize("row", ["A2,NO READ,", "A2,QX2,", "A2,NO TUBE,7", "A2,QX2,empty"])
+def test_a_well_that_may_hold_a_sample_is_never_taken_for_empty(row):
+    sheet = f"Well,Barcode,Height\nA1,QX1,4\n{row}\nA3,QX3,5"
+    assert "row 3" in refusal(sheet)
+    batches = outcomes(sheet)
+    assert batches[0].heights == [4, None, 5]
+    assert all(batch.ids[1] is None for batch in batches)
+
+
+def test_an_empty_slot_in_a_sheet_with_no_positions():
+    assert read("Barcode,Height\nQ1,4\nNO TUBE,\nQ3,5").heights == [4, None, 5]
+    assert read("4\nempty\n5").heights == [4, None, 5]
+
+
+def test_wells_that_fit_both_orders_with_other_gaps_are_asked_about():
+    batches = outcomes("Well,Height\nA1,4\nA2,7\nB2,5")
+    assert [batch.heights for batch in batches] == [[4, 7, None, 5], [4, None, 7, 5], [4, 7, 5]]
+
+
+def test_a_missing_position_is_asked_about():
+    batches = outcomes("Slot,id,Height\n1,U,4\n2,V,7\n4,W,5")
+    assert [batch.heights for batch in batches] == [[4, 7, None, 5], [4, 7, 5]]
+
+
 def test_the_map_of_a_rack():
     sheet = "Heights, rack 4\n,1,2,3\nA,27.9,33.1,22.6\nB,35.2,31.4,28.3"
     assert "map of a rack" in refusal(sheet)

@@ -153,6 +153,16 @@ def test_a_western_id_is_never_read_in_another_page_unasked(id):
     assert len(spellings) == 1 or all(repr(each) in refusal(data) for each in spellings)
 
 
+@pytest.mark.parametrize("count", [3, 96, 3000])
+@pytest.mark.parametrize(
+    ("encoding", "header"),
+    [("cp1252", "Prüfkörper;Höhe"), ("cp1252", "Prøve;Højde"), ("cp1251", "Образец;Высота")],
+)
+def test_many_digits_do_not_hide_the_code_page(encoding, header, count):
+    sheet = f"{header};x\n" + "".join(f"K-{n};{n + 20},5;99\n" for n in range(count))
+    assert read(sheet.encode(encoding)).source["height_column"] == header.partition(";")[2]
+
+
 def test_a_code_page_that_no_id_depends_on_is_no_question():
     assert read("Vzorek;Výška;Poznámka\nŽ-1;4;přeměřeno".encode("cp1250")).ids == ["Ž-1"]
 

@@ -4,14 +4,18 @@ import re
 from collections.abc import Sequence
 
 from beltsort.errors import Choice, invalid, quoted
+from beltsort.formats.sheets.header import Header
+from beltsort.formats.sheets.names import height_rank, id_rank
 from beltsort.formats.sheets.questions import question
 
 _WESTERN = "cp1252"
 _LATIN = (_WESTERN, "cp1250", "cp1254", "cp1257", "cp850", "mac-roman")
 _ENCODINGS = (
-    *("ascii", "utf-8", "utf-8-sig", "utf-16", "utf-16-le", "utf-16-be", "utf-32", *_LATIN),
+    *("utf-8", "utf-8-sig", "utf-16", "utf-16-le", "utf-16-be", "utf-32", *_LATIN),
     *("cp1251", "cp1253", "cp1255", "cp1256", "cp874", "cp932", "cp949", "gb18030", "big5"),
 )
+_ACCENTED = re.compile(rb"(?<![@-\xff])[@-\x7f]*+[\x80-\xff][@-\xff]*+")
+_HEAD = 4096
 _NO_TEXT = re.compile(r"%PDF|\s*+<(?:\?xml|!doctype|html|table|head|meta)\b", re.IGNORECASE)
 
 
@@ -20,11 +24,9 @@ def decode(data: bytes, encoding: str | None) -> tuple[str, str]:
     import chardet
 
     if encoding is None:
-        # GS1's separator and DOS's end mark would make it take the text for binary data.
-        plain = data.translate(bytes.maketrans(b"\x1d\x1a", b"  "))
-        found = chardet.detect(
-            plain, max_bytes=len(data) + 1, include_encodings=_ENCODINGS, compat_names=False
-        )
+        # A table's digits would drown the few words that tell. A NUL shows UTF-16 or UTF-32.
+        telling = data[:_HEAD] if b"\0" in data else b" ".join(_ACCENTED.findall(data)[:_HEAD])
+        found = chardet.detect(telling, include_encodings=_ENCODINGS, compat_names=False)
         encoding = found["encoding"] or "utf-8"
     try:
         text = data.decode(encoding)
@@ -39,10 +41,11 @@ def decode(data: bytes, encoding: str | None) -> tuple[str, str]:
     return re.sub("\r\r?\n|\r", "\n", text), _name(encoding)
 
 
-def check_spelling(data: bytes, encoding: str, ids: Sequence[str | None]) -> None:
-    """A few accented letters don't tell code pages apart. A first line in another script does."""
+def check_spelling(data: bytes, encoding: str, header: Header, ids: Sequence[str | None]) -> None:
+    """A few accented letters don't tell code pages apart. A header in another script does."""
     page = encoding.replace("windows-", "cp")
-    foreign = page not in _LATIN and not data.partition(b"\n")[0].isascii()
+    names = (name for parts in header.parts for name in parts if not name[0].isascii())
+    foreign = page not in _LATIN and any(height_rank(name) or id_rank(name) for name in names)
     if page == _WESTERN or page.startswith("utf") or foreign:
         return
     pages = [p for p in (page, *_LATIN[:4]) if "\ufffd" not in data.decode(p, "replace")]
@@ -57,5 +60,5 @@ def check_spelling(data: bytes, encoding: str, ids: Sequence[str | None]) -> Non
 
 
 def _name(encoding: str) -> str:
-    plain = re.sub("-sig$|-[lb]e$", "", encoding.replace("ascii", "utf-8"))
+    plain = re.sub("-sig$|-[lb]e$", "", encoding)
     return re.sub("^cp(?=125)", "windows-", plain)

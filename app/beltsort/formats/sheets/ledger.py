@@ -275,7 +275,8 @@ class Ledger:
             (after_summary and not like) or (odd and worded) or (parted and (odd or narrow))
         ):
             return "it stands apart from the samples"
-        kinds = ["sum"] if last and len(near) > 2 else []
+        largest = rough(self.heights[index]) > max(rough(self.heights[i]) for i in near)
+        kinds = ["sum"] if last and largest and len(near) > 2 else []
         # Barcodes may all differ in form, so an unlike code stands out only after a like one.
         uniform = not has_digit(label) or self._ids.match(self._labels[near[-1]], own=True)
         named = last and label and not like and uniform and len(near) > 2
@@ -297,7 +298,7 @@ class Ledger:
         """A mean that nothing sets apart still shows by a deviation or a total right under it."""
         below = index + 1
         if (
-            len(self.samples) < 3
+            not 2 < len(self.samples) < _LONGEST_GROUP
             or below not in self._plain[-2:]
             or not decimals(self.heights[below])
         ):

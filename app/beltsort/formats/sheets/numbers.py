@@ -117,7 +117,7 @@ def are_codes(cells: Sequence[Cell], *, surely: bool = False) -> bool:
 def rough(cell: Cell) -> float:
     """Return a cell's number, as nearly as it is known before the column's decimal mark is."""
     try:
-        return float(cell.replace(",", ".") if isinstance(cell, str) else cell)
+        return float(cell.replace(",", ".").rstrip("cm") if isinstance(cell, str) else cell)
     except ValueError:
         parts = written(text_of(cell))
         return float(parts.plain(parts.mark or ",")) if parts else math.nan

@@ -77,11 +77,9 @@ def read_sheet(data: bytes, options: SheetOptions) -> Batch:
         heights, ids = read_heights(ledger), read_ids(grid, columns.id, ledger.samples)
         ids = [id and unescaped(id) for id in ids] if exported else ids
         if file.encoding and not options.encoding:
-            check_spelling(data, file.encoding, ids)
+            check_spelling(data, file.encoding, header, ids)
         rows = sorted([*ledger.samples, *ledger.vacant])
         belt = Placing(grid, header, rows, ledger.options).belt(columns)
-        if len(belt.rows) > len(ledger.samples):
-            raise invalid("the sheet has an empty slot, and the arm can't sort a belt with a gap")
 
     def name(column: int | None) -> str | None:
         return None if column is None else short(header.name(column)) or str(column + 1)
@@ -120,7 +118,7 @@ def account(grid: Grid, options: SheetOptions) -> Ledger:
 
 
 def read_ids(grid: Grid, column: int | None, rows: list[int]) -> list[str | None]:
-    """Return the rows' ids as they are shown. A scanner's `NO READ` is no id."""
+    """Return the rows' ids as they are shown. `NO READ` is no id, but a sample may be called `Empty`."""
     if column is None:
         return [None] * len(rows)
     ids = [str(unwrapped(text_of(cell_at(grid.rows[index], column)))) for index in rows]
@@ -130,7 +128,9 @@ def read_ids(grid: Grid, column: int | None, rows: list[int]) -> list[str | None
     if broken := next(filter(_UNSTORABLE.search, ids), None):
         what = "the id holds a NUL or a broken character; retype it"
         raise grid.fault(rows[ids.index(broken)], what)
-    return [None if not text or vacancy_of(text) is Vacancy.UNREAD else text for text in ids]
+    markers = {text for text in ids if not text[-1:].isdigit() and text.lower() != "empty"}
+    markers = set(filter(vacancy_of, markers))
+    return [text if text and text not in markers else None for text in ids]
 
 
 def _skipped_rows(ledger: Ledger, used: set[int | None]) -> dict[str, Any]:
