@@ -118,7 +118,7 @@ def account(grid: Grid, options: SheetOptions) -> Ledger:
 
 
 def read_ids(grid: Grid, column: int | None, rows: list[int]) -> list[str | None]:
-    """Return the rows' ids as they are shown. `NO READ` is no id, but a sample may be called `Empty`."""
+    """Return the rows' ids. `NO READ` is no id, but a sample may be called `Empty`."""
     if column is None:
         return [None] * len(rows)
     ids = [str(unwrapped(text_of(cell_at(grid.rows[index], column)))) for index in rows]
