@@ -106,7 +106,7 @@ def test_what_an_arm_measured_and_verified_by_itself_is_reported_and_counted(ser
     assert (
         report["verdict"] == "Verified. The whole belt was read after the last move, and was right."
     )
-    assert [each["actor"] for each in report["readings"]] == ["arm", "arm"]
+    assert [each["actor"] for each in report["readings"]] == ["the arm"] * 2
     assert belt(report, "start_position") == [1, 2, 3, 4, 5, 6]
     assert [sample["id"] for sample in report["samples"]] == ["S4", "S6", "S1", "S2", "S3", "S5"]
     assert server.get("/v1/stats")["items"][-1]["verified"] == 1
