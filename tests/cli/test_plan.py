@@ -126,3 +126,12 @@ def test_standard_input_and_a_reader_that_leaves():
         process.stdout.close()
         assert process.stderr.read().count("\n") == 1, "only what was read"
     assert process.returncode == 1, "the plan must be too long to fit in the pipe"
+
+
+def test_a_plan_says_what_sorted_meant_and_shows_empty_slots(beltsort, batch):
+    file = batch('{"heights": [5, 1, null, 2.2, 2, 3]}')
+    flags = "--descending", "--tie-within", "0.5", "--keep", "2"
+    out = beltsort("plan", file, *flags).out
+    assert "tallest first, to within 0.5, keeping 2 in place" in out
+    assert out.split()[-3:] == ["6", "3", "empty"]
+    assert beltsort("plan", file, *flags, "--draw").out.endswith("empty\n")

@@ -310,3 +310,18 @@ def test_with_both_sensors_measure_finds_the_ids_too(tmp_path):
             lab.server.act(job, "resume")
         lab.ends_right(job)
         assert [each["id"] for each in lab.server.get("/v1/jobs", sample="S5")["items"]] == [job]
+
+
+def test_a_measured_belt_is_sorted_and_proven_as_the_lab_means_it(gauged):
+    gauged.bench.load([30, 40, 50, 10, 60, 20], IDS)
+    meaning = {"descending": True, "tie_within": 0.5, "keep": [2]}
+    job = gauged.server.post("/v1/jobs", 202, measure=6, **meaning)["id"]
+    gauged.server.act(job, "start")
+    gauged.ends_right(job, ["S5", "S2", "S3", "S1", "S6", "S4"])
+
+
+def test_heights_that_the_gauge_can_hardly_tell_apart_are_proven_within_the_tie(gauged):
+    gauged.bench.load(heights := [20, 30, 30.01, 10], IDS[:4])
+    job = gauged.submit(heights, IDS[:4], descending=True, tie_within=0.5, keep=[1])
+    gauged.server.act(job, "start")
+    gauged.ends_right(job, IDS[:4])

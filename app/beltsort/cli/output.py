@@ -86,6 +86,16 @@ def local_time(moment: datetime | None) -> str | None:
     return None if moment is None else f"{moment.astimezone():%Y-%m-%d %H:%M:%S}"
 
 
+def goal_text(descending: bool, tie_within: object, keep: Sequence[int] | None) -> str | None:
+    """Say what "sorted" means, unless it is the plain order."""
+    rules = [
+        descending and "tallest first",
+        tie_within is not None and f"to within {height_text(tie_within)}",
+        keep and f"keeping {', '.join(map(str, keep))} in place",
+    ]
+    return ", ".join(rule for rule in rules if isinstance(rule, str)) or None
+
+
 def height_text(height: object) -> str:
     from decimal import Decimal
 

@@ -1,12 +1,23 @@
 """`beltsort plan`: read and plan a batch as the service would, with no service."""
 
+from functools import partial
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated
 
 import typer
 
 from beltsort.cli import batches, drawing, settings
-from beltsort.cli.output import duration, height_text, say, show, show_fields, show_json, show_table
+from beltsort.cli.output import (
+    counted,
+    duration,
+    goal_text,
+    height_text,
+    say,
+    show,
+    show_fields,
+    show_json,
+    show_table,
+)
 from beltsort.errors import invalid, quoted
 from beltsort.schemas.batches import PlanOptions
 
@@ -41,8 +52,8 @@ def plan(
     """Print the moves that sort a batch. It needs no service."""
     from beltsort.formats.plan_json import plan_json
     from beltsort.formats.upload import Upload, read_upload
-    from beltsort.jobs.progress import estimate, goal_of
-    from beltsort.work.batches import plan_for
+    from beltsort.jobs.progress import estimate, plan_request
+    from beltsort.work.batches import plan_batch
 
     if draw and as_json:
         raise invalid("Give either --draw or --json.")
@@ -55,22 +66,23 @@ def plan(
         raise invalid(f"--draw shows up to {drawing.MOST_SAMPLES} samples, not {count:,}.")
     if target and (fault := target.too_short_for(count)):
         raise invalid(fault)
-    goal = goal_of(submission.options.given(), target)
-    planned = plan_for(batch.heights, goal)
-    seconds = estimate(planned.moves, goal.timing, target.move_seconds if target else None)
+    request = plan_request(submission.options.given(), target)
+    planned = plan_batch(batch.heights, request)
+    pace = target.move_seconds if target else None
+    seconds_for = partial(estimate, timing=request.timing, pace=pace)
     batches.say_what_was_read(count, batch.source)
-    batches.say_if_replaced(goal.strategy, goal.minimize, planned.strategy, planned.minimize)
+    batches.say_if_replaced(request.strategy, request.minimize, planned.strategy, planned.minimize)
     if (named := submission.options.arm) is not None and named != arm:
         say(
             f"The batch names arm {quoted(named)}, but this plan is not for it. "
             "To plan for an arm, give --config and --arm."
         )
-    if target and target.setup.hardware and target.slots is None and goal.reach is None:
+    if target and target.setup.hardware and target.slots is None and request.reach is None:
         say(f"The configuration gives no reach for arm {arm}. If it has a limit, add --reach.")
     if as_json:
-        show_json(plan_json(batch, submission.options, planned, seconds, with_heights).decode())
+        show_json(plan_json(batch, submission.options, planned, seconds_for, with_heights).decode())
         return
-    _show_summary(planned, seconds)
+    _show_summary(planned, seconds_for(planned.moves))
     show()
     if draw:
         drawing.draw_steps(batch, planned)
@@ -94,6 +106,7 @@ def _configured_arm(config: Path | None, name: str) -> "Arm":
         driver=table["driver"],
         hardware=driver.hardware,
         minimize=options.minimize,
+        turns_gaps=options.turns_gaps,
         timing=options.timing,
     )
     # Only some drivers have these options.
@@ -114,13 +127,16 @@ def _show_summary(planned: "Plan", seconds: float | None) -> None:
     elif bound is not None:
         least = "fewer" if bound == len(planned.moves) else f"fewer than {bound:,}"
         moves += f" (no plan has {least})"
+    strict = planned.strict_moves
     show_fields(
         [
             ("samples", f"{len(planned.order):,}"),
             ("strategy", planned.strategy),
             ("reach", planned.reach),
             ("minimize", planned.minimize),
+            ("sorted", goal_text(planned.descending, planned.tie_within, planned.keep)),
             ("moves", moves),
+            ("with no ties", None if strict is None else counted(len(strict), "move")),
             ("estimate", duration(seconds) if seconds else None),
         ]
     )

@@ -12,7 +12,7 @@ from typing import Any, TypeVar
 from beltsort.client.options import Reading
 from beltsort.schemas import BatchRequest, Sample
 
-_Samples = Iterable[float | Decimal | Sample | Mapping[str, Any]]
+_Samples = Iterable[float | Decimal | Sample | Mapping[str, Any] | None]
 Batch = _Samples | BatchRequest | bytes | str | os.PathLike[str]
 _ItemT = TypeVar("_ItemT")
 
@@ -27,7 +27,7 @@ def batch_body(batch: Batch, options: Mapping[str, object]) -> bytes:
     if isinstance(batch, str | os.PathLike):
         return Path(batch).read_bytes()
     items = in_order(batch)
-    if items and isinstance(items[0], Sample | Mapping):
+    if isinstance(next((item for item in items if item is not None), None), Sample | Mapping):
         return json_body(samples=[dict(s) if isinstance(s, Sample) else s for s in items])
     return json_body(heights=items)
 

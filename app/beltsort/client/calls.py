@@ -234,7 +234,7 @@ class Calls:
         move: int,
         *,
         outcome: Literal["done", "not_done"] | None = None,
-        belt: Iterable[int] | None = None,
+        belt: Iterable[int | None] | None = None,
         removed: Iterable[int] | None = None,
         ids: Iterable[str | None] | None = None,
         removed_ids: Iterable[str | None] | None = None,
@@ -242,7 +242,7 @@ class Calls:
     ) -> Steps[JobStatus]:
         """Say what became of the current move, or give the origins or the ids as they lie now.
 
-        The gap that a removed sample leaves must be closed.
+        The gap that a removed sample leaves must be closed, or on an arm with `turns_gaps` be None.
         """
         return self._act(
             JobStatus,

@@ -32,7 +32,7 @@ def trace_of(id: str, job: JobStatus, belt: BeltPage, events: list[Event]) -> Tr
             origin=s.origin, height=s.height, position=s.position, removed=False, removals=[]
         )
         for s in belt.samples
-        if s.id == id
+        if s.id == id and s.height is not None
     ]
     for sample in belt.removed or ():
         if sample.id == id:

@@ -5,6 +5,7 @@ from array import array
 from contextlib import suppress
 from dataclasses import dataclass
 from decimal import Decimal
+from itertools import starmap
 from typing import Any
 
 from beltsort.errors import Refusal, invalid, quoted
@@ -46,6 +47,7 @@ class Resolution:
     move: int
     note: str | None
     outcome: str | None = None
+    # With 0 for a gap.
     belt: "array[int] | None" = None
     removed: "array[int] | None" = None
     reading: Reading | None = None
@@ -94,7 +96,8 @@ def read_resolution(data: bytes) -> Resolution:
     if body[name] == []:
         raise invalid(f"{name} is empty. If every sample is off the belt, cancel the job.")
     if name == "belt":
-        belt, removed = (_origins(body.get(name, []), name) for name in ("belt", "removed"))
+        belt = _origins(body["belt"], "belt", gaps=True)
+        removed = _origins(body.get("removed", []), "removed")
         return Resolution(move=move, note=note, belt=belt, removed=removed)
     ids, removed_ids = (_ids(body.get(name, []), name) for name in ("ids", "removed_ids"))
     return Resolution(
@@ -160,7 +163,7 @@ def _reading(body: dict[str, Any], may_be_blank: bool) -> Reading:
         raise invalid("tolerance is for heights. Ids are compared exactly, so leave it out.")
     if type(tolerance) not in (int, float, Decimal) or not 0 <= tolerance < math.inf:
         raise invalid(f"tolerance is {describe(tolerance)}. It must be a number from 0 up.")
-    checked_heights([1 if height is None else height for height in heights or ()], "heights[{}]")
+    checked_heights(heights or [], "heights[{}]")
     for position in (*empty, *unread):
         index = position - first
         if any(0 <= index < len(each) and each[index] for each in (ids or (), heights or ())):
@@ -180,6 +183,8 @@ def _ids(value: object, name: str) -> list[str | None]:
     return ids
 
 
-def _origins(value: object, name: str) -> "array[int]":
-    items = enumerate(list_field(value, name))
-    return array("i", (whole_number(origin, f"{name}[{index}]", 1) for index, origin in items))
+def _origins(value: object, name: str, gaps: bool = False) -> "array[int]":
+    def checked(index: int, origin: object) -> int:
+        return 0 if gaps and origin is None else whole_number(origin, f"{name}[{index}]", 1)
+
+    return array("i", starmap(checked, enumerate(list_field(value, name))))

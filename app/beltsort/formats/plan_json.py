@@ -2,6 +2,7 @@
 
 import json
 from array import array
+from collections.abc import Callable
 
 from beltsort.formats.batch import Batch
 from beltsort.formats.digits import write_line
@@ -12,8 +13,15 @@ from beltsort.schemas.batches import PlanOptions
 
 
 def plan_json(
-    batch: Batch, options: PlanOptions, plan: Plan, seconds: float | None, with_heights: bool
+    batch: Batch,
+    options: PlanOptions,
+    plan: Plan,
+    seconds_for: Callable[[Moves], float | None],
+    with_heights: bool,
 ) -> bytes:
+    strict = None
+    if (moves := plan.strict_moves) is not None:
+        strict = {"move_count": len(moves), "estimated_seconds": seconds_for(moves)}
     used = {"strategy": plan.strategy, "reach": plan.reach, "minimize": plan.minimize}
     given_back = options.model_dump(mode="json", include=set(PlanOptions.model_fields)) | used
     fields = {name: _json(value) for name, value in given_back.items()} | {
@@ -23,9 +31,9 @@ def plan_json(
         "order": numbers_json(plan.order),
         "ids": _json(batch.ids and [batch.ids[origin - 1] for origin in plan.order]),
         "lower_bound": _json(plan.lower_bound),
-        "estimated_seconds": _json(seconds),
+        "estimated_seconds": _json(seconds_for(plan.moves)),
         "source": _json(batch.source),
-        "strict": b"null",
+        "strict": _json(strict),
     }
     if with_heights:
         fields["heights"] = f"[{','.join(height_texts(batch.heights))}]".encode()

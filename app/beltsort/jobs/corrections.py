@@ -1,6 +1,7 @@
 """Check the belt that a person gives in `resolve`, and say how it differs from the expected one."""
 
 from collections.abc import Sequence
+from itertools import filterfalse
 from typing import Any, NamedTuple
 
 from beltsort.errors import invalid
@@ -19,17 +20,19 @@ class Correction(NamedTuple):
 
 
 def require_each_once(
-    count: int, on_belt: Sequence[int], belt: Sequence[int], removed: Sequence[int]
+    samples: Samples, on_belt: Sequence[int], belt: Sequence[int], removed: Sequence[int]
 ) -> None:
+    """Empty slots need not be named, and in `belt` 0 stands for any."""
+    count = max(samples.count, *on_belt)
     named = bytearray(count + 1)
-    for origin in (*belt, *removed):
+    for origin in filter(None, (*belt, *removed)):
         if origin > count:
             raise invalid(f"There is no origin {origin}. They go from 1 to {count}.")
         if named[origin]:
             raise invalid(f"Origin {origin} is named twice. Name each once, in belt or removed.")
         named[origin] = True
     for origin in on_belt:
-        if not named[origin]:
+        if not named[origin] and not samples.is_empty_slot(origin):
             raise invalid(
                 f"Origin {origin} is not named. Add it to belt or removed. {CLOSE_THE_GAP}"
             )
@@ -38,9 +41,10 @@ def require_each_once(
 def correction(
     samples: Samples, expected: Sequence[int], belt: Sequence[int], move: int
 ) -> Correction:
-    lying, was_on_belt = set(belt), set(expected)
+    expected = list(filterfalse(samples.is_empty_slot, expected))
+    lying, was_on_belt = set(filterfalse(samples.is_empty_slot, belt)), set(expected)
     removed = [origin for origin in expected if origin not in lying]
-    put_back = [origin for origin in belt if origin not in was_on_belt]
+    put_back = [origin for origin in belt if origin in lying and origin not in was_on_belt]
     # Closing a gap shifts the samples behind it, which is no change of order.
     kept = iter(origin for origin in expected if origin in lying)
     moved = [
@@ -49,7 +53,7 @@ def correction(
         if origin in was_on_belt and (instead := next(kept)) != origin
     ]
 
-    words = [f"Before move {move}, {len(belt)} samples lay on the belt."]
+    words = [f"Before move {move}, {len(lying)} samples lay on the belt."]
     if removed:
         words += [f"Removed: {_listed([samples.name(o) for o in removed[:_IN_WORDS]], removed)}."]
         words += [CLOSE_THE_GAP]

@@ -334,6 +334,7 @@ class ArmSetup:
     require_check: bool = False
     minimize: Minimize | None = None
     timing: Timing | None = None
+    turns_gaps: bool = False
     # "scanner" and "gauge", where it has them.
     sensors: tuple[str, ...] = ()
     gauge_tolerance: float | None = None

@@ -86,12 +86,6 @@ class PackedBatch:
         texts = map(Texts(self.heights).of, range(1, self.sample_count + 1))
         return [None if text == "null" else Decimal(text) for text in texts]
 
-    def ranks(self) -> "array[int]":
-        ranks = array("i", bytes(4 * (self.sample_count + 1)))
-        for rank, origin in enumerate(unpack(self.final_order), 1):
-            ranks[origin] = rank
-        return ranks
-
 
 @dataclass(frozen=True)
 class PackedPlan:

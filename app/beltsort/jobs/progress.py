@@ -1,13 +1,13 @@
 """Keep a job's counts and estimates in step with its plan."""
 
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, fields, replace
 from typing import Any
 
 from beltsort.jobs.model import Arm, Job, Phase
-from beltsort.jobs.packed import PackedPlan
+from beltsort.jobs.packed import PackedBatch, PackedPlan, unpack
 from beltsort.jobs.pointing import pointing_seconds
-from beltsort.planning import Minimize, Moves, Strategy, Timing
+from beltsort.planning import Goal, Minimize, Moves, Strategy, Timing, is_quick
 from beltsort.planning.timing import START
 
 # A guess at how long a sensor takes over one position.
@@ -15,13 +15,28 @@ _READ_SECONDS = 0.1
 
 
 @dataclass(frozen=True, kw_only=True)
-class Goal:
+class PlanRequest:
     """What the planner is asked. A batch's option fills the field that has its name."""
 
     strategy: Strategy | None = None
     reach: int | None = None
     minimize: Minimize | None = None
+    descending: bool = False
+    tie_within: float | None = None
+    keep: Sequence[int] = ()
     timing: Timing | None = None
+    turns_gaps: bool = True
+
+    def goal(self, heights: Sequence[Any], first_order: Sequence[int] | None = None) -> Goal:
+        # A measured belt may turn out to end before a kept position.
+        keep = [position for position in self.keep if position <= len(heights)]
+        return Goal(heights, self.descending, self.tie_within, keep, first_order)
+
+    def is_quick(self, count: int) -> bool:
+        return is_quick(count, self.strategy, self.reach, self.minimize, self.tie_within)
+
+    def goal_of(self, batch: PackedBatch) -> Goal:
+        return self.goal(batch.height_values(), unpack(batch.final_order))
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -39,25 +54,28 @@ def shorter(*reaches: int | None) -> int | None:
     return min((reach for reach in reaches if reach is not None), default=None)
 
 
-def goal_of(options: Mapping[str, Any], arm: Arm | None) -> Goal:
+def plan_request(options: Mapping[str, Any], arm: Arm | None) -> PlanRequest:
     """Turn a batch's options, as plain JSON, into what the planner is asked for this arm."""
-    goal = Goal(**{each.name: options[each.name] for each in fields(Goal) if each.name in options})
+    request = PlanRequest(
+        **{each.name: options[each.name] for each in fields(PlanRequest) if each.name in options}
+    )
     if arm is None:
-        return goal
+        return request
     return replace(
-        goal,
-        reach=shorter(goal.reach, arm.reach),
-        minimize=goal.minimize or (None if goal.strategy else arm.setup.minimize),
+        request,
+        reach=shorter(request.reach, arm.reach),
+        minimize=request.minimize or (None if request.strategy else arm.setup.minimize),
         timing=arm.setup.timing,
+        turns_gaps=arm.setup.turns_gaps,
     )
 
 
-def goal_for_the_rest(job: Job, arm: Arm) -> Goal:
+def request_for_the_rest(job: Job, arm: Arm) -> PlanRequest:
     """It names no strategy, so that a belt that `selection` can't sort still gets a plan."""
     if job.unmeasured:
-        return goal_of(job.options, arm)
-    goal = goal_of(job.options | {"reach": job.reach}, arm)
-    return replace(goal, strategy=None, minimize=job.minimize)
+        return plan_request(job.options, arm)
+    request = plan_request(job.options | {"reach": job.reach}, arm)
+    return replace(request, strategy=None, minimize=job.minimize)
 
 
 def with_plan(job: Job, plan: NewPlan) -> Job:

@@ -31,7 +31,7 @@ RESTARTED = "The service was restarted."
 SHUT_DOWN = "The service was shut down."
 LINK_LOST = "The link to the arm was lost."
 CLOSE_THE_GAP = (
-    "Close the gap that a removed sample leaves, so that the samples lie from position 1 on."
+    "Close the gap that a removed sample leaves, unless the job's belt has an empty slot there."
 )
 
 _UNCONFIRMED = (

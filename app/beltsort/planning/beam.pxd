@@ -25,7 +25,9 @@ cdef class Beam:
     @cython.locals(count=size, position=size, later=size, index=size, rank=size, dice=wide)
     cdef void _begin(self, const int[::1] ranks) noexcept
 
-    @cython.locals(lowest=wide, halfway=wide, disorder=wide, stalled=int, index=size, slot=size)
+    @cython.locals(
+        lowest=wide, halfway=wide, left=wide, stalled=int, index=size, slot=size, best=size
+    )
     cpdef search(self, size useful_reach)
 
     @cython.locals(ends="int[::1]", node=size)

@@ -163,14 +163,15 @@ class Beam:
                 if not self.heap_size:
                     break
                 self._keep_level()
-                disorder = self.disorders[self._row(self.level, self.kept[0])]
-                stalled = 0 if disorder < lowest else stalled + 1
-                lowest = min(lowest, disorder)
+                best = self._row(self.level, self.kept[0])
+                left = self.seams[best] if self.joins_first else self.disorders[best]
+                stalled = 0 if left < lowest else stalled + 1
+                lowest = min(lowest, left)
                 # The seams can trap the search. The pull alone can't, so it is made stronger.
                 if stalled == 3:
                     self._pull_harder(50)
                     stalled = 0
-                elif 2 * disorder < halfway:
+                elif 2 * self.disorders[best] < halfway:
                     self._pull_harder(self.growth)
                     halfway //= 2
         if not self.end_a:

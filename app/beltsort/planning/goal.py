@@ -58,13 +58,18 @@ class Goal:
         spare = len(belt) - len(kept)
         return {min(at, spare + number): origin for number, (at, origin) in enumerate(kept, 1)}
 
+    def heights_of(self, origins: Sequence[int]) -> list[Any]:
+        """Return their heights, in kinds that compare with each other."""
+        gaps = max(origins, default=0) - len(self.heights)
+        return list(map([None, *self._values, *[None] * gaps].__getitem__, origins))
+
     def is_met(self, belt: Sequence[int]) -> bool:
         """Check a belt against the rules as they are worded, and not by any order or rank."""
         kept = self.kept_on(belt)
         if any(belt[at - 1] != origin for at, origin in kept.items()):
             return False
         row = [origin for at, origin in enumerate(belt, 1) if at not in kept] if kept else belt
-        heights = self._heights_of(row)
+        heights = self.heights_of(row)
         while heights and heights[-1] is None:
             heights.pop()
         if not all(heights):
@@ -112,7 +117,7 @@ class Goal:
         ):
             return [strict]
 
-        heights = [None, *self._heights_of(order)]
+        heights = [None, *self.heights_of(order)]
         free = [rank for rank in range(1, len(order) + 1) if rank not in kept]
         samples = [rank for rank in free if heights[rank]]
         untied = replace(
@@ -158,7 +163,3 @@ class Goal:
         samples = samples[::turn]
         order = final_order([values[origin - 1] for origin in samples])
         return array("i", (samples[number - 1] for number in order[::turn]))
-
-    def _heights_of(self, origins: Sequence[int]) -> list[Any]:
-        gaps = max(origins, default=0) - len(self.heights)
-        return list(map([None, *self._values, *[None] * gaps].__getitem__, origins))

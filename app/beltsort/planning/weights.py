@@ -78,7 +78,7 @@ def weights_for(
         lean=24 * _PAIR * leeway // (leeway + 4),
         gap_by_excess=array("i", [gap // 12 for gap in gaps]),
         gap_by_distance=array("i", [gap // 12 for gap in closeness]),
-        rebate=0 if leeway else 4,
+        rebate=0 if leeway else 2 if linear else 4,
         prices=_prices(timing) if timing else (256 * _ONE, travel, 0),
     )
 

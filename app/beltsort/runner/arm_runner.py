@@ -211,6 +211,7 @@ def _setup_of(link: Link, kind: str) -> ArmSetup:
         auto_resume=options.auto_resume,
         require_check=options.require_check,
         minimize=options.minimize,
+        turns_gaps=options.turns_gaps,
         timing=options.timing,
         sensors=link.sensors.names if link.sensors else (),
         gauge_tolerance=link.sensors.tolerance if link.sensors else None,

@@ -14,7 +14,7 @@ from beltsort.jobs.findings import Finding, Memory, Outcome
 from beltsort.jobs.lifecycle import Trigger, follow
 from beltsort.jobs.model import SERVICE, Arm, Job, Phase, ReasonCode
 from beltsort.jobs.packed import PackedBatch, PackedPlan
-from beltsort.jobs.progress import Goal, NewPlan, goal_for_the_rest, planned_anew
+from beltsort.jobs.progress import NewPlan, PlanRequest, planned_anew, request_for_the_rest
 from beltsort.jobs.seeing import Pass, Sighting
 from beltsort.jobs.steps import Situation, Step
 from beltsort.jobs.stops import Permit
@@ -35,11 +35,11 @@ class Tasks(Protocol):
     """Work that grows with the belt, and so is done away from the event loop."""
 
     async def plan_rest(
-        self, job: Job, batch: PackedBatch, plan: PackedPlan, goal: Goal
+        self, job: Job, batch: PackedBatch, plan: PackedPlan, request: PlanRequest
     ) -> NewPlan: ...
 
     async def judge(
-        self, job: Job, batch: PackedBatch, plan: PackedPlan, goal: Goal, read: Pass,
+        self, job: Job, batch: PackedBatch, plan: PackedPlan, request: PlanRequest, read: Pass,
         vouched: Sequence[str],
     ) -> Sighting: ...  # fmt: skip
 
@@ -198,10 +198,10 @@ class JobRunner:
 
     async def _plan_anew(self, claim: Claim) -> None:
         assert self.on_belt is not None
-        known, goal = self.on_belt.job, goal_for_the_rest(self.on_belt.job, self.arm)
+        known, request = self.on_belt.job, request_for_the_rest(self.on_belt.job, self.arm)
         batch = await claim.write(lambda writer: writer.batch(known))
         try:
-            plan = await self._tasks.plan_rest(known, batch, self.on_belt.plan, goal)
+            plan = await self._tasks.plan_rest(known, batch, self.on_belt.plan, request)
         except Refusal as refusal:
             if refusal.code != "out_of_reach":
                 await asyncio.sleep(1)
@@ -213,8 +213,8 @@ class JobRunner:
             return await self._store(claim, failing)
 
         def replanned(job: Job, arm: Arm) -> Change:
-            why = f"The arm reaches only {goal.reach} samples, so the rest was planned anew."
-            event = entry("replanned", arm.name, job, SERVICE, why, reach=goal.reach)
+            why = f"The arm reaches only {request.reach} samples, so the rest was planned anew."
+            event = entry("replanned", arm.name, job, SERVICE, why, reach=request.reach)
             change = job_change(arm, job, planned_anew(job, plan), clock.now(), SERVICE, event)
             return replace(change, plan=plan.packed)
 
@@ -234,9 +234,9 @@ class JobRunner:
         batch, readings = await claim.write(
             lambda writer: (writer.batch(known), writer.readings_of_this_belt(known))
         )
-        goal, vouched = goal_for_the_rest(known, self.arm), seeing.vouched_for(readings)
+        request, vouched = request_for_the_rest(known, self.arm), seeing.vouched_for(readings)
         try:
-            sighting = await self._tasks.judge(known, batch, plan, goal, read, vouched)
+            sighting = await self._tasks.judge(known, batch, plan, request, read, vouched)
         except Refusal:
             await asyncio.sleep(1)
             return await self._store(claim)

@@ -85,6 +85,8 @@ class ArmStatus(Model):
     minimize: str | None = None
     """What its jobs' plans keep small, unless a batch says otherwise."""
     timing: ArmTiming | None = None
+    turns_gaps: bool | None = None
+    """It takes a batch with empty slots, and a removed sample may leave its gap."""
 
 
 class ArmAnswer(ArmStatus):

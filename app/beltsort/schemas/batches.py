@@ -15,6 +15,7 @@ from beltsort.planning import Minimize, Strategy
 from beltsort.schemas.common import Body, Model, Text, Whole
 
 Height = Annotated[int | float, WithJsonSchema({"type": "number", "exclusiveMinimum": 0})]
+Position = Annotated[int, Field(ge=1, lt=2**31), Whole]
 
 # A batch has either samples, or one of these options.
 IN_PLACE_OF_SAMPLES = ("from_job", "measure")
@@ -27,11 +28,17 @@ class PlanOptions(Model):
     """The options that shape a plan. Plans and statuses give them back."""
 
     strategy: Strategy | None = None
-    """How to plan. Unless given, `selection` where that fits the reach, and otherwise a search."""
+    """Unless given, `selection` if that fits the reach and no tie is allowed, or else a search."""
     reach: Annotated[int, Field(ge=2, lt=2**31), Whole] | None = None
     """The most samples that one move may turn. An arm's own reach holds too."""
     minimize: Minimize | None = None
-    """What a search keeps small. `seconds` needs an arm with a `timing`."""
+    """What a search keeps small. `seconds` is the default on an arm with a `timing`."""
+    descending: bool = False
+    """Put the tallest first. Equal heights still keep their order."""
+    tie_within: Annotated[float, Field(ge=0, allow_inf_nan=False)] | None = None
+    """Samples whose heights differ by no more than this may end in either order."""
+    keep: Annotated[list[Position], Field(max_length=1536)] | None = None
+    """The positions whose samples end where they began. The rest are sorted around them."""
 
 
 class JobOptions(PlanOptions):
@@ -89,14 +96,18 @@ class BatchOptions(JobOptions, Body):
 class Sample(Body):
     id: Text | None = None
     """May repeat: a sample's identity is its origin."""
-    height: Height
+    height: Height | None
+    """Null, with no id, is an empty slot."""
 
 
 class BatchRequest(BatchOptions):
-    """Exactly one of `heights` and `samples`, in belt order, or an option in their place."""
+    """Exactly one of `heights` and `samples`, in belt order, or an option in their place.
 
-    heights: Annotated[list[Height], Field(min_length=1, max_length=1_000_000)] | None = None
-    samples: Annotated[list[Sample], Field(min_length=1, max_length=1_000_000)] | None = None
+    Null in either is an empty slot.
+    """
+
+    heights: Annotated[list[Height | None], Field(min_length=1, max_length=1_000_000)] | None = None
+    samples: Annotated[list[Sample | None], Field(min_length=1, max_length=1_000_000)] | None = None
 
 
 def lasting(options: Mapping[str, Any]) -> dict[str, Any]:

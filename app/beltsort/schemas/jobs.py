@@ -133,21 +133,22 @@ class Resolution(Note):
     move: int = Field(ge=1)
     """The current move's number."""
     outcome: Literal["done", "not_done"] | None = None
-    belt: list[Origin] | None = None
-    """The origins as they now lie, from position 1 with no gaps."""
+    belt: list[Origin | None] | None = None
+    """The origins as they now lie, from position 1. Null is a gap, which needs `turns_gaps`."""
     removed: list[Origin] | None = None
-    """The origins taken off the belt. The gaps that they leave must be closed."""
+    """The origins taken off the belt. Close their gaps, or name those as null."""
     ids: Scans | None = None
-    """The ids as they now lie, from position 1 with no gaps."""
+    """The ids as they now lie, from position 1. If every sample has an id, null is a gap."""
     removed_ids: Scans | None = None
-    """The ids taken off the belt. The gaps that they leave must be closed."""
+    """The ids taken off the belt. Close their gaps, or name those as null."""
 
 
 class BeltSample(Model):
     position: int
     origin: int
     id: str | None
-    height: Height
+    height: Height | None
+    """Null for an empty slot."""
 
 
 class RemovedSample(Model):

@@ -4,7 +4,7 @@ from collections.abc import Sequence
 
 from beltsort.jobs.model import Job
 from beltsort.jobs.packed import PackedBatch, PackedPlan
-from beltsort.jobs.progress import Goal, NewPlan
+from beltsort.jobs.progress import NewPlan, PlanRequest
 from beltsort.jobs.seeing import Pass, Sighting
 from beltsort.work import belts, sightings
 from beltsort.work.belts import StoredBelt, plans_quickly
@@ -18,16 +18,18 @@ class ArmTasks:
         self._pool = workers.recovery
 
     async def plan_rest(
-        self, job: Job, batch: PackedBatch, plan: PackedPlan, goal: Goal
+        self, job: Job, batch: PackedBatch, plan: PackedPlan, request: PlanRequest
     ) -> NewPlan:
         belt = StoredBelt(batch, plan, job.moves_done)
-        return await self._pool.run(belts.plan_rest, belt, goal, quick=plans_quickly(belt, goal))
+        return await self._pool.run(
+            belts.plan_rest, belt, request, quick=plans_quickly(belt, request)
+        )
 
     async def judge(
-        self, job: Job, batch: PackedBatch, plan: PackedPlan, goal: Goal, read: Pass,
+        self, job: Job, batch: PackedBatch, plan: PackedPlan, request: PlanRequest, read: Pass,
         vouched: Sequence[str],
     ) -> Sighting:  # fmt: skip
         belt = StoredBelt(batch, plan, job.moves_done)
         return await self._pool.run(
-            sightings.judge, job, belt, read, vouched, goal, quick=plans_quickly(belt, goal)
+            sightings.judge, job, belt, read, vouched, request, quick=plans_quickly(belt, request)
         )

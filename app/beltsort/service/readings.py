@@ -23,7 +23,7 @@ from beltsort.jobs.changes import Change, entry, job_change
 from beltsort.jobs.checks import Comparison
 from beltsort.jobs.lifecycle import Trigger, follow
 from beltsort.jobs.model import Actor, Job, JobView, Phase, ReasonCode
-from beltsort.jobs.progress import after_move, goal_for_the_rest, planned_anew
+from beltsort.jobs.progress import after_move, planned_anew, request_for_the_rest
 from beltsort.jobs.readings import Reading
 from beltsort.jobs.reasons import CLOSE_THE_GAP
 from beltsort.runner.ordering import Arrival
@@ -270,9 +270,9 @@ class Readings:
         return found
 
     async def _plan(self, asked: _Asked, size: int, task: Callable[..., T], seen: object) -> T:
-        goal = goal_for_the_rest(asked.view.job, asked.view.arm)
-        quick = belts.plans_quickly(asked.belt, goal) and size <= QUICK_BYTES
-        return await self._pool.run(task, seen, asked.belt, goal, quick=quick)
+        request = request_for_the_rest(asked.view.job, asked.view.arm)
+        quick = belts.plans_quickly(asked.belt, request) and size <= QUICK_BYTES
+        return await self._pool.run(task, seen, asked.belt, request, quick=quick)
 
 
 def _mismatch(asked: _Asked, found: Comparison) -> Refusal:

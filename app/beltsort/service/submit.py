@@ -80,8 +80,8 @@ class Submissions:
             return found
         old, batch, plan = found
         options = _inherited(asked.options, old)
-        job = await self._pool.run(
-            batches.plan_continuation, options, arms, batch, plan, old.moves_done,
+        options, job = await self._pool.run(
+            batches.plan_continuation, options, arms, old, batch, plan,
             quick=batches.is_quick(batch.sample_count, options, arms),
         )  # fmt: skip
         planned = Submitted(options, fingerprint, job)
@@ -96,7 +96,9 @@ def _inherited(options: BatchOptions, old: Job) -> BatchOptions:
         inherited["reach"] = old.reach
     if options.strategy is None:
         inherited["minimize"] = old.minimize
-    return BatchOptions.model_validate(inherited | options.given())
+    # Unlike `given`, this keeps a `descending` that was turned off.
+    asked = options.model_dump(exclude_unset=True, exclude_none=True)
+    return BatchOptions.model_validate(inherited | asked)
 
 
 def _add(

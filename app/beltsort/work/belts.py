@@ -5,18 +5,18 @@ from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from itertools import chain
 
-from beltsort.errors import Refusal
+from beltsort.errors import Refusal, invalid
 from beltsort.formats.json_readings import Resolution
 from beltsort.jobs.checks import Comparison
 from beltsort.jobs.comparing import compare
 from beltsort.jobs.corrections import Correction, correction, require_each_once
-from beltsort.jobs.identifying import identify
+from beltsort.jobs.identifying import identify, with_empty_slots
 from beltsort.jobs.model import Job, Stretch
 from beltsort.jobs.packed import PackedBatch, PackedPlan, Texts
-from beltsort.jobs.progress import Goal, NewPlan
+from beltsort.jobs.progress import NewPlan, PlanRequest
 from beltsort.jobs.readings import Reading, Samples
-from beltsort.planning import Moves, is_quick
-from beltsort.work.batches import new_plan, plan_for
+from beltsort.planning import Moves
+from beltsort.work.batches import new_plan, plan_for, require_turnable
 
 QUICK_SAMPLES = 2000
 
@@ -93,20 +93,22 @@ def check_unplaced(reading: Reading, belt: StoredBelt, measuring: bool) -> Compa
     return replace(found, proven=(), complete=False)
 
 
-def plans_quickly(belt: StoredBelt, goal: Goal) -> bool:
+def plans_quickly(belt: StoredBelt, request: PlanRequest) -> bool:
     count = belt.batch.sample_count
-    return count <= QUICK_SAMPLES and is_quick(count, None, goal.reach, goal.minimize)
+    return count <= QUICK_SAMPLES and request.is_quick(count)
 
 
-def plan_rest(belt: StoredBelt, goal: Goal, origins: Sequence[int] | None = None) -> NewPlan:
+def plan_rest(
+    belt: StoredBelt, request: PlanRequest, origins: Sequence[int] | None = None
+) -> NewPlan:
     """Plan from the order `origins`, or else from the belt as it lies. Ties stay as submitted."""
-    origins, ranks = belt.origins() if origins is None else origins, belt.batch.ranks()
-    plan = plan_for([ranks[origin] for origin in origins], goal)
-    return new_plan(origins, plan, goal, belt.plan.moves[: 8 * belt.moves_done])
+    origins = belt.origins() if origins is None else origins
+    plan = plan_for(request.goal_of(belt.batch), request, origins)
+    return new_plan(origins, plan, request, belt.plan.moves[: 8 * belt.moves_done])
 
 
 def plan_as_scanned(
-    reading: Reading, belt: StoredBelt, goal: Goal
+    reading: Reading, belt: StoredBelt, request: PlanRequest
 ) -> tuple[Comparison, NewPlan] | RefusedScan:
     samples = Samples(belt.batch)
     origins = _identified(samples, belt.origins(), reading, None)
@@ -114,10 +116,10 @@ def plan_as_scanned(
         return origins
     if not (found := compare(reading, samples, origins)).matches:
         return RefusedScan(Refusal("belt_mismatch", f"{found.summary} Nothing was moved."))
-    return found, plan_rest(belt, goal, origins)
+    return found, plan_rest(belt, request, origins)
 
 
-def resolve(seen: Resolution, belt: StoredBelt, goal: Goal) -> Resolved | RefusedScan:
+def resolve(seen: Resolution, belt: StoredBelt, request: PlanRequest) -> Resolved | RefusedScan:
     samples, expected = Samples(belt.batch), belt.origins()
     if seen.reading is not None:
         origins = _identified(samples, expected, seen.reading, seen.removed_ids)
@@ -125,14 +127,19 @@ def resolve(seen: Resolution, belt: StoredBelt, goal: Goal) -> Resolved | Refuse
             return origins
     else:
         assert seen.belt is not None
-        require_each_once(samples.count, expected, origins := seen.belt, seen.removed or ())
+        require_each_once(samples, expected, seen.belt, seen.removed or ())
+        origins = with_empty_slots(samples, expected, seen.belt)
+    lying = [None if samples.is_empty_slot(origin) else origin for origin in origins]
+    if not any(lying):
+        raise invalid("The belt has only empty slots. If every sample is off it, cancel the job.")
+    require_turnable(request, lying)
     corrected = correction(samples, expected, origins, seen.move)
     try:
-        return Resolved(plan_rest(belt, goal, origins), corrected)
+        return Resolved(plan_rest(belt, request, origins), corrected)
     except Refusal as refusal:
         packed = PackedPlan.of(origins, Moves(array("i")), belt.plan.moves[: 8 * belt.moves_done])
         plan = NewPlan(
-            packed=packed, strategy="fewest_moves", reach=goal.reach, minimize=None, seconds=None
+            packed=packed, strategy="fewest_moves", reach=request.reach, minimize=None, seconds=None
         )
         return Resolved(plan, corrected, refusal.detail)
 

@@ -51,14 +51,15 @@ def _report(dossier: Dossier) -> dict[str, Any]:
     submit, start = firsts.get(State.QUEUED, {}), firsts.get(State.RUNNING, {})
     facts = start.get("data", {}).get("start", {})
     arm = ReportedArm(**{"name": job.arm, "driver": job.driver} | facts)
+    samples = _samples(dossier)
     return {
-        "verdict": _verdict(job, arm, dossier.batch.sample_count - job.sample_count),
+        "verdict": _verdict(job, arm, sum(each["position"] is None for each in samples)),
         "job": dossier.status.model_dump(mode="json"),
         "arm": arm.model_dump(),
         "version": facts.get("version"),
         "submitted_by": submit.get("actor"),
         "started_by": start.get("actor"),
-        "samples": _samples(dossier),
+        "samples": samples,
         "readings": [
             {name: value for name, value in vars(each).items() if name != "job_seq"}
             | {"reading": json.loads(each.reading)}

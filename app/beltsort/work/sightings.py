@@ -5,15 +5,15 @@ from array import array
 from collections.abc import Mapping, Sequence
 from dataclasses import replace
 from decimal import Decimal
-from itertools import pairwise
 
 from beltsort.errors import Refusal, quoted
 from beltsort.jobs.changes import NewBatch
 from beltsort.jobs.checks import Comparison, stretches_of
 from beltsort.jobs.comparing import compare
+from beltsort.jobs.identifying import with_empty_slots
 from beltsort.jobs.model import Job, ReasonCode
 from beltsort.jobs.packed import PackedBatch, PackedPlan, Texts, pack
-from beltsort.jobs.progress import Goal, NewPlan
+from beltsort.jobs.progress import NewPlan, PlanRequest
 from beltsort.jobs.readings import Reading, Samples, Slot
 from beltsort.jobs.reasons import positions_in_words
 from beltsort.jobs.recognizing import Recognition, recognize
@@ -27,7 +27,9 @@ _NAMED = 5
 _IN_DATA = 100
 
 
-def judge(job: Job, belt: StoredBelt, read: Pass, vouched: Sequence[str], goal: Goal) -> Sighting:
+def judge(
+    job: Job, belt: StoredBelt, read: Pass, vouched: Sequence[str], request: PlanRequest
+) -> Sighting:
     """`vouched` are people's readings, which stand in where the arm could read nothing."""
     slots, reading = _with_peoples_word(job, read, vouched), read.as_reading(job.sample_count)
     if job.unmeasured:
@@ -50,20 +52,26 @@ def judge(job: Job, belt: StoredBelt, read: Pass, vouched: Sequence[str], goal: 
         found = _failed(as_expected, positions, words, seen, samples)
         return Sighting(found=found, fault=code, reordered=bool(seen.differing))
 
-    origins = [seen.origins[at] for at in range(1, len(expected) + 1)]
+    lying = [seen.origins[at] for at in range(1, len(expected) + 1)]
+    origins = with_empty_slots(samples, expected, lying)
     reordered = bool(seen.differing)
     found = _passed(compare(reading, samples, origins), len(origins))
     plan = batch = None
     try:
         if job.unmeasured:
-            batch, plan = _plan_measured(samples, goal)
+            batch, plan = _plan_measured(samples, request)
         elif reordered:
-            plan = plan_rest(belt, goal, origins)
+            plan = plan_rest(belt, request, origins)
     except Refusal as refusal:
         found = _failed(found, range(1, len(origins) + 1), refusal.detail, seen, samples)
         return Sighting(found=found, fault=ReasonCode.OUT_OF_REACH)
     ends = plan.packed.move_count == job.moves_done if plan else not job.moves_left
-    if ends and found.blind and found.by_height and not _meets_goal(slots, samples, origins, goal):
+    if (
+        ends
+        and found.blind
+        and found.by_height
+        and not _meets_goal(slots, belt.batch, origins, request)
+    ):
         # Two samples that the gauge can hardly tell apart may have changed places.
         found = replace(found, proven=())
     slipped = reordered and job.reading_stage == "after"
@@ -110,21 +118,26 @@ def _as_measured(slots: Mapping[int, Slot], count: int) -> StoredBelt:
     return StoredBelt(batch, PackedPlan.of(origins, Moves(array("i"))), 0)
 
 
-def _plan_measured(samples: Samples, goal: Goal) -> tuple[NewBatch, NewPlan]:
+def _plan_measured(samples: Samples, request: PlanRequest) -> tuple[NewBatch, NewPlan]:
     origins = range(1, samples.count + 1)
     heights = [json.loads(samples.heights.of(origin), parse_float=Decimal) for origin in origins]
     ids = [json.loads(samples.id_text(origin)) for origin in origins]
-    plan = plan_for(heights, goal)
+    plan = plan_for(request.goal(heights), request)
     packed = PackedBatch.of(plan.order, heights, ids if any(ids) else None)
-    return NewBatch(packed, buckets_of(ids)), new_plan(origins, plan, goal)
+    return NewBatch(packed, buckets_of(ids)), new_plan(origins, plan, request)
 
 
 def _meets_goal(
-    slots: Mapping[int, Slot], samples: Samples, origins: Sequence[int], goal: Goal
+    slots: Mapping[int, Slot], batch: PackedBatch, origins: Sequence[int], request: PlanRequest
 ) -> bool:
     """Whether the belt is in order by the heights that were measured just now."""
-    heights = (slots[at].height or samples.heights.of(o) for at, o in enumerate(origins, 1))
-    return all(a <= b for a, b in pairwise(Decimal(h) for h in heights if h != "null"))
+    goal = request.goal_of(batch)
+    heights = list(goal.heights)
+    for at, origin in enumerate(origins, 1):
+        if measured := slots[at].height:
+            heights[origin - 1] = Decimal(measured)
+    # A gauge can't show the order of equal heights.
+    return replace(goal, heights=heights, tie_within=goal.tie_within or 0).is_met(origins)
 
 
 def _fault(

@@ -35,7 +35,7 @@ from beltsort.formats.batch import MAX_SAMPLES, SheetOptions
 if TYPE_CHECKING:
     from beltsort.schemas import CheckResult, JobStatus
 
-_CLOSE_GAPS = "Close the gaps that they leave."
+_CLOSE_GAPS = "Close their gaps, or name those as empty."
 _ONLY_A_PART = "The reading covered only a part of the belt."
 
 
@@ -148,7 +148,7 @@ def resolve(
     ] = None,
     belt: Annotated[
         str | None,
-        typer.Option(metavar="ORIGINS", help="The origins as they lie, such as 4,1,9..5."),
+        typer.Option(metavar="ORIGINS", help="The origins as they lie, such as 4,empty,9..5."),
     ] = None,
     removed: Annotated[
         str | None,
@@ -182,7 +182,7 @@ def resolve(
             f"--removed-ids. {CLOSE_THE_GAP}"
         )
     scans.require_one_input(scan, removed_scan)
-    origins, gone_origins = _origins(belt, "--belt"), _origins(removed, "--removed")
+    origins, gone_origins = _lying(belt), _origins(removed, "--removed")
     lying_ids = scans.ids_from(scan, ids, options)
     gone_ids = scans.ids_from(removed_scan, removed_ids)
     with connected(url, token) as client, changing("the job"):
@@ -230,6 +230,13 @@ def _say_what_follows(result: "CheckResult", job: "JobStatus", url: str) -> None
 def _value(value: str | int | float | None) -> str | None:
     # The quotes show a stray space, which would otherwise make two ids look the same.
     return None if value is None else repr(value) if isinstance(value, str) else height_text(value)
+
+
+def _lying(text: str | None) -> list[int | None] | None:
+    if text is None:
+        return None
+    stretches = (_origins(each, "--belt") or () for each in text.split("empty"))
+    return [origin for stretch in stretches for origin in (None, *stretch)][1:]
 
 
 def _origins(text: str | None, flag: str) -> list[int] | None:

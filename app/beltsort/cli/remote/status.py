@@ -3,7 +3,16 @@
 import json
 from typing import TYPE_CHECKING
 
-from beltsort.cli.output import counted, duration, local_time, say, show, show_fields, show_json
+from beltsort.cli.output import (
+    counted,
+    duration,
+    goal_text,
+    local_time,
+    say,
+    show,
+    show_fields,
+    show_json,
+)
 from beltsort.cli.remote.connection import command_for
 
 if TYPE_CHECKING:
@@ -66,6 +75,7 @@ def show_whole(job: "JobStatus", url: str) -> None:
             ("strategy", job.strategy),
             ("reach", job.reach),
             ("minimize", job.minimize),
+            ("sorted", goal_text(job.descending, job.tie_within, job.keep)),
             ("continues job", job.from_job),
             ("metadata", json.dumps(job.metadata, ensure_ascii=False) if job.metadata else None),
             ("continued by", job.continued_by),
