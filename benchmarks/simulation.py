@@ -12,6 +12,12 @@ _SHOWN = {
     "moves": "a move begins",
     "moves broken off": "a move is broken off",
     "jobs that succeeded": "event succeeded",
+    "jobs verified": "a job is verified",
+    "slips": "two samples slip",
+    "dropped samples": "a sample is dropped",
+    "misreads": "a position is misread",
+    "late replies": "a sensor's reply is late",
+    "restores and lost records": "event restored",
     "stops": "event stop",
     "resets": "event reset",
     "takeovers": "a host takes the arm over",
@@ -45,7 +51,7 @@ def main() -> int:
     figures |= {name: reached[what] for name, what in _SHOWN.items()}
     figures["seconds"] = round(time.monotonic() - began)
     for name, count in figures.items():
-        print(f"{name:22}{count:>10,}")
+        print(f"{name:26}{count:>10,}")
     return 1 if failures else 0
 
 

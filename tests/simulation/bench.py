@@ -19,6 +19,7 @@ from tests.simulation.database import Database
 from tests.simulation.hosts import ARM, Configuration, Host
 from tests.simulation.people import People
 from tests.simulation.rules import Rules
+from tests.simulation.sensors import TABLES, SensorLine
 from tests.simulation.timeline import Timeline
 
 _FIRST_DAY = datetime(2026, 1, 1, tzinfo=UTC)
@@ -41,6 +42,7 @@ class Bench:
         self.configuration = Configuration(**configuration)
         self.database = Database(self.timeline, shared=shared)
         self.cable = Cable(self.timeline, move_seconds)
+        self.sensors = {name: SensorLine(self, name) for name in self.configuration.sensors}
         self.hosts = [Host(self, "AB"[n], has_arm=has) for n, has in enumerate(with_arm)]
         self.people = People(self)
         self.rules = Rules(self)
@@ -63,6 +65,8 @@ class Bench:
     def mend(self):
         self.database.mend()
         self.cable.mend()
+        for line in self.sensors.values():
+            line.mend()
         for host in self.hosts:
             host.restart_seconds, host.disk_full_until = 0.1, 0
             if host.process:
@@ -101,6 +105,10 @@ class Bench:
             await asyncio.sleep(0.001)
             return task(*arguments)
 
+        def open_port(loop, make_listener, address, *_, **__):
+            lines = {TABLES[name]["port"]: line for name, line in self.sensors.items()}
+            return lines.get(address, self.cable).open(loop, make_listener)
+
         def host():
             return timeline.running.process.host
 
@@ -119,7 +127,7 @@ class Bench:
             patch.setattr(Pool, "run", lambda pool, *call, **_: in_thread(*call))
             patch.setattr(host_record, "read_file", lambda file: host().read_record())
             patch.setattr(host_record, "write_file", lambda file, data: host().write_record(data))
-            patch.setattr(serialx, "create_serial_connection", self.cable.open)
+            patch.setattr(serialx, "create_serial_connection", open_port)
             patch.setattr(log, "handlers", [_Log(timeline)])
             patch.setattr(log, "propagate", False)
             log.setLevel(logging.ERROR)

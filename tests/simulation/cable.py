@@ -28,12 +28,16 @@ class Cable:
         # When the port last became free to be opened.
         self.free_since = 0.0
         self.halted_at = -1.0
+        # A move was broken off, and nobody has had cause to clear the gripper since.
+        self.gripper_full = False
         # Told of ports that open, of commands that are written and of moves that begin.
         self.rules = None
         self._to_arm, self._to_host = deque(), deque()
         self.mend()
 
     def mend(self):
+        # Called with the tray as the next move ends.
+        self.after_next_move = None
         self.noisy_until = self.deaf_until = self.mute_until = 0
         self.plug_in()
 
@@ -61,7 +65,7 @@ class Cable:
         """`mishap` is a method of the arm, such as `jam`."""
         self._operate(getattr(self.arm, mishap))
 
-    async def open(self, loop, make_listener, *_, **__):
+    async def open(self, loop, make_listener):
         """Stands in for the serial library."""
         process = loop.process
         self.rules.tries_port(process)
@@ -80,6 +84,7 @@ class Cable:
         self.timeline.note(port.process.name, f"> {command}")
         self.rules.written(port, command)
         port.used = True
+        self.gripper_full &= command != "RESET"
         if command != "STATUS":
             port.last_order = command
         self._carry(data, self._to_arm, self.deaf_until)
@@ -113,10 +118,16 @@ class Cable:
 
     def _operate(self, operation):
         arm, now = self.arm, self.timeline.now
+        turned = len(arm.belt.moves)
         sent = arm.advance(now)
-        was, motions = arm.mode, len(arm.motions)
+        if len(arm.belt.moves) > turned and (mishap := self.after_next_move):
+            self.after_next_move = None
+            mishap(arm.belt.samples)
+        was, motions, pointings = arm.mode, len(arm.motions), len(arm.pointings)
         sent += operation(now)
-        if len(arm.motions) > motions:
+        if len(arm.pointings) > pointings:
+            self.rules.pointing_begins()
+        if len(arm.motions) > motions or len(arm.pointings) > pointings:
             self.timeline.after(arm.due() - now + 1e-9, self._operate, arm.advance)
             if arm.moving:
                 self.rules.move_begins(arm.record, arm.motions[-1])
@@ -135,6 +146,7 @@ class Cable:
         stretch = samples[a - 1 : b]
         shuffled = chance.sample(stretch, len(stretch))
         samples[a - 1 : b] = chance.choice((stretch, stretch[::-1], shuffled))
+        self.gripper_full = True
         self.timeline.reach("arm", "a move is broken off", f"and leaves {samples}")
 
 

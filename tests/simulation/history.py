@@ -3,13 +3,15 @@
 import random
 from dataclasses import replace
 
-from beltsort.jobs.model import State
+from beltsort.jobs.model import Phase, ReasonCode, State
 from tests.simulation.bench import LAYOUTS, Bench
 from tests.simulation.cable import SLOTS
 from tests.simulation.hosts import ARM
+from tests.simulation.sensors import GAP
 
 _TROUBLES = 6
 _CALM_SECONDS = 150
+_SENSORS = {(): 11, ("scanner",): 5, ("scanner", "gauge"): 2, ("gauge",): 2}
 
 
 def live(seed):
@@ -38,6 +40,7 @@ class History:
             driver="simulated" if draw.random() < 0.1 else "serial",
             auto_resume=draw.random() < 0.5,
             keeps_record=draw.random() < 0.7,
+            sensors=draw.choices(list(_SENSORS), _SENSORS.values())[0],
         )
         self.timeline, self.chance, self.people = bench.timeline, bench.chance, bench.people
         self.timeline.reach("bench", layout)
@@ -48,6 +51,8 @@ class History:
             self.stop_in_trouble, self.act_behind_a_frozen_host, self.disturb_record,
         )  # fmt: skip
         self._troubles = draw.sample(troubles, draw.randint(2, 6))
+        if bench.sensors:
+            self._troubles += draw.sample((self.slip, self.smudge, self.disturb_sensor) * 2, 3)
 
     def storm(self):
         chance = self.chance
@@ -55,7 +60,8 @@ class History:
             for _ in range(chance.choice((0, 1, 6, 6))):
                 # Most troubles matter most in the middle of a move.
                 self.help_along()
-                if self.bench.run(0.2 * chance.random(), lambda: self.bench.cable.arm.moving):
+                seconds = (0.6 if self.bench.sensors else 0.2) * chance.random()
+                if self.bench.run(seconds, lambda: self.bench.cable.arm.moving):
                     break
             self._let_time_pass()
             chance.choice(self._troubles)()
@@ -93,7 +99,11 @@ class History:
         elif job is None:
             unread = 5 * queue[0].certain
             [reading] = chance.choices((None, "right", "shuffled", "wrong"), (unread, 2, 2, 1))
+            if bench.arm.sees and chance.random() < 0.6:
+                reading = "unseen"
             people.start(host, queue[0], reading)
+        elif job.in_doubt and bench.arm.sees and job.id not in people.unreported:
+            self._help_an_arm_that_sees(host, job)
         elif job.in_doubt:
             if chance.random() < 0.15:
                 people.remove_sample(job)
@@ -107,6 +117,45 @@ class History:
             people.check(host, job)
         elif job.state is State.PAUSED and not bench.arm.resumes(job):
             people.act(host, job, "resume")
+
+    def _help_an_arm_that_sees(self, host, job):
+        if self.chance.random() < (0.5 if job.cause is ReasonCode.BELT_MISMATCH else 0.1):
+            self.people.resolve(host, job, "ids")
+        elif job.phase is Phase.MISREAD and job.failed_positions and self.chance.random() < 0.8:
+            self.people.check_failed_positions(host, job)
+        else:
+            self.people.act(host, job, "resume")
+
+    def slip(self):
+        """A move leaves two samples swapped, or drops one, and nobody notices."""
+        people, chance = self.people, self.chance
+
+        def befall(tray):
+            a, b = chance.sample(range(len(tray)), 2)
+            if len(set(tray) - {GAP}) > 3 and chance.random() < 0.35:
+                tray[a] = GAP
+                self.timeline.reach("arm", "a sample is dropped", f"from {tray}")
+            else:
+                tray[a], tray[b] = tray[b], tray[a]
+                self.timeline.reach("arm", "two samples slip", f"to {tray}")
+            people.unseen.update(job for job, its in people.trays.items() if its is tray)
+
+        self.bench.cable.after_next_move = befall
+
+    def smudge(self):
+        if job := self.bench.holder:
+            self.people.smudged.add(self.chance.choice(self.people.trays[job.id]))
+
+    def disturb_sensor(self):
+        line, seconds = self.chance.choice(list(self.bench.sensors.values())), self._seconds()
+        fault = self.chance.choice(("late", "late", "lossy", "unplugged", "misreading"))
+        self.timeline.reach(line.name, f"a sensor is {fault}", f"for {seconds:.2f} s")
+        if fault == "misreading":
+            line.misread_in = self.chance.randrange(2 * SLOTS)
+        elif fault == "unplugged":
+            line.unplug(seconds)
+        else:
+            setattr(line, f"{fault}_until", self.timeline.now + 2 * seconds)
 
     def act_at_random(self):
         people, chance, host = self.people, self.chance, self._host()

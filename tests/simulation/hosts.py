@@ -7,13 +7,14 @@ import traceback
 from dataclasses import dataclass, replace
 from pathlib import Path
 
-from beltsort.drivers import Recall
+from beltsort.drivers import Recall, SensorOffline
 from beltsort.drivers.serial.driver import SerialDriver, SerialOptions
 from beltsort.drivers.simulated import SimulatedDriver, SimulatedOptions
 from beltsort.service.service import Service
 from beltsort.store import StoreUnavailable
 from tests.simulation.cable import ADDRESS, SLOTS
 from tests.simulation.database import SimulatedStore
+from tests.simulation.sensors import TABLES
 from tests.simulation.timeline import Loop
 
 ARM = "arm"
@@ -45,12 +46,14 @@ class Configuration:
     driver: str = "serial"
     auto_resume: bool = False
     keeps_record: bool = True
+    sensors: tuple = ()
 
     def build(self):
         options = {"auto_resume": self.auto_resume, "move_timeout_seconds": 20}
         if self.driver == "simulated":
             return SimulatedDriver(ARM, SimulatedOptions(move_seconds=0.2, slots=SLOTS, **options))
         kind = SerialDriver if self.keeps_record else ForgetfulDriver
+        options |= {name: TABLES[name] for name in self.sensors}
         return kind(ARM, SerialOptions(port=ADDRESS, **options))
 
 
@@ -130,6 +133,9 @@ class Process:
         self.leaving.set()
 
     def report(self, error):
+        if isinstance(error, SensorOffline):
+            # Each sensor is asked in a task of its own, whose caller takes this up.
+            return
         words = "".join(traceback.format_exception(error))
         self.timeline.require(self.ended, "no exceptions", f"{self.name} raised\n{words}")
 

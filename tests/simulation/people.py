@@ -19,6 +19,7 @@ from beltsort.views.status import render
 from tests.simulation.cable import SLOTS
 from tests.simulation.hosts import ARM
 from tests.simulation.rules import PERMIT_SECONDS
+from tests.simulation.sensors import GAP
 
 
 @dataclass(eq=False)
@@ -53,6 +54,10 @@ class People:
         self.sort_keys = {}
         # The jobs whose tray was changed by hand, which the service has not been told yet.
         self.unreported = set()
+        # The jobs whose tray is not as the service has it, which only a reading can show.
+        self.unseen = set()
+        # The ids whose labels the arm can't read.
+        self.smudged = set()
         self._at_belt = None
         self._ids = {}
 
@@ -79,7 +84,10 @@ class People:
 
     def submit(self, host, heights=None):
         chance = self.chance
-        heights = heights or [chance.randint(1, 6) for _ in range(chance.randint(5, SLOTS))]
+        count = chance.randint(5, SLOTS)
+        # A gauge alone can't tell equal heights apart, so no rule could hold it to their order.
+        draw = chance.sample if self.bench.configuration.sensors == ("gauge",) else chance.choices
+        heights = heights or draw(range(1, SLOTS + 1), k=count)
         samples = []
         for height in heights:
             id = f"s{len(self.sort_keys)}"
@@ -98,6 +106,9 @@ class People:
         def call(service, actor, arrival):
             return service.control.act(job.id, Trigger(action), actor, None, arrival)
 
+        # Its reason says to see that the gripper is empty, even if the arm is not stopped.
+        if action == "resume" and job.phase is Phase.BELT_UNKNOWN and not self._load(job):
+            return None
         request = self._send(host, action, call)
         self._at_belt = request if action == "resume" else self._at_belt
         return request
@@ -137,12 +148,20 @@ class People:
         return self._send(host, "force" if force else "reset", call, name, insists=force, saw=saw)
 
     def start(self, host, job, reading=None):
-        """Load the job's tray, and start it with no reading, or a right, wrong or shuffled one."""
+        """Load the job's tray, and start it with no reading, or a right, wrong or shuffled one.
+
+        An `unseen` tray is shuffled, and left to the arm to read.
+        """
         if self.bench.holder or not self._load(job):
             return None
         tray = self.trays[job.id]
         tray[:] = self.shown(job)
-        if reading == "shuffled":
+        self.unseen.discard(job.id)
+        if reading == "unseen":
+            self.chance.shuffle(tray)
+            self.unseen.add(job.id)
+            reading = None
+        elif reading == "shuffled":
             self.chance.shuffle(tray)
         elif reading == "wrong":
             tray.append(tray.pop(0))
@@ -166,6 +185,7 @@ class People:
     def remove_sample(self, job):
         if job.in_doubt and len(self.trays[job.id]) > 2 and self._load(job):
             gone = self.trays[job.id].pop(self.chance.randrange(len(self.trays[job.id])))
+            self.unreported.add(job.id)
             self.bench.timeline.reach("person", "a sample is removed", gone)
 
     def check(self, host, job, *, whole_belt=True):
@@ -175,7 +195,19 @@ class People:
         first = 0 if whole_belt else self.chance.randrange(len(tray))
         end = len(tray) if whole_belt else self.chance.randint(first + 1, len(tray))
         body = {"ids": tray[first:end], "from": first + 1}
+        if whole_belt:
+            body["empty"] = list(range(len(tray) + 1, job.sample_count + 2))
         return self._tell(host, "check", "check", job, body, whole_belt=whole_belt)
+
+    def check_failed_positions(self, host, job):
+        first, last = job.failed_positions[0]
+        if not self._load(job):
+            return None
+        tray = self.trays[job.id]
+        body = {"empty": [at for at in range(first, last + 1) if at > len(tray)]}
+        if ids := tray[first - 1 : last]:
+            body |= {"ids": ids, "from": first}
+        return self._tell(host, "check", "check", job, body, whole_belt=False)
 
     def resolve(self, host, job, form="ids"):
         """By `outcome` only where the belt lies as before the move or as after it."""
@@ -206,6 +238,10 @@ class People:
                 return False
             bench.cable.arm.belt.samples = tray
             bench.timeline.note("person", f"loads the tray of job {job.seq}")
+        if GAP in tray:
+            tray[:] = [id for id in tray if id != GAP]
+            self.unreported.add(job.id)
+        bench.cable.gripper_full = False
         return True
 
     def _tell(self, host, action, route, job, body, *, whole_belt, guarded=True):

@@ -1,6 +1,6 @@
 """The promises, judged by what people asked, what was stored and what the arm was sent.
 
-Rules 1 to 6 are those of docs/architecture.md. Those with names are the ways in which a stop or a
+Rules 1 to 7 are those of docs/architecture.md. Those with names are the ways in which a stop or a
 change of driver could fail. Nothing here reads the state of a runner.
 """
 
@@ -16,6 +16,8 @@ NOTHING_UNASKED = "rule 3, nothing moves unasked"
 STOP_GETS_THROUGH = "rule 4, a stop gets through"
 ONE_RUNNER = "rule 5, one runner for an arm"
 STORED = "rule 6, acknowledged means stored"
+VERIFIED = "rule 7, verified means right"
+EMPTY_GRIPPER = "the arm points with an empty gripper"
 OLDER_STOPS_ONLY = "a reset releases only older stops"
 SEEN_STOPS_ONLY = "a reset lifts only what its sender saw"
 PERMIT_EXPIRES = "permission to move expires"
@@ -31,6 +33,7 @@ RESET_SECONDS = 5
 # Longer than the longest wait between two tries at opening the port.
 _REOPEN_SECONDS = 3.5
 _AT_ONCE = 0.01
+_MOTIONS = ("HOME", "POINT", "REVERSE")
 _BELT_AT_REST = (Phase.CHECKING, Phase.HOMING, Phase.BEGINNING, Phase.PARKING)
 
 
@@ -91,7 +94,7 @@ class Rules:
     def written(self, port, command):
         word, *fields = command.split()
         self.stops.written(port, word)
-        if word not in ("HOME", "REVERSE"):
+        if word not in _MOTIONS:
             return
         now, arm = self.timeline.now, self.bench.cable.arm
         deposed_at = self._deposed_at.get(port.process, math.inf)
@@ -106,11 +109,18 @@ class Rules:
             same = (arm.record.run, arm.record.move) == (run, number)
             self.require(same or not arm.moving, ONE_RUNNER, "another move is under way")
 
+    def pointing_begins(self):
+        self.timeline.reached["the arm points"] += 1
+        self.require(not self.bench.cable.gripper_full, EMPTY_GRIPPER, "it was never cleared")
+
     def move_begins(self, record, ends):
         self.timeline.reached["a move begins"] += 1
         lying = self.bench.cable.arm.belt.samples
         meant = self._next_moves.get((record.run[:RUN_DIGITS], record.move))
-        self.require(meant == (ends, lying), NEVER_GUESSED, f"{ends} on {lying}, not {meant}")
+        unseen = any(self.bench.people.trays[job] is lying for job in self.bench.people.unseen)
+        self.require(
+            unseen or meant == (ends, lying), NEVER_GUESSED, f"{ends} on {lying}, not {meant}"
+        )
 
     def _committed(self, process, before, writer):
         arm, old_arm, requests = writer.arm(ARM), before.arms[ARM], self.bench.people.requests
@@ -174,13 +184,22 @@ class Rules:
             self.timeline.reached["a job is planned anew for a shorter reach"] += 1
         if job.started_at is None:
             return
+        if old.phase is Phase.READING and job.phase in (Phase.BEGINNING, Phase.PARKING):
+            self._vouched[job.id] = self._driver
+            people.unseen.discard(job.id)
+        if action == "resolve" and request.whole_belt:
+            people.unseen.discard(job.id)
+        if job.verified == "end" and old.verified != "end":
+            self.timeline.reached["a job is verified"] += 1
+            tray, right = people.trays[job.id], sorted(people.shown(job), key=people.sort_keys.get)
+            self.require(tray == right, VERIFIED, f"the belt is {tray}, not {right}")
         if action == "start" or (action == "resolve" and request.whole_belt):
             self._vouched[job.id] = self._driver
         if action == "resolve" or (action == "check" and request.whole_belt):
             people.unreported.discard(job.id)
         if action in ("pause", "cancel") and old.state in HOLDING:
             self._call_off(job)
-        if job.certain or job.state is State.RUNNING:
+        if job.certain or (job.state is State.RUNNING and not job.doubted):
             vouched = self._vouched[job.id] == self._driver or old.state.final
             self.require(vouched, CHANGED_DRIVER, f"job {job.seq} was not for this kind of arm")
         if job.state is State.RUNNING and old.state is not State.RUNNING:
@@ -222,9 +241,10 @@ class Rules:
                 self.require(lying == shown, NEVER_GUESSED, f"the simulator has {lying}")
             return
         moving = arm.moving and arm.belt.samples is tray
+        unknown = job.id in people.unreported | people.unseen or job.doubted or job.failed_positions
         if job.phase is Phase.IN_DOUBT:
             self.require(not moving, NEVER_GUESSED, "a person is asked about a moving belt")
-        elif (job.certain or job.phase in _BELT_AT_REST) and job.id not in people.unreported:
+        elif (job.certain or job.phase in _BELT_AT_REST) and not unknown:
             self.require(not moving, NEVER_GUESSED, "the belt is called certain while it moves")
             self.require(tray == shown, NEVER_GUESSED, f"the belt is {tray}, not {shown}")
 
@@ -305,7 +325,7 @@ class StopRules:
         elif not port.used:
             stopped = own or self._inherited_by is process
             self.require(not stopped, STOP_FIRST, f"{word} came first on a stopped arm")
-        if word in ("HOME", "REVERSE"):
+        if word in _MOTIONS:
             self.require(not own, STOP_GETS_THROUGH, f"{word} came after a stop")
             in_time = now < self._stored_since + PERMIT_SECONDS
             self.require(in_time, PERMIT_EXPIRES, f"{word} came long after a stop was stored")

@@ -18,6 +18,7 @@ class Tables:
     jobs: dict = field(default_factory=dict)
     batches: dict = field(default_factory=dict)
     plans: dict = field(default_factory=dict)
+    readings: dict = field(default_factory=dict)
     marks: dict = field(default_factory=dict)
     event_count: int = 0
     restored: bool = False
@@ -79,6 +80,10 @@ class Transaction(Writer):
     def plan(self, job):
         return self.tables.plans[job.id]
 
+    def readings_of_this_belt(self, job):
+        readings = self.tables.readings.values()
+        return [r for r in readings if (r.job_seq, r.moves_done) == (job.seq, job.moves_done)]
+
     def lock_arm(self, name):
         return self.arm(name)
 
@@ -101,6 +106,8 @@ class Transaction(Writer):
             self.changed_arms.add(job.arm)
             if change.plan:
                 self._put("plans", job.id, change.plan)
+        if change.reading:
+            self._put("readings", len(self.tables.readings), change.reading)
         self.logged += change.events
         if change.events:
             count = self.tables.event_count + len(change.events)

@@ -13,6 +13,7 @@ from beltsort.runner.arm_runner import ArmRunner
 from beltsort.runner.link import Link
 from beltsort.runner.stop_keeper import StopKeeper
 from beltsort.store import StoreUnavailable
+from beltsort.work import sightings
 from tests.simulation import rules
 from tests.simulation.database import FileClaim, SimulatedStore
 from tests.simulation.history import live
@@ -92,6 +93,34 @@ def a_restore_goes_unnoticed(patch):
     patch(restores, "reason_to_distrust", lambda *given: None)
 
 
+def the_last_reading_is_not_looked_at(patch):
+    recognize = sightings.recognize
+
+    def as_expected(slots, samples, expected, *rest):
+        found = recognize(slots, samples, expected, *rest)
+        origins = dict(enumerate(expected, 1))
+        return replace(found, differing=[], origins=origins) if len(found.differing) == 2 else found
+
+    patch(sightings, "recognize", as_expected)
+    patch(rules, "_BELT_AT_REST", ())
+
+
+def an_unread_position_is_filled_in(patch):
+    recognize = sightings.recognize
+
+    def by_elimination(*given):
+        found = recognize(*given)
+        filled = dict(zip(found.unread, found.missing, strict=False))
+        return (
+            replace(found, unread=[], origins=found.origins | filled)
+            if len(filled) == len(found.unread)
+            else found
+        )
+
+    patch(sightings, "recognize", by_elimination)
+    patch(rules, "_BELT_AT_REST", ())
+
+
 def a_move_is_not_committed(patch):
     patch(Transaction, "advance", lambda writer, job: True)
 
@@ -134,6 +163,8 @@ FAULTS = {
     a_simulator_starts_any_job: rules.CHANGED_DRIVER,
     the_runner_guesses: rules.NEVER_GUESSED,
     a_restore_goes_unnoticed: rules.NEVER_GUESSED,
+    the_last_reading_is_not_looked_at: rules.VERIFIED,
+    an_unread_position_is_filled_in: rules.VERIFIED,
     a_move_is_not_committed: rules.WRITTEN_FIRST,
     any_interrupted_job_goes_on: rules.NOTHING_UNASKED,
     a_stop_waits_for_the_move_to_end: rules.STOP_GETS_THROUGH,
