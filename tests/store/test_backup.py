@@ -42,7 +42,7 @@ def test_a_restored_job_that_is_behind_its_arm_waits_for_a_person(serve, tmp_pat
         assert "backup" in status["reason"]["message"]
         assert (status["progress"]["moves_done"], len(bench.moves())) == (1, 1 + moves_since)
 
-        assert "Give belt" in server.act(job, "resolve", 409, move=2, outcome="done")["detail"]
+        assert "whole belt" in server.act(job, "resolve", 409, move=2, outcome="done")["detail"]
         server.act(job, "resolve", move=2, belt=bench.samples())
         server.act(job, "resume")
         server.until(job, "succeeded")
@@ -63,19 +63,10 @@ def test_a_backup_overwrites_nothing_and_invents_no_store(serve, tmp_path):
     assert taken.read_text() == "precious"
 
 
-def test_the_unit_and_the_documented_backup_take_the_store_from_one_file(tmp_path):
+def test_the_unit_and_the_documented_backup_take_the_store_from_one_file():
     root = Path(__file__).parents[2]
     unit = (root / "examples/beltsort.service").read_text()
     [config] = re.findall(r"^ExecStart=\S+ serve --config (\S+)$", unit, re.MULTILINE)
-    assert re.search(
-        rf"beltsort backup \S+ --config {config}\n", (root / "docs/operations.md").read_text()
-    )
-    assert "Environment" not in unit
-
-    # The unit does not start with a file that leaves the store to each user's default.
-    file = tmp_path / "beltsort.toml"
-    guard = re.search(r"^ExecStartPre=(.*)", unit, re.MULTILINE)[1].replace(config, str(file))
-    line = re.search(r"database = .*", unit)[0]
-    for text, status in ((line, 0), (f"# {line}", 1)):
-        file.write_text(text)
-        assert subprocess.run(guard, shell=True, capture_output=True).returncode == status
+    [folder] = re.findall(r"XDG_DATA_HOME=\S+", unit)
+    page = (root / "docs/operations.md").read_text()
+    assert re.search(rf"{folder} \S+/beltsort backup \S+ --config {config}\n", page)

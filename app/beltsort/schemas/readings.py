@@ -87,7 +87,7 @@ class StoredReading(Model):
 
     at: datetime
     actor: str
-    """The token's name, `local`, or `arm` for the arm's own sensors."""
+    """The token's name, `local`, or `the arm` for its own sensors."""
     action: str
     """What it came with, such as `start`, `check`, `resume` or `resolve`."""
     moves_done: int
