@@ -56,20 +56,15 @@ function changed(problem = "") {
 }
 
 async function plan(upload, signal) {
-  function planWith(changes) {
-    const query = {
-      ...upload.query,
-      ...strategyQuery(upload.strategy),
-      ...changes,
-      with_heights: true,
-    };
+  function planWith(strategy) {
+    const query = { ...upload.query, ...strategyQuery(strategy), with_heights: true };
     const options = { method: "POST", lane: BULK, signal, read: readOutline };
     return signal.aborted
       ? Promise.reject(signal.reason)
       : request("v1/plans", { ...options, body: upload.body, query });
   }
   try {
-    const answer = await planWith({});
+    const answer = await planWith(upload.strategy);
     if (signal.aborted) return;
     previewed = upload;
     preview.show(answer, { arm: armNamed(upload.query.arm), planWith });

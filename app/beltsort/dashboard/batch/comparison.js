@@ -23,7 +23,7 @@ export class Comparison {
     h("div.buttons", {}, this.#more),
   );
 
-  // `planWith` gives the same batch's plan with some other options.
+  // `planWith` gives the same batch's plan for another strategy.
   show(plan, { arm, planWith }) {
     const used = strategyOf(plan);
     const strategies = Object.keys(STRATEGIES).filter((name) => name !== "seconds" || arm?.timing);
@@ -34,22 +34,14 @@ export class Comparison {
       return others.get(strategy);
     });
     fill(this.#rows, rows);
-    setNote(this.#saving, "");
+    setNote(this.#saving, plan.strict && savingOf(plan));
     setShown(this.#more, true);
 
     this.#planOthers = async () => {
       setShown(this.#more, false);
       for (const line of others.values()) line.cells[1].textContent = "planning…";
-      if (plan.tie_within != null) {
-        const strict = await planWith({ tie_within: null }).catch(() => null);
-        if (strict && rows[0].isConnected) setNote(this.#saving, savingOf(plan, strict));
-      }
       for (const [strategy, line] of others) {
-        const cells = await planWith({
-          strategy: null,
-          minimize: null,
-          ...strategyQuery(strategy),
-        }).then(
+        const cells = await planWith(strategy).then(
           (other) =>
             strategyOf(other) === strategy ? figures(other) : ["too large to search", "–"],
           ({ code }) => [code === "out_of_reach" ? "beyond the reach" : "not planned", "–"],
@@ -61,12 +53,15 @@ export class Comparison {
   }
 }
 
-function savingOf(plan, strict) {
-  const cost = ({ moveCount: moves, estimated_seconds: seconds }) =>
-    seconds >= 1 ? `${duration(seconds)} (${counted(moves, "move")})` : counted(moves, "move");
-  const within = `Within ${plan.tie_within} ${plan.source?.unit ?? ""}`.trim();
-  const same = cost(plan) === cost(strict);
-  return `${within}: ${cost(plan)}${same ? ", as in strict order" : ` instead of ${cost(strict)}`}.`;
+function savingOf({ tie_within: within, source, moveCount, estimated_seconds: seconds, strict }) {
+  const cost = (moves, time) =>
+    time >= 1 ? `${duration(time)} (${counted(moves, "move")})` : counted(moves, "move");
+  const [own, other] = [
+    cost(moveCount, seconds),
+    cost(strict.move_count, strict.estimated_seconds),
+  ];
+  const saving = own === other ? ", as in strict order" : ` instead of ${other}`;
+  return `Within ${within}${source?.unit ? ` ${source.unit}` : ""}: ${own}${saving}.`;
 }
 
 const figures = ({ moveCount, estimated_seconds: seconds }) => [

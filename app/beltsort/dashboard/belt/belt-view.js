@@ -78,12 +78,15 @@ export class BeltView {
     const {
       moves_done: done,
       moves_total: total,
-      current_move: move,
+      current_move: next,
+      reading,
       eta_seconds: eta,
     } = job.progress;
     const failed = job.failed_positions.length > 0;
     const certain = job.certain || job.state === "running";
     const doubt = !certain && (!failed || job.reason?.code === "move_in_doubt");
+    // The next move depends on what the arm reads, or on how a failed check is put right.
+    const move = reading || (failed && !doubt) ? null : next;
     const behind = done !== this.job.progress.moves_done || job.state !== this.job.state;
     const turning = this.live && this.moving && !behind && move && job.state === "running";
     const verb = doubt
@@ -108,6 +111,8 @@ export class BeltView {
       caption = job.verified === "end" ? "Sorted." : "As it should lie now.";
     if (!job.started_at)
       caption = job.finished_at ? "The batch as submitted." : "The batch to load.";
+    if (reading) caption = "As it should lie. The arm is reading it.";
+    if (!samples.heights.some(Boolean)) caption = "These positions are not measured yet.";
     if (job.keep?.length) caption += " ◆ ends where it began.";
     const fault = job.reason?.code === "unreadable" ? "could not be read" : "differs from this";
     if (failed) caption = `The belt ${fault} at ${positionsInWords(job.failed_positions)}.`;
@@ -129,7 +134,7 @@ export class BeltView {
     const picture = `${done} ${description}`;
     if (turn || picture !== this.#picture) this.#chart.show(scene, description);
     this.#picture = picture;
-    this.element.classList.toggle("behind", behind || (!certain && !move));
+    this.element.classList.toggle("behind", behind || (!certain && !move && !failed));
     setText(this.#caption, caption);
   }
 

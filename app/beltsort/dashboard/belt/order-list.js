@@ -6,7 +6,7 @@ import { number, stretch } from "../parts/words.js";
 const PAGE = 200;
 
 export const sampleName = ({ ids, origins, heights }, index) =>
-  ids[index] || (heights[index] ? `#${origins[index]}` : `empty slot #${origins[index]}`);
+  ids[index] || `#${origins[index]}${heights[index] ? "" : ", no sample"}`;
 
 export function positionCell(position, name, detail) {
   const parts = [h("span.place", {}, number(position)), h("bdi", {}, name)];

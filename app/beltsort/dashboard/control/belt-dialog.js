@@ -133,7 +133,8 @@ export class BeltDialog {
 
   // Returns false if the dialog has no use for a code now.
   takeScan(code) {
-    if (!hasIds(this.seen.samples)) return false;
+    const { samples, job } = this.seen;
+    if (!hasIds(samples) && !job.reason?.params.measuring) return false;
     this.scanner.take(code);
     return true;
   }

@@ -90,7 +90,6 @@ export class Scanner {
     );
     // A rack's file begins at its first well.
     setShown(this.#load, this.#task.first === 1);
-    setShown(this.#empty, end > order.length || samples.heights.includes(""));
     this.#set(scans, { kept: kept && scans.length > 0 });
   }
 
@@ -263,7 +262,8 @@ export class Scanner {
   #faultAt(position) {
     const fault = this.#faults.get(position);
     if (!fault) return null;
-    const should = this.#task.anyOrder ? "not in this batch" : `should be ${this.#hint(position)}`;
+    const hint = this.#hint(position);
+    const should = hint ? `should be ${hint}` : "not in this batch";
     return `${FAULTS[fault.kind] ?? should}${fault.note ? ` (${fault.note})` : ""}`;
   }
 
@@ -271,7 +271,10 @@ export class Scanner {
     const { seen, orders, anyOrder } = this.#task;
     if (position > seen.order.length) return "empty?";
     const names = orders.map((order) => sampleName(seen.samples, order[position - 1]));
-    return anyOrder ? "" : [...new Set(names)].join(" or ");
+    // An arm that could not read a position does not know yet in which order the samples lie.
+    return anyOrder || seen.job.reason?.code === "unreadable"
+      ? ""
+      : [...new Set(names)].join(" or ");
   }
 
   #cell(position, next) {
@@ -290,7 +293,9 @@ export class Scanner {
 function readingOf(scans, from) {
   const where = (mark) => scans.flatMap((scan, index) => (scan === mark ? [from + index] : []));
   const ids = scans.map((scan) => (typeof scan === "number" ? null : scan));
-  return { ids, from, empty: where(EMPTY), unread: where(UNREAD) };
+  const [empty, unread] = [where(EMPTY), where(UNREAD)];
+  // A batch with no ids takes a reading that says only which slots are empty.
+  return empty.length && empty.length === ids.length ? { empty } : { ids, from, empty, unread };
 }
 
 function scansOf({ ids, from, empty, unread }) {

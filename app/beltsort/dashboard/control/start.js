@@ -83,7 +83,8 @@ class StartDialog extends BeltDialog {
     const mustScan = !job.actions.includes("start") || job.reason?.params.needs_reading;
     const scanned = this.scanner.scans.length > 0 || this.#anyOrder.checked;
     const sees = arm?.sensors?.length > 0 && !mustScan && !scanned;
-    const load = continues ? "Leave the samples as the last job left them." : howToLoad(job);
+    const free = sees && arm.sensors.includes("scanner");
+    const load = continues ? "Leave the samples as the last job left them." : howToLoad(job, free);
     const scan = mustScan ? "Then scan every position." : "Scan it to be sure that it is right.";
     const then = sees ? "The arm reads the belt first, and again at the end." : scan;
     setText(this.#task, sees || hasIds(samples) ? `${load} ${then}` : load);
@@ -113,7 +114,8 @@ class StartDialog extends BeltDialog {
   }
 }
 
-function howToLoad({ from_job: earlier }) {
+function howToLoad({ from_job: earlier }, anyOrder) {
+  if (anyOrder) return "Load the batch from position 1 on, in any order.";
   const order = earlier ? ", as the earlier job left it and NOT in its first order" : "";
   return `Load the batch from position 1 on${order}.`;
 }

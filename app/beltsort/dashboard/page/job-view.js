@@ -57,7 +57,7 @@ export class JobView {
     this.#name.title = jobName(job);
     setText(this.#size, counted(job.sample_count, "sample"));
     this.#chip.show(jobState(job), live);
-    this.belt.show(job, live, arm?.state === "busy" && !job.reason && !reading);
+    this.belt.show(job, live, arm?.state === "busy" && !job.reason);
     this.#bar.value = percent;
     setText(this.#percent, `${Math.floor(percent)}%`);
     const when = job.restored ? " at the backup" : "";

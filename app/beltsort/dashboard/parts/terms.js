@@ -69,8 +69,9 @@ export const hasTwoOutcomes = ({ reason }) =>
   reason?.code === "move_in_doubt" && !reason.params.whole_belt;
 
 // The API calls an arm busy whenever a job has it, and stopped before it has confirmed that.
-export function armState({ state, stopped, job }) {
+export function armState({ state, stopped, job, reason }) {
   if (stopped) return !stopped.confirmed ? "unconfirmed" : stopped.locked ? "locked" : "stopped";
+  if (reason?.code === "sensor_offline") return reason.code;
   return state === "busy" && job && job.state !== "running" ? job.state : state;
 }
 
