@@ -190,3 +190,17 @@ def test_a_rack_scanners_file_is_asked_about_and_answered(at_lab, batch):
     at_lab("jobs", "cancel", job)
     assert "--well-order" in asked
     assert (answered["matches"], answered["complete"]) == (True, True)
+
+
+def test_a_failed_final_check_is_no_plain_success(bench, at_bench, tray):
+    job = at_bench("submit", tray, "--start", "--watch", "--json").json["id"]
+    assert "not verified" in at_bench("jobs", "watch", job).err
+    scan = scan_of(bench.samples()) + b"stray\n"
+    at_bench("jobs", "check", job, "--scan", "-", "--dry-run", stdin=scan, status=1)
+    at_bench("jobs", "watch", job)
+    at_bench("jobs", "check", job, "--scan", "-", stdin=scan, status=1)
+    assert "CHECK FAILED" in at_bench("jobs", "watch", job, status=1).out
+    assert "CHECK FAILED" in at_bench("jobs", "list", "--verified", "failed", "-q", job[:6]).out
+    at_bench("jobs", "check", job, "--empty", "7")
+    assert "is right" in at_bench("jobs", "watch", job).err
+    assert "Position 7 has 'stray'" in at_bench("jobs", "readings", job).out
