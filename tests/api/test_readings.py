@@ -175,6 +175,7 @@ def test_a_jam_is_recovered_from_by_scanning_alone(server, bench, outcome):
     whole = server.act(job, "check", ids=scan(bench))
     assert (part["fits"], whole["fits"], whole["matches"]) == (None, outcome, bool(outcome))
     assert server.status(job)["state"] == "needs_attention"
+    assert server.status(job)["verified"] == ("none" if outcome else "failed")
     server.act(
         job, "resolve", move=3, **({"outcome": outcome} if outcome else {"ids": scan(bench)})
     )
@@ -341,6 +342,8 @@ def test_an_outcome_neither_clears_a_failed_check_nor_contradicts_a_passed_one(s
     server.post("/v1/arms/bench/reset")
     lay(bench, range(1, 13))
     assert server.act(job, "check", ids=scan(bench))["fits"] == "not_done"
+    # The first move had begun, so this says nothing of the belt before it.
+    assert server.status(job)["verified"] == "none"
     refused(send(server, job, "resolve", move=1, outcome="done"), 409, "wrong_state", "not done")
     lay(bench, [*range(1, 11), 12, 11])
     assert not server.act(job, "check", ids=scan(bench))["matches"]

@@ -8,7 +8,7 @@ from beltsort.api.app import create_routes
 from beltsort.api.guards import action_of
 from beltsort.errors import Refusal
 from beltsort.jobs.actions import ACTIONS, permit, possible_actions, require
-from beltsort.jobs.model import STATE_OF, Actor
+from beltsort.jobs.model import STATE_OF, Actor, Phase
 from beltsort.jobs.reasons import job_wait
 from beltsort.jobs.roles import ROLES, role_may
 from tests.jobs.test_lifecycle import views
@@ -43,7 +43,7 @@ def test_the_manual_has_the_table():
     rows = []
     for name, action in ACTIONS.items():
         least = next(role for role in ROLES if role_may(role, name))
-        states = dict.fromkeys(STATE_OF[phase] for phase in action.phases)
+        states = dict.fromkeys(STATE_OF[phase] for phase in Phase if phase in action.phases)
         when = "any" if len(states) == len(set(STATE_OF.values())) else ", ".join(states)
         rows.append(f"| `{name}` | {least} | {when} |\n".replace("|  |", "| |"))
     assert "".join(rows) in (Path(__file__).parents[2] / "docs/access.md").read_text(), "".join(

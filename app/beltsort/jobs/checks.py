@@ -102,7 +102,7 @@ def checked(job: Job, arm: Arm, seen: Comparison, actor: Actor, now: str) -> tup
         foreign_ids=seen.details["foreign_ids"][:_MISMATCHES_IN_AN_EVENT] if failed else [],
         missing_ids=seen.details["missing_ids"][:_MISMATCHES_IN_AN_EVENT] if failed else [],
     )
-    if not job.moves_done:
+    if not (job.moves_done or job.in_doubt):
         check = replace(check, read_at_start=check.proves(job.sample_count))
     job = replace(job, failed_positions=failed, checked=check)
     if seen.matches and seen.complete and not seen.too_wide:

@@ -53,6 +53,7 @@ class Stops:
 
         The stop does not wait for a body that is late. That is added as a second stop.
         """
+        permit(actor, "stop")
         reading, late = asyncio.ensure_future(body), False
 
         async def details(seconds: float) -> tuple[Actor, bool]:
