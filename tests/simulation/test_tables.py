@@ -20,6 +20,8 @@ from tests.simulation.tables import Tables, Transaction
 ARM = Arm(name="arm", setup=ArmSetup(driver="simulated", hardware=False))
 STOP = folded(None, stop_order(StopCause.BY_REQUEST, "Stopped."))
 
+CANCELLED = {"phase": Phase.CANCELLED, "finished_at": "2026-03-19T09:30:00.000000Z"}
+
 
 def planned(heights):
     return batches.plan_job(Upload(b'{"heights": %b}' % heights), {"arm": ARM}, False).job
@@ -74,10 +76,10 @@ SCRIPT = (
     advance(),
     change("d", phase=Phase.AWAITING_RECORD, requested=None),
     advance(),
-    change("d", planned(b"[2, 1]").plan.packed, phase=Phase.CANCELLED, plan_revision=1),
+    change("d", planned(b"[2, 1]").plan.packed, plan_revision=1, **CANCELLED),
     lambda writer: writer.distrust_other_jobs(writer.arm("arm")),
     add("e", from_job="d"),
-    change("e", phase=Phase.CANCELLED),
+    change("e", **CANCELLED),
     change("e", moves_done=1),
     change("e", moves_done=0, plan_revision=1),
 )

@@ -111,7 +111,7 @@ def _comparable(reading: Reading, samples: Samples) -> dict[int, Slot]:
     if samples.has_ids or reading.ids is None:
         return slots
     if reading.heights is None:
-        samples.require_ids("Send their heights instead.")
+        samples.require_ids("Give their heights, or resolve the job by origin.")
     return {
         at: Slot("unread") if slot.id and not slot.height else slot._replace(id=None)
         for at, slot in slots.items()
