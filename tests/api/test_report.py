@@ -112,6 +112,23 @@ def test_what_an_arm_measured_and_verified_by_itself_is_reported_and_counted(ser
     assert server.get("/v1/stats")["items"][-1]["verified"] == 1
 
 
+def test_the_goal_empty_slots_and_a_gap_left_by_a_removed_sample(serve):
+    server = serve(simulator(jam_at_move=1))
+    job = server.submit([3, None, 4, 5, 1, 6], descending=True, tie_within=0, keep=[1])
+    server.until(job, "needs_attention")
+    server.post("/v1/arms/sim/reset")
+    server.act(job, "resolve", move=1, belt=[1, 2, None, 4, 5, 6], removed=[3])
+    server.act(job, "resume")
+    server.until(job, "succeeded")
+    report, page = report_of(server, job)
+    assert "1 sample was removed" in report["verdict"]
+    goal = " ".join(page.find("dt", string="Goal").find_next("dd").text.split())
+    assert goal.startswith("Tallest first. Equal heights may lie in any order. The samples at")
+    rows = [[cell.text for cell in row("td")] for row in page("table")[-1]("tr")[1:]]
+    assert [row[3] for row in rows[:-1]] == ["3", "empty", "4", "5", "1", "6"]
+    assert [row[-1] for row in rows] == ["3", "6", "5", "1", "empty", "empty", "4"]
+
+
 @pytest.mark.parametrize("revision", ["0001", "0002"])
 def test_a_job_of_an_older_store_gets_what_is_known(tmp_path, revision):
     (tmp_path / "old").mkdir()

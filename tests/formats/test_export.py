@@ -19,6 +19,7 @@ def test_escaping_runs_no_formula_and_can_be_undone_exactly(text):
 def test_our_own_csv_reads_back_to_the_same_samples(serve):
     ids = ["-80C-3", "+A1", "=1+1", "@x", "'-80", "it's", "a;-b", "007", "1e5", 'Ž,"3"', None]
     samples = [{"id": id, "height": 1.125 + number} for number, id in enumerate(ids)]
+    samples.insert(2, None)
     server = serve()
     job = server.post("/v1/jobs", 202, samples=samples)["id"]
     file = server.http.get(f"/v1/jobs/{job}/belt?format=csv").content
@@ -26,4 +27,4 @@ def test_our_own_csv_reads_back_to_the_same_samples(serve):
     assert again.status_code == 202, again.text
     assert server.get(f"/v1/jobs/{again.json()['id']}/batch")["samples"] == samples
     exact = server.http.get(f"/v1/jobs/{job}/belt?format=csv&escape=none").text
-    assert [row["id"] or None for row in csv.DictReader(exact.splitlines())] == ids
+    assert [row["id"] or None for row in csv.DictReader(exact.splitlines()) if row["height"]] == ids

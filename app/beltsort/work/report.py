@@ -52,8 +52,9 @@ def _report(dossier: Dossier) -> dict[str, Any]:
     facts = start.get("data", {}).get("start", {})
     arm = ReportedArm(**{"name": job.arm, "driver": job.driver} | facts)
     samples = _samples(dossier)
+    removed = sum(each["position"] is None and each["height"] is not None for each in samples)
     return {
-        "verdict": _verdict(job, arm, sum(each["position"] is None for each in samples)),
+        "verdict": _verdict(job, arm, removed),
         "job": dossier.status.model_dump(mode="json"),
         "arm": arm.model_dump(),
         "version": facts.get("version"),
