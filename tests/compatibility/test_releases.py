@@ -21,7 +21,8 @@ ALLOWED = re.compile(
     # This limit always held, and only the schema left it out.
     r"|.*\.query:(label|arm) has another maxLength"
     # These show only for a batch that has an empty slot or a new option.
-    r"|POST /v1/plans 200 application/json\.heights\[\] has another type"
+    r"|\w+ /v1/(plans|jobs/\{id\}/(batch|belt)) 200 application/json"
+    r"\.(heights\[\]|samples\[\](\.height)?) has another type"
     r"|GET /v1/jobs/\{id\}/batch 200 application/json may have fields that are refused"
 )
 
