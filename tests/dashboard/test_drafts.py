@@ -45,6 +45,21 @@ def test_a_foreign_scan_that_is_undone_before_its_verdict_is_logged(tray, visit,
 
 
 @pytest.mark.slow
+def test_a_shuffled_tray_does_not_start_unscanned_once_its_scan_is_discarded(tray, visit):
+    job = tray.submit()
+    screen = visit(tray.lab.url)
+    button(screen.arm("bench"), "Start").click()
+    screen.dialog.get_by_label("any order").check()
+    screen.scan("FB")
+    expect(screen.last_scan).to_have_text("✓ Position 2: B")
+    assert tray.events(job) == ["queued"]
+    button(screen.dialog, "Discard").click()
+    button(screen.dialog, "Discard it").press("Enter")
+    expect(screen.dialog).to_have_count(0)
+    assert "start" not in tray.lab.status(job)["actions"]
+
+
+@pytest.mark.slow
 def test_a_scan_outlasts_a_reload_but_is_not_trusted_until_it_goes_on(tray, visit):
     job = tray.submit()
     screen = visit(tray.lab.url)

@@ -66,7 +66,7 @@ def test_a_rack_scanners_file_is_a_scan_and_its_unread_well_is_scanned_by_hand(t
     tray.lay("FBDACE")
     screen, dialog, confirm = starting(tray, visit)
     dialog.get_by_label("any order").check()
-    wells = ["B1,701", "A1,706", "A2,702", "B3,705", "A3,NO READ", "B2,703"]
+    wells = ["B1,701", "A1,706", "A2,702", "B3,705", "A3,NO READ", "B2,703", "C1,NO TUBE"]
     with screen.page.expect_file_chooser() as chooser:
         button(dialog, "Load a scan file").click()
     chooser.value.set_files({"name": "r.csv", "mimeType": "", "buffer": "\n".join(wells).encode()})

@@ -18,7 +18,7 @@ import { actorName, stateName } from "../parts/terms.js";
 import { counted, jobName, moment } from "../parts/words.js";
 import { Problem, allItems, jobPath, request } from "../service/api.js";
 import { isLive, lab, may, onPoll, pollNow } from "../service/poll.js";
-import { command, explained } from "./commands.js";
+import { attempt, command, explained } from "./commands.js";
 import { draftOf, dropOutdatedDraft, ifLost, keepDraft } from "./drafts.js";
 
 export const hasIds = ({ ids }) => ids.some(Boolean);
@@ -203,7 +203,7 @@ export class BeltDialog {
       body: h("p", {}, `It is not recorded yet. ${ifLost(this.action)}`),
       no: "Keep working",
       yes: "Discard it",
-      then: () => this.finish(),
+      then: () => attempt("discard it", () => this.scanner.giveUp().then(() => this.finish())),
     });
   }
 

@@ -8,26 +8,29 @@ import { request } from "../service/api.js";
 import { recall, remember } from "../service/memory.js";
 import { callerName, isLive, lab, onPoll } from "../service/poll.js";
 
-// For each arm, the time of this page's last word on its lock. An older poll says nothing of it.
-const changedAt = new Map();
+// Longer than a reset can take.
+const RESET_MS = 30000;
+
+// What this browser knows of its person's lock. A poll from before `since` says nothing of it.
+const known = (name) => recall(`lock ${name}`) ?? {};
+const note = (name, lock, since = Date.now()) => remember(`lock ${name}`, { lock, since });
 
 const ownLock = (arm) =>
   arm?.stopped?.requests.findLast(({ locked, actor }) => locked && actor === callerName());
 
 // Whether this token can lift a lock, and whether this person is known to have taken one.
 export const holdsLock = (arm) => Boolean(ownLock(arm));
-export const tookLock = (arm) => holdsLock(arm) && Boolean(recall(`lock ${arm.name}`));
+export const tookLock = (arm) => holdsLock(arm) && Boolean(known(arm.name).lock);
 
-// `arm` is the answer to a lock-out with this `note`, and is undefined if there was none.
-export function takeLock(name, arm, note) {
+// `arm` is the answer to a lock-out with this `reason`, and is undefined if there was none.
+export function takeLock(name, arm, reason) {
   const lock = ownLock(arm);
-  if (!lock || Boolean(lock.note) !== Boolean(note)) {
+  if (!lock || Boolean(lock.note) !== Boolean(reason)) {
     const risk = "There is no lock of yours, so keep your hands out.";
     return warn(`lock ${name}`, `Your lock-out of ${name} was NOT taken. ${risk}`);
   }
   dismiss(`lock ${name}`);
-  changedAt.set(name, performance.now());
-  remember(`lock ${name}`, lock);
+  note(name, lock);
 }
 
 const stands = (arm, lock) =>
@@ -35,16 +38,18 @@ const stands = (arm, lock) =>
 
 // Runs a reset of this person's, which is no news to them.
 export async function liftingLock(name, reset) {
-  const lock = recall(`lock ${name}`);
-  remember(`lock ${name}`, null);
-  changedAt.set(name, Infinity);
+  let { lock } = known(name);
+  note(name, lock, Date.now() + RESET_MS);
   try {
-    return await reset();
+    const answer = await reset();
+    lock = null;
+    return answer;
   } catch (problem) {
-    if (problem.code !== "locked_out" && !problem.mayHaveActed) remember(`lock ${name}`, lock);
+    // Where others hold a lock too, the reset is refused once it has lifted one's own.
+    if (problem.code === "locked_out") lock = null;
     throw problem;
   } finally {
-    changedAt.set(name, performance.now());
+    note(name, lock);
   }
 }
 
@@ -60,14 +65,14 @@ async function warnOfLoss(name, lock) {
 }
 
 onPoll(() => {
+  const askedAt = Date.now() - (performance.now() - lab.askedAt);
   for (const arm of isLive() ? lab.arms : []) {
-    if (changedAt.get(arm.name) > lab.askedAt) continue;
-    const key = `lock ${arm.name}`;
-    const lock = recall(key);
+    const { lock, since } = known(arm.name);
+    if (since > askedAt) continue;
     // A token's lock is this person's wherever it was taken. With no tokens, it may be anyone's.
-    if (!lock && callerName() !== "local" && ownLock(arm)) remember(key, ownLock(arm));
+    if (!lock && callerName() !== "local" && ownLock(arm)) note(arm.name, ownLock(arm));
     if (!lock || stands(arm, lock)) continue;
-    remember(key, null);
+    note(arm.name, null);
     warnOfLoss(arm.name, lock);
   }
 });

@@ -151,6 +151,12 @@ export class Scanner {
     this.#set(this.#kept && scan === this.#lastSample ? scans : [...scans, scan]);
   }
 
+  // A scan in any order that is given up has still shown whether the belt lies as the job has it.
+  async giveUp() {
+    const { seen, anyOrder } = this.#task;
+    if (anyOrder) await judged({ task: { seen, first: 1, told: new Set() }, scans: this.scans });
+  }
+
   #takeBack() {
     const scans = this.#farEnd === undefined ? this.scans.slice(0, -1) : this.scans;
     this.#set(scans, { kept: this.#kept && scans.length > 0 });
