@@ -8,6 +8,7 @@ USUAL = (
     "solve",
     "fewest_moves",
     "reach",
+    "seeing",
     "sheets",
     "plans",
     "polling",
