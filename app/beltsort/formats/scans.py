@@ -25,6 +25,7 @@ from beltsort.formats.sheets.reader import account, opened, read_ids
 from beltsort.formats.sheets.records import split
 from beltsort.jobs.readings import SCAN_ENDS
 
+_LONE_NAMES = ("sample", "samples", "tube", "position", "well")
 _WHOLE_LINES = Choice("delimiter", "none", "each line is one id")
 
 
@@ -96,7 +97,8 @@ def _scanner_grid(text: str, options: SheetOptions) -> Grid:
     head = [line for line in lines[: 2 * HEAD_ROWS] if line]
     mark = options.delimiter or _delimiter(head)
     if mark == NO_DELIMITER:
-        # A spreadsheet may have put each line in quotes.
+        # A scanner may pad each line, and a spreadsheet may put it in quotes.
+        lines = [line.strip() for line in lines] if all(t != t.strip() for t in head) else lines
         return Grid([[re.sub('^"([^"]+)"$', r"\1", line)] for line in lines])
     return text_grid(text, replace(options, delimiter=mark))
 
@@ -104,7 +106,8 @@ def _scanner_grid(text: str, options: SheetOptions) -> Grid:
 def _delimiter(lines: list[str]) -> str:
     for mark in "\t;,| ":
         rows = [row for row in split("\n".join(lines), mark, strict=False) if len(row) > 1]
-        wells = [row for row in rows if WELL.fullmatch(text_of(row[0])) or mark != " "]
+        # Ids have spaces too, so those count only before a long code.
+        wells = [row for row in rows if mark != " " or _is_code(" ".join(map(text_of, row[1:])))]
         racked = 2 * sum(any(WELL.fullmatch(text_of(c)) for c in row) for row in wells) > len(lines)
         if racked or (mark != " " and any(map(_header_rank, rows))):
             return mark
@@ -117,13 +120,17 @@ def _delimiter(lines: list[str]) -> str:
     return NO_DELIMITER
 
 
+def _is_code(text: str) -> bool:
+    return (labels.has_digit(text) and len(text) > 4) or bool(vacancy_of(text))
+
+
 def _header_rank(row: Row) -> int:
     """Count the cells that name ids or positions. Alone, a word such as `Core` may be an id."""
     cells = [text_of(cell) for cell in filled(row)]
     if has_number(cells) or any(WELL.fullmatch(cell) or cell.endswith(":") for cell in cells):
         return 0
     if len(cells) == 1:
-        return names.id_rank(cells[0]) == 4 or cells[0].lower() in ("sample", "samples", "tube")
+        return names.id_rank(cells[0]) == 4 or cells[0].lower() in _LONE_NAMES
     named = (cell for cell in cells if not labels.has_digit(cell))
     return sum(bool(names.id_rank(cell) or names.names_positions(cell)) for cell in named)
 
@@ -153,7 +160,7 @@ def _table_of_ids(grid: Grid, options: SheetOptions) -> tuple[Table, SheetOption
 
 
 def _columns(table: Table, options: SheetOptions) -> Columns:
-    if len(table.cells) == 1:
+    if len(table.cells) == 1 and not names.names_positions(table.name(0)):
         # In a plain list, A1 is an id.
         options = replace(options, id_column="1")
     columns = table.columns(options, height=len(table.cells))

@@ -12,6 +12,7 @@ LAYOUTS = [
     ("Position;Tube ID;Height (mm)", "{r}0{c};  QX{r}{c};{h}"),
     ("Barcode,Height,Well ID", "QX{r}{c},{h},{r}:{c}"),
     ("Row,Column,Barcode,Height", "{r},{c},QX{r}{c},{h}"),
+    ("Nest;Röhrchen;Höhe", "{r}{c};QX{r}{c};{h}"),
     ("Nest,Sample,Height", "{r}{c},QX{r}{c},{h}"),
     (
         "LocationCell\tLocationColumn\tLocationRow\tTubeCode\tRackID\tHeight",
@@ -66,6 +67,7 @@ def test_a_well_is_used_once():
 def test_names_like_wells_stay_ids_under_a_name_for_ids():
     assert read("Sample,Height\nB2,4\nA1,7\nA3,5").ids == ["B2", "A1", "A3"]
     assert read("Sample,Grade,Height\nU,C16,4\nV,C24,7").heights == [4, 7]
+    assert read("Location,id,Height\nSite 3,U,4\nSite 1,V,7").ids == ["U", "V"]
     assert read("Well,Height\nA1,4\nA2,7").ids is None
 
 

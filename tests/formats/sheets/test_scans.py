@@ -66,6 +66,11 @@ def test_a_rack_scanners_export(text):
     assert (found.first, found.empty, found.unread, found.heights) == (1, [2], [3], None)
 
 
+@pytest.mark.parametrize("text", ["A1 \nA2 ", "Scanned barcodes\nA1\nA2", "Sample\n\nA1\nA2"])
+def test_a_plain_list_may_be_padded_or_headed(text):
+    assert scan(text).ids == ["A1", "A2"]
+
+
 def test_a_full_rack_with_few_tubes_in_either_order():
     tubes = {"A01": "Q1", "B01": "Q2", "A02": "Q3"}
     wells = [f"{row}{column:02}" for row in "ABCDEFGH" for column in range(1, 13)]
@@ -123,6 +128,7 @@ def test_ids_and_heights_in_one_file():
         (b"A01,QX5502\nA02,QX5506", True, "no column of heights"),
         (b"Well,Height\nA1,4\nA2,7", False, "give a tolerance"),
         (b"\xef\xbb\xbf\r\n\x1d\n", False, "empty"),
+        (b"Position\nA1\nA2", False, "no column of ids"),
         (b"Position,Tube ID\n", False, "no rows"),
         (b"PK\x03\x04\x14\x00", False, "damaged"),
         (b"%PDF-1.7\n", False, "PDF"),

@@ -55,25 +55,20 @@ def _starts(table: Table) -> list[int]:
 
 
 def _starts_anew(table: Table, before: range, after: range) -> bool:
-    first, name = after.start, table.name(after.start)
-    number, gap = (
-        _measures(table, after)[0],
-        first - 1 not in table.used and not table.name(first - 1),
-    )
-    again = _stem(name) == _stem(table.name(before.start)) and first != number
+    first, name, cells = after.start, table.name(after.start), table.cells[after.start]
+    left, right = _measures(table, before)[0], _measures(table, after)[0]
+    gap = first - 1 not in table.used and not table.name(first - 1)
+    again = _stem(name) == _stem(table.name(before.start)) and first != right
     if name and (again or name == table.name(before.start)):
         return True
-    if name and table.name(number):
-        # A second column of ids, with heights on both sides of it.
-        sides = [[c for c in side if names.names_length(table.name(c))] for side in (before, after)]
-        heights = all(any(map(table.names_height, side)) for side in sides)
-        return (table.id_ranks[first] > 1 and all(sides) and (gap or heights)) or (gap and heights)
-    # With no names over them, a gap shows a new table, and so do ids with numbers after them.
-    cells = table.cells[first]
-    ids = first not in table.numeric and number == first + 1 and len(set(cells)) == len(cells)
-    return not table.name(number) and (
-        gap or (ids and before.start not in _measures(table, before))
-    )
+    # Ids with numbers after them, as in the table to their left.
+    texts = first not in table.numeric and right == first + 1 and len(set(cells)) == len(cells)
+    ids = (texts or table.id_ranks[first] > 1) and left != before.start
+    if not (table.name(left) and table.name(right)):
+        return gap or ids
+    heights = all(any(map(table.names_height, side)) for side in (before, after))
+    measured = any(names.names_length(table.name(column)) for column in before)
+    return (ids and gap and measured) or (heights and (ids or gap))
 
 
 def _measures(table: Table, block: range) -> list[int]:
@@ -93,13 +88,14 @@ def _holds_only_fields(table: Table, block: range) -> bool:
 def _is_alike(table: Table, one: range, other: range) -> bool:
     """Return True if the columns of two tables hold the same things, as far as both go."""
     places = [[c - block.start for c in _measures(table, block)] for block in (one, other)]
-    pairs = [(table.name(a), table.name(b)) for a, b in zip(one, other, strict=False)]
+    pairs = ((table.name(one.start + at), table.name(other.start + at)) for at in places[0])
     return places[0] == places[1] and all(_stem(a) == _stem(b) for a, b in pairs if a and b)
 
 
 def _stem(name: str) -> list[str | None]:
     """`Height.1` and `Height B` are `Height` again, but `Height (cm)` is not `Height (mm)`."""
-    return [names.unit_in(name), *(p for p in names.tokens(name) if len(p) > 1 and p.isalpha())]
+    words = ["height"] if names.height_rank(name) == names.EXACT else names.tokens(name)
+    return [names.unit_in(name), *(word for word in words if len(word) > 1 and word.isalpha())]
 
 
 def _place(table: Table, block: range) -> str:

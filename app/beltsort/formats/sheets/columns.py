@@ -213,7 +213,9 @@ class Table:
         ]
         if not named and asked is None and all(split) and split[0][0] not in self.numeric:
             return [split[0][0], split[1][0]]
-        unnamed = [c for c in found if not self.id_ranks[c] and not self.is_measured(c)]
+        # Under a name for ids, they are wells only beside a second such name.
+        barcodes = {c for c in self.used if self.id_ranks[c] == 4}
+        unnamed = [c for c in found if barcodes - {c} or not self.id_ranks[c]]
         return (named or [c for c in unnamed if self._is_like_a_rack(c) or options.well_order])[:1]
 
     def _holds_wells(self, column: int) -> bool:
@@ -223,15 +225,21 @@ class Table:
     def _is_like_a_rack(self, column: int) -> bool:
         """H1 and H2 alone are names, but A1, or H01 beside a barcode, is a well."""
         texts = [text_of(cell).upper() for cell in self.cells[column]]
-        firsts = (text_of(self.cells[c][0]) for c in self.used if self._is_text(c))
-        coded = any(len(text) > 4 and has_digit(text) for text in firsts)
+        beside = [
+            c for c in self.used if c != column and (self._is_text(c) or self.id_ranks[c] > 2)
+        ]
+        coded = any(len(text := text_of(self.cells[c][0])) > 4 and has_digit(text) for c in beside)
         padded, cornered = texts[0][1:2] == "0", any(text[0] == "A" for text in texts)
-        if self.name(column):
-            return (padded or cornered) and max(self.id_ranks) > 2 and self._names_each_row(column)
-        return padded or ((cornered or coded) and self._names_each_row(column))
+        if not self.name(column):
+            return padded or ((cornered or coded) and self._names_each_row(column))
+        ordering = bool(beside) or texts != sorted(texts)
+        return (padded or cornered) and ordering and self._names_each_row(column)
 
     def _names_positions(self, column: int) -> bool:
-        numbered = any(has_digit(text_of(cell)) for cell in self.cells[column])
+        """A `Location` or a `Well` may also be where a sample was taken."""
+        site = re.search("location|well", self.name(column), re.IGNORECASE)
+        coded = not site and any(has_digit(text_of(cell)) for cell in self.cells[column])
+        numbered = coded or column in self.numeric or self._holds_wells(column)
         return numbered and names.names_positions(self.name(column))
 
     def _likely_id(self, height: int, others: list[int], racked: bool) -> int | None:
@@ -247,8 +255,9 @@ class Table:
         id = next(iter([*named, *distinct, *ranked, *texts, *first]), None)
         # Ids may repeat, but so does a material beside the true ids.
         rivals = [c for c in named + coded if c != id and (c in distinct or not named)]
-        rivals += [c for c in texts if c != id and not named and has_digit(str(self.cells[c][0]))]
-        if id is not None and id not in distinct + ranked[len(named) :] and rivals:
+        codes = (c for c in others if self._is_text(c) or self.counts_rows(c))
+        rivals += [c for c in codes if c != id and not named and has_digit(str(self.cells[c][0]))]
+        if id is not None and id not in distinct + ranked[len(named) :] + first and rivals:
             doubt = f"the ids in {self._choices([id])[0].label} repeat"
             raise self.which(doubt, [*dict.fromkeys(rivals), id], "id_column")
         return id

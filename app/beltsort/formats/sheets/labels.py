@@ -65,14 +65,17 @@ class IdPatterns:
             return self._given
         return self.are_codes and not has_digit(label) and not self.match(label, own=True)
 
+    def names_a_sample(self, label: str) -> bool:
+        """Return True if the label starts with an id that has a row of its own."""
+        parts = label[:200].split()
+        return any(" ".join(parts[:count]).rstrip(":,") in self._ids for count in (1, 2))
+
     def is_remark(self, label: str, title: bool) -> bool:
         """Return True for a sentence, unless it starts with a code that has no row of its own."""
         parts = label[:200].split()
-        starts = [" ".join(parts[:count]).rstrip(":,") for count in (1, 2)]
-        coded = has_digit(starts[0]) or self.match(starts[1])
-        if coded:
-            return not self._ids.isdisjoint(starts)
-        return len(parts) >= self._most_words + (2 if self.are_codes else 3) - title
+        coded = has_digit(parts[0]) or self.match(" ".join(parts[:2]))
+        wordy = len(parts) >= self._most_words + (2 if self.are_codes else 3) - title
+        return self.names_a_sample(label) if coded else wordy
 
 
 def is_ordinary(label: str) -> bool:
@@ -129,7 +132,11 @@ def is_known(text: str, title: bool) -> bool:
     known = parts & (_FIELD_WORDS | words.SIZES | words.GROUP)
     worded = known and (title or parts <= known | _BESIDE_FIELDS or known & words.LENGTHS)
     measured = is_unit(text) or unit_in(text) or names_positions(text) or ":" in text
-    return bool(measured or (worded and not words.NEGATION.search(fold(text))))
+    return bool(measured or (worded and not tells_mishap(text)))
+
+
+def tells_mishap(cell: Cell) -> bool:
+    return words.MISHAP.search(fold(text_of(cell))) is not None
 
 
 def is_statistic_word(cell: Cell) -> bool:

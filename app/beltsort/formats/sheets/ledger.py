@@ -88,20 +88,27 @@ class Ledger:
             self.skipped[index] = Skip.ABOVE
         elif index > top:
             self.skipped[index] = Skip.UNITS if any(map(names.is_unit, row)) else Skip.HEADER
-        elif not any(names.height_rank(cell) or names.id_rank(cell) for cell in row):
+        elif not any(map(names.height_rank, row)):
             if not self._is_surely_header(index):
                 what = f"{self._name(index)} may be a header, or a sample that lacks its height"
                 raise self.ask.about([index], what)
-            self.skipped[index] = Skip.HEADER
+            if not any(map(names.id_rank, row)):
+                self.skipped[index] = Skip.HEADER
 
     def _is_surely_header(self, index: int) -> bool:
         """A sample with a remark for its height would hardly have one for each other number too."""
-        if has_digit(self._labels[index]) and self._ids.match(self._labels[index]):
+        label = self._labels[index]
+        if labels.tells_mishap(self.heights[index]) or (
+            has_digit(label) and self._ids.match(label)
+        ):
             return False
         texts = [text for parts in self.header.parts for text in parts]
         asked = self.options.height_column or ""
         known = any(
-            labels.is_known(text, len(texts) == 1) or names.name_rank(text, asked) for text in texts
+            names.id_rank(text)
+            or labels.is_known(text, len(texts) == 1)
+            or names.name_rank(text, asked)
+            for text in texts
         )
         title = len(texts) == 1 and (
             len(texts[0].split()) > 2 or not self._plain[:1] <= [index + 1]
@@ -201,7 +208,8 @@ class Ledger:
         if not label and height == "" and self.columns.id is not None and not has_number(cells):
             return Skip.NOTE
         label = label or text_of(cells[0])
-        if self._ids.match(label):
+        mishap = any(map(labels.tells_mishap, cells)) and not self._ids.names_a_sample(label)
+        if self._ids.match(label) or mishap:
             return None
         name, colon, _ = label.partition(":")
         gap, lone, claim = self._gap_before(index), len(cells) == 1, claim_of(name)
@@ -243,7 +251,7 @@ class Ledger:
     def _doubt(self, index: int) -> str | None:
         """Say what speaks against a row with a height: its words, its place or its value."""
         label, gap = self._labels[index], self._gap_before(index)
-        claim, like = claim_of(label), self._ids.match(label, own=True)
+        claim, like = claim_of(label), self._ids.match(label, own=True) or bool(vacancy_of(label))
         first = not self.samples and self.header.row is None and len(self._plain) > 1
         if Vacancy.EMPTY in map(vacancy_of, self.rows[index]):
             return "it has a height, but its slot is said to be empty"
@@ -251,11 +259,12 @@ class Ledger:
             return "it is named like a summary, but is not that of the samples"
         if first and (names.id_rank(label) > 1 or labels.is_field(label)):
             return "it is named like a header"
-        noted = not (like or claim or labels.is_ordinary(label) or vacancy_of(label))
+        noted = not (like or claim or labels.is_ordinary(label))
         edge = self._in_tail(index) or gap or not self.samples or label.endswith(":")
         if self._plain and noted and (edge or labels.is_comment(label)):
             return "it is named like a note"
-        if not self.samples and self._ids.is_odd(label) and len(self._plain) > 3:
+        unlike = self._ids.is_odd(label) or (label and not like and not has_digit(label))
+        if not self.samples and unlike and len(self._plain) > 3:
             others = [i for i in self._plain if i != index]
             kind = next((k for k in ("mean", "sum") if self._holds(index, k, others)), None)
             return kind and f"its value is the {kind} of the rows under it"
@@ -266,7 +275,7 @@ class Ledger:
         row, label, near = self.rows[index], self._labels[index], self.samples[-_NEAR:]
         foot, last = index >= self._plain[-_FOOT:][0], index >= self._plain[-1]
         gap, worded = self._gap_before(index), not self._words.isdisjoint(row)
-        odd = self._ids.is_odd(label) and not vacancy_of(label)
+        odd = self._ids.is_odd(label) and not like
         narrow = len(filled(row)) < min(len(filled(self.rows[i])) for i in near)
         finer = decimals(self.heights[index]) > max(decimals(self.heights[i]) for i in near)
         parted = gap and not like and not self._gap_before(near[-1])
@@ -281,10 +290,11 @@ class Ledger:
         uniform = not has_digit(label) or self._ids.match(self._labels[near[-1]], own=True)
         named = last and label and not like and uniform and len(near) > 2
         parted = parted or (foot and index - 1 in self.grid.left_out and not like)
-        if odd or worded or narrow or finer or parted or named or self._leads_summary(index):
-            kinds = ["mean", "sum", "deviation"]
+        shaped = (narrow or finer) and (last or not like)
+        if odd or worded or shaped or parted or named or self._leads_summary(index):
+            kinds = ["mean", "sum", "deviation", "median"]
         if foot and not like and (odd or narrow or (last and claim_of(label))):
-            kinds = ["mean", "sum", "deviation", "median", "min", "max", "count"]
+            kinds += ["mean", "min", "max", "count"]
         # The rows since the last gap may be a series with a summary of its own.
         recent = self.samples[-_LONGEST_GROUP:]
         series = recent[max(at for at, i in enumerate(recent) if not at or i - 1 in self.skipped) :]

@@ -16,7 +16,7 @@ WELL = re.compile("([A-Pa-p])[ :-]?0{0,2}([1-9]|1[0-9]|2[0-4])")
 
 _VACANT = re.compile(
     r"\W*(?:(no.?(?:tube|trakmate|vial|sample)|empty(?: slot| well)?)"
-    r"|no.?(?:read|scan|code|decode|barcode)|unread(?:able)?|(?:read|decode).?(?:error|fail\w*))\W*",
+    r"|no.?(?:read|scan|code|decode|barcode)|unread(?:able)?|(?-i:ERROR)|(?:read|decode).?(?:error|fail\w*))\W*",
     re.IGNORECASE,
 )
 _ID_WORDS = words.SAMPLE | words.ID | words.NAME | words.NUMBER
@@ -62,7 +62,7 @@ def height_rank(cell: Cell) -> int:
     if not isinstance(cell, str) or len(cell) > 80 or re.search(r"[:=]\s*[0-9]", cell):
         return 0
     parts = _without_units(cell)
-    if words.NOT_HEIGHT.intersection(parts) or words.NEGATION.search(fold(cell)):
+    if words.NOT_HEIGHT.intersection(parts) or words.MISHAP.search(fold(cell)):
         return 0
     rest = [part for part in parts if not _is_height_word(part)]
     if len(rest) == len(parts):

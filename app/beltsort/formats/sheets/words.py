@@ -34,9 +34,13 @@ NOT_HEIGHT = _words("""
     ratio tolerance tol deviation dev sd std stdev error err uncertainty change loss delta diff
     difference unit units gauge gage rank class ok check checked by date verhältnis toleranz
     abweichung einheit odchylka écart tolérance tolerancia δ nominal nominale target drop soll
-    sollhöhe nennhöhe fallhöhe jmenovitá missing unknown
+    sollhöhe nennhöhe fallhöhe jmenovitá unknown
 """)
-NEGATION = re.compile(r"\b(?:^no|not|too|bad|nicht|keine?|pas) \w")
+# What people write of a sample that has no height. It is never a note or a name.
+MISHAP = re.compile(
+    r"\b(?:(?:^no|not|too|bad|nicht|keine?|pas) \w|broken?\b|(?:chip|snap|drop)ped|cracked|damaged"
+    r"|lost\b|missing|failed|gebrochen|defekt|fehlt|casse|roto\b)"
+)
 # A column with such a name holds measurements, even where they happen to run 1, 2, 3.
 LENGTHS = _words("""
     length width thickness diameter depth size länge breite dicke durchmesser délka šířka tloušťka
@@ -61,7 +65,8 @@ SAMPLE = _words("""
     versuch corpo tube vial
 """)
 ID = _words("""
-    id ids identifier identification ident barcode code uid serial kennzeichnung kennung označení
+    id ids barcodes codes scan identifier identification ident barcode code uid serial kennzeichnung
+    kennung označení
     identifiant identificador código codice kod oznaczenie шифр 编号
 """)
 NAME = _words("""
@@ -73,7 +78,7 @@ NUMBER = _words("""
     番号
 """)
 # These say whose id it is, as in `Lab ref`, and alone name nothing.
-ID_QUALIFIERS = _words("lab laboratory test spec prova")
+ID_QUALIFIERS = _words("lab laboratory scanned test spec prova")
 POSITION = _words("""
     pos rackpos beltpos platz stellplatz steckplatz pozice pozícia pozycja posición posizione
     posição positie emplacement позиция 位置
@@ -134,7 +139,8 @@ NOTES = _words("""
 # With the words above, these make up the names of a letterhead's fields, as in `Order no.`
 FIELDS = _words("""
     order job run series serie project report client customer lab laboratory room method standard
-    machine speed rate year version revision phone tel fax batch lot projekt
+    machine instrument device serial speed rate year version revision phone tel fax batch lot
+    projekt
     bericht kunde labor raum norm maschine alter prüfalter jahr charge zakázka commande projet
     pedido proyecto заказ
 """)
