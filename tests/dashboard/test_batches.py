@@ -141,7 +141,7 @@ def test_the_preview_compares_the_strategies_for_the_chosen_arm(lab, visit):
 
 @pytest.mark.slow
 def test_a_goal_is_previewed_with_what_it_saves_and_reaches_the_job(lab, visit):
-    heights = [5, 1.2, 1.1, None, 3.1, 3.2, 1.3]
+    heights = [5, 1.2, 3.1, 3.2, 3.3, 1.1, 1.3, None, 1.4]
     screen = visit(lab.url)
     dialog = screen.dialog
     screen.new_batch("goal", json.dumps({"heights": heights}))
@@ -154,7 +154,7 @@ def test_a_goal_is_previewed_with_what_it_saves_and_reaches_the_job(lab, visit):
     )
     expect(dialog).to_contain_text(re.compile(f"Within 0.5: {loose} moves? instead of {strict} "))
     expect_belt(dialog, [height or "empty" for height in heights])
-    expect(screen.fact("Shortest")).to_have_text("#3 1.1")
+    expect(screen.fact("Shortest")).to_have_text("#6 1.1")
     button(dialog, "Submit").click()
     screen.expect_job("goal", UNVERIFIED)
     ended = arms_heights(lab, "goal", heights)

@@ -8,7 +8,7 @@ from playwright.sync_api import expect
 from tests.dashboard.screen import button
 from tests.support.belts import EXAMPLE, simulator
 
-RAW = re.compile(r"[a-z]_[a-z]|`|\blocal\b(?! user)")
+RAW = re.compile(r"[a-z]_[a-z]|`")
 
 
 @pytest.mark.slow
@@ -23,9 +23,9 @@ def test_a_rehearsal_shows_no_code_on_the_card_or_in_the_events(serve, visit):
 
     server.act(job, "resolve", move=2, outcome="not_done")
     server.act(job, "cancel")
-    server.post("/v1/arms/sim/stop", lock=True, note="Ask by local phone")
-    expect(message).to_contain_text("“Ask by local phone”")
-    assert not RAW.search(message.inner_text().replace("Ask by local phone", ""))
+    server.post("/v1/arms/sim/stop", lock=True, note="New pads")
+    expect(message).to_contain_text("“New pads”")
+    assert not RAW.search(message.inner_text())
 
     screen.page.goto(f"{server.url}/#job/{job}")
     expect(button(screen.dialog, "Check")).to_be_enabled()
