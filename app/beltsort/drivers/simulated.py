@@ -188,7 +188,7 @@ class SimulatedDriver(Driver[SimulatedOptions]):
         if timing := self.options.timing:
             seconds = timing.seconds([(move.a, move.b)], after=self._last_move)
         if self._befalls("jam_at_move", move):
-            self._halted = "the simulator jammed, as `jam_at_move` told it to"
+            self._halted = "the simulator jammed, as it is set up to do for practice"
         else:
             await self._wait(seconds)
         if self._halted:
