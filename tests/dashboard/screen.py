@@ -56,7 +56,7 @@ class Screen:
 
     def _on_console(self, message):
         # The browser logs each refusal and lost connection, and tests cause those on purpose.
-        expected = re.search(r"/v1/|/favicon\.ico$", message.location["url"])
+        expected = re.search(r"/v1/|/sign-in\b(?!\.js)|/favicon\.ico$", message.location["url"])
         provoked = expected and "Failed to load resource" in message.text
         if message.type in ("error", "warning") and not provoked:
             self.faults.append(message.text)

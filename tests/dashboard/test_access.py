@@ -90,7 +90,7 @@ def test_a_token_is_asked_for_shows_its_role_and_stays_out_of_urls(lab, visit):
     button(screen.page, "Token").click()
     button(screen.dialog, "Forget the token").click()
     for tab in (screen, other):
-        expect(tab.page.locator("#link")).to_have_text("Token needed")
+        expect(tab.page.locator("#link")).to_have_text("Sign-in needed")
         expect(tab.arm("sim")).to_have_count(0)
 
 

@@ -4,14 +4,14 @@ import { byId, setText } from "../parts/dom.js";
 import { moment } from "../parts/words.js";
 import { lab, onPoll } from "../service/poll.js";
 
-const NAMES = { live: "Live", lost: "Not connected", locked: "Token needed" };
+const NAMES = { live: "Live", lost: "Not connected", locked: "Sign-in needed" };
 
 onPoll(() => {
   const { link, heardAt, problem } = lab;
   document.body.dataset.link = link;
   setText(byId("link"), NAMES[link]);
   byId("lost").hidden = link === "live" || (link === "locked" && !heardAt);
-  setText(byId("lost-title"), link === "locked" ? "Token needed" : "Connection lost");
+  setText(byId("lost-title"), link === "locked" ? NAMES.locked : "Connection lost");
   const age = heardAt && `What you see is from ${moment(heardAt)}. Arms may still be moving.`;
   const cause = problem && problem.code !== "no_answer" && problem.message;
   setText(

@@ -1,19 +1,22 @@
-// Asks for a token when the service wants one, and says what it does not allow.
+// Asks for a sign-in or a token when the service wants one, and says what it does not allow.
 
-import { byId, fill, h, setNote } from "../parts/dom.js";
+import { byId, fill, h, setNote, setText } from "../parts/dom.js";
 import { Panel } from "../parts/panel.js";
 import { request } from "../service/api.js";
-import { lab, mayStop, me, onPoll, pollNow } from "../service/poll.js";
-import { forgetToken, setToken, token } from "../service/token.js";
+import { isLive, lab, mayStop, me, onPoll, pollNow } from "../service/poll.js";
+import { beginning, comeBack, leaveFor } from "../service/provider.js";
+import { forgetToken, isSignedIn, setToken, token } from "../service/token.js";
 
 const field = h("input", { type: "password", autocomplete: "off", spellcheck: "false" });
 const keep = h("input", { type: "checkbox" });
 const fault = h("p.callout.bad", { role: "alert", hidden: true });
-const forget = h("button", { onclick: forgetToken }, "Forget the token");
-const panel = new Panel("Token", "narrow", { onClose: () => (field.value = "") });
+const forget = h("button", { onclick: forgetToken });
+const account = h("button.primary", { onclick: useAccount, hidden: true }, "Use your lab account");
+const panel = new Panel("Sign in", "narrow", { onClose: () => (field.value = "") });
 
 fill(
   panel.body,
+  account,
   h(
     "p.soft",
     {},
@@ -27,9 +30,24 @@ fill(panel.foot, forget, h("button.primary", { onclick: useToken }, "Sign in"));
 byId("token").addEventListener("click", ask);
 
 function ask() {
-  setNote(fault, lab.link === "locked" && token() && lab.problem.message);
+  const stop = mayStop() && lab.arms.length ? " STOP still works." : "";
+  setNote(fault, lab.link === "locked" && token() && lab.problem.message + stop);
   forget.hidden = !token();
+  setText(forget, isSignedIn() ? "Sign out" : "Forget the token");
   panel.open(field);
+  // Only a service with a provider can be busy with it.
+  beginning().then(
+    (flow) => (account.hidden = !flow),
+    ({ code }) => (account.hidden &&= code !== "busy"),
+  );
+}
+
+async function useAccount() {
+  try {
+    leaveFor(await beginning());
+  } catch (problem) {
+    setNote(fault, problem.message);
+  }
 }
 
 async function useToken() {
@@ -54,12 +72,24 @@ function limitsOf({ name, role }) {
   return role !== "operator" && `Signed in as “${name}”, a ${role}. ${limits}`;
 }
 
-let wasLocked = false;
+// Until the provider's answer has been dealt with, nobody is asked.
+let wasLocked = null;
+comeBack()
+  .catch((problem) => {
+    ask();
+    setNote(fault, problem.message);
+  })
+  .then(() => (wasLocked = false));
+
 onPoll(() => {
   const locked = lab.link === "locked";
   byId("token").hidden = !locked && !token();
   setNote(byId("who"), !locked && me()?.name !== "local" && me()?.name);
   setNote(byId("viewer"), me() && limitsOf(me()));
+  setText(byId("token"), isSignedIn() ? "Account" : "Token");
+  if (wasLocked === null) return;
   if (locked && !wasLocked && !panel.isOpen) ask();
+  // A renewal has come through after all.
+  if (wasLocked && isLive() && isSignedIn()) panel.close();
   wasLocked = locked;
 });

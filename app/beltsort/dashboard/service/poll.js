@@ -2,7 +2,7 @@
 
 import { allItems, request } from "./api.js";
 import { POLL } from "./lanes.js";
-import { token } from "./token.js";
+import { isSignedIn, token } from "./token.js";
 
 const PERIOD_MS = 1000;
 // The service itself may wait 2 s for its store before it answers.
@@ -19,7 +19,7 @@ export const me = () => (caller?.token === token() ? caller : null);
 export const callerName = () => me()?.name ?? "local";
 const allows = (action) => me()?.actions.includes(action) ?? true;
 export const may = (action) => isLive() && allows(action);
-export const mayStop = () => lab.link !== "locked" && allows("stop");
+export const mayStop = () => (lab.link !== "locked" || isSignedIn()) && allows("stop");
 export const isFresh = (time) => Date.now() - time < STALE_MS;
 export const armNamed = (name) => lab.arms.find((arm) => arm.name === name);
 
