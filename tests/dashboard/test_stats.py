@@ -2,7 +2,7 @@ import csv
 
 from playwright.sync_api import expect
 
-from tests.dashboard.screen import link
+from tests.dashboard.screen import button, link
 from tests.support.belts import EXAMPLE, simulator
 
 
@@ -27,3 +27,23 @@ def test_the_statistics_show_trays_and_stops_for_each_arm(serve, visit):
     expect(trays.locator(".columns > div")).to_have_count(13)
     rows = csv.DictReader(screen.download(screen.dialog, "CSV").decode().splitlines())
     assert {row["arm"] for row in rows} == {"left"}
+
+
+def test_a_jobs_report_downloads_as_a_page_that_fits_the_paper(serve, visit, tmp_path):
+    server = serve(simulator())
+    samples = [{"id": "X" * 200, "height": height} for height in EXAMPLE]
+    job = server.post("/v1/jobs", 202, samples=samples, label="L" * 200)["id"]
+    server.until(job, "succeeded")
+    screen = visit(f"{server.url}/#job/{job}")
+    expect(screen.dialog.get_by_text("L" * 200).first).to_be_visible()
+    with screen.page.expect_download() as download:
+        button(screen.dialog, "Report").click()
+    assert download.value.suggested_filename.endswith("-report.html")
+    download.value.save_as(tmp_path / "report.html")
+
+    # A4, the narrower paper, leaves 180 mm between the margins.
+    filed = visit((tmp_path / "report.html").as_uri(), viewport={"width": 680, "height": 900})
+    filed.page.emulate_media(media="print")
+    expect(filed.page.locator(".verdict")).to_contain_text("Not verified")
+    assert filed.page.evaluate("document.documentElement.scrollWidth") <= 680
+    assert len(filed.requests) == 1

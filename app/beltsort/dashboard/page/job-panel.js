@@ -36,13 +36,14 @@ let job = null;
 let reading = null;
 let readAt = 0;
 
-const download = (text, what) =>
-  downloadButton(text, () => job && [jobPath(job.id, `/${what}`), fileName(job, what)]);
+const download = (text, what, query) =>
+  downloadButton(text, () => job && [jobPath(job.id, `/${what}`), fileName(job, what), query]);
 
 fill(panel.body, content);
 panel.notes.append(fault);
 fill(
   panel.foot,
+  download("Report", "report", { format: "html" }),
   download("Belt CSV", "belt"),
   download("Moves CSV", "moves"),
   download("Events CSV", "events"),
