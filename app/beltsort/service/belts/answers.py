@@ -17,7 +17,7 @@ from beltsort.service.belts.cache import BeltCache, Contents, PlannedAnew
 from beltsort.store import Reader, Store
 from beltsort.views.belts import BELT_COLUMNS, Layout, submitted_json
 from beltsort.views.paging import PIECE, Rows, cursor_numbers, page_json, parts_of
-from beltsort.work.pacing import Pacer, RequestLimit
+from beltsort.work.pacing import LARGE_BYTES, Pacer, RequestLimit
 from beltsort.work.workers import Workers
 
 T = TypeVar("T")
@@ -25,8 +25,6 @@ T = TypeVar("T")
 MOST_DOWNLOADS = 4
 MOST_PAGES = 256
 
-# A job is small if its stored batch is, and so is an answer of up to this many bytes of samples.
-_SMALL_BYTES = 512 * 1024
 _SMALL_MOVES = 20_000
 _PIECE_BYTES = 64 * 1024
 _MOVE_COLUMNS = tuple(MoveRecord.model_fields)
@@ -43,7 +41,7 @@ class _Found:
 
     @property
     def large(self) -> bool:
-        return self.batch_bytes > _SMALL_BYTES
+        return self.batch_bytes > LARGE_BYTES
 
     def samples_in(self, size: int) -> int:
         """Return how many samples take about that many bytes."""
@@ -73,7 +71,7 @@ class Belts:
             count = found.job.sample_count
             wanted = range(after, count if limit is None else min(count, after + limit))
             removed = 0 if after else found.submitted_count - count
-            download = len(wanted) + removed > min(found.samples_in(_SMALL_BYTES), 2000)
+            download = len(wanted) + removed > min(found.samples_in(LARGE_BYTES), 2000)
             cache = await self._admit(found, download=download)
             pieces = self._page(found, await cache.layout(found.job, moves_done), wanted)
             # A page is made at once, so that a slow reader does not keep the job in memory.

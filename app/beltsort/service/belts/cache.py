@@ -2,13 +2,15 @@
 
 import asyncio
 from array import array
-from dataclasses import dataclass, field
+from dataclasses import dataclass
+
+from cachetools import TTLCache
 
 from beltsort.errors import Refusal
 from beltsort.jobs.model import Job
 from beltsort.jobs.packed import PackedPlan, unpack
 from beltsort.jobs.readings import Samples
-from beltsort.planning import COMPILED
+from beltsort.planning import COMPILED, is_quick
 from beltsort.store import Reader, Store
 from beltsort.views.belts import Layout
 from beltsort.work import layouts
@@ -17,9 +19,6 @@ from beltsort.work.workers import Pool
 KEEP_SECONDS = 5.0
 # A page is traced through up to this many moves. Past that, the belt is laid out again.
 _TRACED_MOVES = 32
-# The most moves or samples that interpreted code goes through in milliseconds.
-_QUICK_MOVES = 500
-_QUICK_SAMPLES = 50_000
 
 
 class PlannedAnew(Refusal):
@@ -41,7 +40,6 @@ class Contents:
     removed: "array[int] | None" = None
     # The most finished moves that any request has seen.
     furthest: int = 0
-    expiry: asyncio.TimerHandle | None = field(default=None, repr=False)
 
 
 class BeltCache:
@@ -53,9 +51,10 @@ class BeltCache:
     def __init__(self, store: Store, pool: Pool, *, most_bytes: int, long_reads: bool) -> None:
         self._store = store
         self._pool = pool
-        self._most_bytes = most_bytes
         self._long_reads = long_reads
-        self._oldest_first: dict[tuple[str, int], Contents] = {}
+        self._kept: TTLCache[tuple[str, int], Contents] = TTLCache(
+            most_bytes, KEEP_SECONDS, getsizeof=lambda contents: contents.size
+        )
         self._turn = asyncio.Lock()
 
     async def contents(self, job: Job) -> Contents:
@@ -64,7 +63,7 @@ class BeltCache:
 
     async def layout(self, job: Job, moves_done: int | None) -> Layout:
         """Return the belt after `moves_done` moves, or else after at least the job's own."""
-        if kept := self._oldest_first.get((job.id, job.plan_revision)):
+        if kept := self._kept.get((job.id, job.plan_revision)):
             kept.furthest = max(kept.furthest, job.moves_done)
         async with self._turn:
             contents = await self._contents(job)
@@ -83,26 +82,16 @@ class BeltCache:
 
     async def _contents(self, job: Job) -> Contents:
         key = job.id, job.plan_revision
-        if key not in self._oldest_first:
-            contents = await self._store.read(lambda r: _read(r, job), long=self._long_reads)
-            room = self._most_bytes - contents.size
-            while self._oldest_first and sum(c.size for c in self._oldest_first.values()) > room:
-                self._drop(next(iter(self._oldest_first)))
-        else:
-            contents = self._drop(key)
-        self._oldest_first[key] = contents
-        contents.expiry = asyncio.get_running_loop().call_later(KEEP_SECONDS, self._drop, key)
-        return contents
-
-    def _drop(self, key: tuple[str, int]) -> Contents:
-        contents = self._oldest_first.pop(key)
-        if contents.expiry:
-            contents.expiry.cancel()
+        contents = self._kept.get(key) or await self._store.read(
+            lambda reader: _read(reader, job), long=self._long_reads
+        )
+        if contents.size <= self._kept.maxsize:
+            self._kept[key] = contents
         return contents
 
     async def _move_to(self, contents: Contents, moves_done: int) -> None:
         start, origins = contents.moves_done, contents.origins
-        few = abs(moves_done - start) <= _QUICK_MOVES and len(origins) <= _QUICK_SAMPLES
+        few = is_quick(max(len(origins), abs(moves_done - start)))
         # Compiled, the moves are made without the GIL.
         contents.origins = await self._pool.run(
             layouts.after_moves, origins, contents.plan, start, moves_done, quick=COMPILED or few
@@ -113,7 +102,7 @@ class BeltCache:
         count = contents.samples.count
         if contents.removed is None:
             contents.removed = await self._pool.run(
-                layouts.removed_origins, count, contents.plan.belt, quick=count <= _QUICK_SAMPLES
+                layouts.removed_origins, count, contents.plan.belt, quick=is_quick(count)
             )
         return contents.removed
 
