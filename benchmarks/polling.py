@@ -33,7 +33,7 @@ def bare_server() -> Iterator[str]:
     with socket.create_server(("127.0.0.1", 0)) as free:
         port = free.getsockname()[1]
     command = [sys.executable, "-m", "uvicorn", "benchmarks.polling:bare", "--port", str(port)]
-    flags = ["--no-access-log", "--no-proxy-headers", "--no-server-header"]
+    flags = ["--no-access-log", "--no-proxy-headers", "--no-server-header", "--http=h11"]
     with subprocess.Popen([*command, *flags], stderr=subprocess.PIPE) as process:
         try:
             next(line for line in process.stderr or () if b"running on" in line)

@@ -41,7 +41,7 @@ from beltsort.cli import main
 resource.setrlimit(resource.RLIMIT_NOFILE, (1024, 1024))
 main()
 """
-LOADS: dict[str, tuple[str, Load]] = {
+LOADS: dict[str, tuple[str, *tuple[Load, ...]]] = {
     "downloads": ("40 download the CSV belt", load.downloads),
     "pages": ("40 poll a page of the belt", load.pages),
     "stalled": ("40 readers stall", load.stalled_readers),
@@ -49,8 +49,7 @@ LOADS: dict[str, tuple[str, Load]] = {
     "previews": ("16 abandoned previews", load.abandoned_previews),
     "sheets": ("100 abandoned sheets", load.abandoned_sheets),
     "polls": ("4,000 abandoned long polls", load.abandoned_polls),
-    "dashboards": ("100 dashboards", load.dashboards),
-    "uploads": ("uploads of 1,000,000 samples", load.uploads),
+    "uploads": ("100 dashboards, and uploads of 1,000,000", load.dashboards, load.uploads),
     "silent": ("1,100 silent connections, with 1,024 files", load.silent_connections),
 }
 
@@ -180,11 +179,11 @@ def main() -> None:
     with open_lab() as lab:
         quiet = lab.measure([])
     for name in names:
-        title, each = LOADS[name]
+        title, *loads = LOADS[name]
         few_files = {"command": [sys.executable, "-c", WITH_FEW_FILES]} if name == "silent" else {}
         # A service each, so that no load is charged with the memory that another has left.
         with open_lab(**few_files) as lab:
-            report(title, lab.measure([each]), quiet)
+            report(title, lab.measure(loads), quiet)
 
 
 if __name__ == "__main__":
