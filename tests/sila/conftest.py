@@ -6,11 +6,31 @@ from contextlib import ExitStack
 
 import pytest
 from sila2.client import SilaClient
+from sila2.framework import DefinedExecutionError
 
 from tests.support.server import BELTSORT, clean_environment
 from tests.support.tools import eventually
 
 UUID = "0b1e5c52-7a53-4c0e-9d0a-3f1d6b8f2a41"
+
+
+def result(command):
+    eventually(lambda: command.done, 90)
+    return command.get_responses()
+
+
+def fails(identifier, call, *arguments, **options):
+    with pytest.raises(DefinedExecutionError) as failure:
+        call(*arguments, **options)
+    assert failure.value.identifier == identifier, failure.value
+    return failure.value.message
+
+
+def first(subscription, wanted):
+    try:
+        return next(value for value in subscription if wanted(value))
+    finally:
+        subscription.cancel()
 
 
 @pytest.fixture(scope="session")

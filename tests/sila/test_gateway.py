@@ -8,10 +8,10 @@ from pathlib import Path
 import pytest
 import xmlschema
 from cryptography import x509
-from sila2.framework import DefinedExecutionError, InvalidMetadata
+from sila2.framework import InvalidMetadata
 
 from beltsort.sila.server import Features
-from tests.sila.conftest import UUID
+from tests.sila.conftest import UUID, fails, first, result
 from tests.support.belts import EXAMPLE, simulator, sorted_origins
 from tests.support.emulator import Bench
 from tests.support.server import Server
@@ -40,25 +40,6 @@ def lab(shared):
     server.until_arm("bench", "idle")
     bench.load(EXAMPLE)
     return shared
-
-
-def result(command):
-    eventually(lambda: command.done, 90)
-    return command.get_responses()
-
-
-def fails(identifier, call, *arguments, **options):
-    with pytest.raises(DefinedExecutionError) as failure:
-        call(*arguments, **options)
-    assert failure.value.identifier == identifier, failure.value
-    return failure.value.message
-
-
-def first(subscription, wanted):
-    try:
-        return next(value for value in subscription if wanted(value))
-    finally:
-        subscription.cancel()
 
 
 def sort_into_move(lab, number):
@@ -161,6 +142,69 @@ def test_a_restart_neither_ends_nor_repeats_a_job(lab):
     assert [tuple(result(command)) for command in commands] == [(job, ORDER)] * 2
     assert tuple(result(sila.BeltSorter.SortWithOptions(*keyed))) == (job, ORDER)
     assert (bench.samples(6), len(bench.moves()) - before) == (ORDER, 5)
+
+
+@pytest.mark.parametrize("restart", [False, pytest.param(True, marks=pytest.mark.slow)])
+def test_a_sort_that_is_sent_again_after_its_job_has_ended_moves_nothing(lab, restart):
+    bench, server, gateway = lab
+    _, job = sort_into_move(lab, 2)
+    if restart:
+        gateway.__exit__()
+        gateway.__enter__()
+    bench.release()
+    assert server.get(f"/v1/jobs/{job}", wait=60)["state"] == "succeeded"
+    sorter = gateway.sila.BeltSorter
+    for _ in range(2):
+        assert job in fails("Refused", result, sorter.Sort("bench", HEIGHTS, []))
+    assert (bench.samples(6), server.get("/v1/arms/bench")["queued"]) == (ORDER, 0)
+    assert result(sorter.Follow(job)).Order == ORDER
+    # The caller knows how it ended, so these heights are another tray's.
+    bench.load(EXAMPLE)
+    assert result(sorter.Sort("bench", HEIGHTS, [])).Order == bench.samples(6) == ORDER
+
+
+def test_a_call_that_is_sent_again_does_not_end_the_job_that_waits(lab):
+    _, server, gateway = lab
+    keyed = ("scanned", [2.0, 1.0], ["a", "b"], "", "tray 8")
+
+    def send():
+        command = gateway.sila.BeltSorter.SortWithOptions(*keyed)
+        return command, first(command.subscribe_to_intermediate_responses(), bool).Status
+
+    job = send()[1].JobId
+    server.act(job, "check", ids=["a", "wrong"])
+    command, status = send()
+    assert (status.JobId, status.State, status.Verified) == (job, "queued", "failed")
+    server.act(job, "start", ids=["a", "b"])
+    assert result(command).Order == [2, 1]
+
+
+def test_a_job_that_failed_its_final_check_is_no_success(lab):
+    _, server, gateway = lab
+    sorter, keyed = gateway.sila.BeltSorter, ("bench", HEIGHTS, list("abcdef"), "", "tray 9")
+    job = result(sorter.SortWithOptions(*keyed)).JobId
+    server.act(job, "check", ids=list("dfabec"))
+    for command in (sorter.Follow(job), sorter.SortWithOptions(*keyed)):
+        assert "failed a check at positions 5" in fails("CheckFailed", result, command)
+    assert "failed a check" in first(sorter.Arms.subscribe(), bool)[0].Reason
+
+
+@pytest.mark.parametrize(
+    ("heights", "options", "order"),
+    [
+        (HEIGHTS, '{"descending": true}', [5, 3, 2, 1, 6, 4]),
+        (HEIGHTS, '{"keep": [1, 6]}', [1, 4, 2, 3, 5, 6]),
+        ([300.6, 300.1, 1.0], '{"tie_within": 0.5, "keep": [2]}', [3, 2, 1]),
+        ([1.0, 300.6, 300.1], '{"tie_within": 0.5}', [1, 2, 3]),
+    ],
+)
+def test_the_goals_options_shape_a_plan_and_a_sort(lab, heights, options, order):
+    bench, _, gateway = lab
+    sorter = gateway.sila.BeltSorter
+    bench.load(heights)
+    assert sorter.Plan("bench", heights, options).Order == order
+    assert result(sorter.SortWithOptions("bench", heights, [], options, "")).Order == order
+    assert bench.samples(len(order)) == order
 
 
 def test_the_ids_of_a_sort_never_pass_for_a_scan(lab):

@@ -97,14 +97,9 @@ class Calls:
 
     @call
     def submit(
-        self,
-        /,
-        batch: Batch | None = None,
-        *,
-        key: str | None = None,
-        **options: Any,
+        self, /, batch: Batch | None = None, *, key: str | None = None, **options: Any
     ) -> Steps[JobStatus]:
-        """Queue a batch as for `plan`, or the belt that the cancelled or failed `from_job` left.
+        """Queue a batch as for `plan`, the belt that `from_job` left, or positions to `measure`.
 
         Calls with the same `key` make one job.
         """
@@ -133,7 +128,8 @@ class Calls:
         """Return the status once the job is final or needs a person, through any restart.
 
         With `until="final"`, wait on while it needs a person. After `timeout` seconds, raise
-        `TimeoutError` and leave the job as it is.
+        `TimeoutError` and leave the job as it is. A job that succeeded may have failed a check
+        since, so look at `verified` too.
         """
         if until not in (None, "final"):
             raise ValueError('until can only be "final".')

@@ -53,8 +53,6 @@ class AsyncClient(Calls):
     async def close(self) -> None:
         await self._http.aclose()
 
-    aclose = close
-
     async def __aenter__(self) -> Self:
         return self
 

@@ -10,19 +10,13 @@ from sila.server import CommandExecution
 
 from beltsort.client import ApiError, AsyncClient, Unreachable
 from beltsort.schemas import ArmStatus, JobStatus
-from beltsort.sila.sorting import batch_of, start
+from beltsort.sila.sorting import Fault, batch_of, refuse_repeat, submit_and_start
 
+Execution = CommandExecution[Any]
 Responses = dict[str, Any]
 
 _POLL_SECONDS = 0.5
-
-
-class Fault(Exception):
-    """Ends a call with the defined error that has this identifier."""
-
-    def __init__(self, identifier: str, message: str) -> None:
-        super().__init__(message)
-        self.identifier = identifier
+_ERRORS = {"cancelled": "Cancelled", "failed": "Failed"}
 
 
 @dataclass
@@ -39,29 +33,33 @@ class Gateway:
 
     def __init__(self) -> None:
         self._runs: dict[str, _Run] = {}
-
-    async def sort(
-        self, client: AsyncClient, execution: CommandExecution[Any], **tray: Any
-    ) -> Responses:
-        return await self.sort_with_options(client, execution, options="", key="", **tray)
+        # For each arm, the last job whose end a caller has learned.
+        self._collected: dict[str, str] = {}
 
     async def sort_with_options(
-        self, client: AsyncClient, execution: CommandExecution[Any], key: str, **batch: Any
+        self, client: AsyncClient, execution: Execution, key: str = "", **parameters: Any
     ) -> Responses:
-        submitted = client.submit(batch_of(**batch), key=key or None)
-        return await self._run(client, execution, submitted, starts=True)
+        async def begin() -> JobStatus:
+            batch = batch_of(**parameters)
+            if not key:
+                await refuse_repeat(client, batch, self._collected.values())
+            return await submit_and_start(client, batch, key)
 
-    async def follow(
-        self, client: AsyncClient, execution: CommandExecution[Any], job_id: str
-    ) -> Responses:
-        return await self._run(client, execution, client.status(job_id), starts=False)
+        return await self._run(client, execution, begin())
+
+    sort = sort_with_options
+
+    async def follow(self, client: AsyncClient, execution: Execution, job_id: str) -> Responses:
+        return await self._run(client, execution, client.status(job_id))
 
     async def plan(self, client: AsyncClient, **batch: Any) -> Responses:
-        plan = await client.plan(batch_of(ids=[], **batch))
+        plan = await client.plan(batch_of(**batch))
         seconds = -1 if plan.estimated_seconds is None else plan.estimated_seconds
         return {"Order": plan.order, "MoveCount": len(plan.moves), "EstimatedSeconds": seconds}
 
     async def stop(self, client: AsyncClient, arm: str) -> None:
+        if not arm and len(arms := await client.arms()) == 1:
+            arm = arms[0].name
         if not (await client.stop(arm)).confirmed:
             raise Fault("StopUnconfirmed", f"Arm {arm} may still be moving. Press the wired stop.")
 
@@ -106,26 +104,18 @@ class Gateway:
         return run.job.id
 
     async def _run(
-        self,
-        client: AsyncClient,
-        execution: CommandExecution[Any],
-        finding: Awaitable[JobStatus],
-        *,
-        starts: bool,
+        self, client: AsyncClient, execution: Execution, finding: Awaitable[JobStatus]
     ) -> Responses:
         """Follow a job to its end. Whatever becomes of the command, the job goes on."""
         run = self._runs[execution.command_execution_uuid] = _Run()
         try:
             job = run.job = await finding
             run.known.set()
-            if starts:
-                await start(client, job)
             await _report_progress(client, execution, run, job.id)
-            job = run.job
-            if job.state != "succeeded":
-                identifier = "Cancelled" if job.state == "cancelled" else "Failed"
+            job, belt = run.job, await client.belt(job.id)
+            self._note_collection(execution, job)
+            if identifier := _ERRORS.get(job.state) or (job.verified == "failed" and "CheckFailed"):
                 raise Fault(identifier, f"Job {job.id}: {job.reason and job.reason.message}")
-            belt = await client.belt(job.id)
             return {"JobId": job.id, "Order": [sample.origin for sample in belt.samples]}
         except (ApiError, Unreachable) as error:
             if run.job:
@@ -135,20 +125,33 @@ class Gateway:
             run.known.set()
             del self._runs[execution.command_execution_uuid]
 
+    def _note_collection(self, execution: Execution, job: JobStatus) -> None:
+        """Remember the job once a caller asks for the command's result."""
+        result = execution.result
+
+        def collect() -> bytes:
+            self._collected[job.arm] = job.id
+            return result()
+
+        execution.result = collect  # type: ignore[method-assign]
+
 
 async def _report_progress(
-    client: AsyncClient, execution: CommandExecution[Any], run: _Run, job_id: str
+    client: AsyncClient, execution: Execution, run: _Run, job_id: str
 ) -> None:
     told = None
 
     def tell(outage: Exception | None = None) -> None:
         nonlocal told
         assert run.job is not None
+        reason = run.job.reason
         status = {
             "JobId": job_id,
             "State": "unknown" if outage else str(run.job.state),
             "NeedsPerson": run.job.needs_person,
-            "Reason": str(outage or (run.job.reason.message if run.job.reason else "")),
+            "Code": reason.code if reason and not outage else "",
+            "Reason": str(outage or (reason.message if reason else "")),
+            "Verified": run.job.verified,
         }
         if status != told:
             execution.send_intermediate_responses({"Status": (told := status)})
@@ -161,7 +164,9 @@ async def _report_progress(
 
 
 def _arm_status(arm: ArmStatus) -> dict[str, str]:
-    reason, job = (arm.job and arm.job.reason) or arm.reason, arm.job or arm.last_job
+    job = arm.job or arm.last_job
+    held_up = job and (arm.job or job.verified == "failed") and job.reason
+    reason = held_up or arm.reason
     return {
         "Name": arm.name,
         "State": arm.state,

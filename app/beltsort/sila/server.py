@@ -13,7 +13,8 @@ from sila import server as sila
 from beltsort import __version__
 from beltsort.client import ApiError, AsyncClient, Unreachable
 from beltsort.errors import SetupError
-from beltsort.sila.gateway import Fault, Gateway
+from beltsort.sila.gateway import Gateway
+from beltsort.sila.sorting import Fault
 
 log = logging.getLogger(__name__)
 

@@ -1,13 +1,24 @@
 """Turn a command's parameters into a batch, and start its job at most once."""
 
 import json
+from collections.abc import Container, Sequence
 from contextlib import suppress
 
 from beltsort.client import ApiError, AsyncClient, Unreachable
-from beltsort.schemas import JobStatus
+from beltsort.schemas import BatchRequest, JobStatus
+
+_STARTED = "Started through SiLA 2."
 
 
-def batch_of(arm: str, heights: list[float], ids: list[str], options: str) -> bytes:
+class Fault(Exception):
+    """Ends a call with the defined error that has this identifier."""
+
+    def __init__(self, identifier: str, message: str) -> None:
+        super().__init__(message)
+        self.identifier = identifier
+
+
+def batch_of(arm: str, heights: list[float], ids: Sequence[str] = (), options: str = "") -> bytes:
     """Return the JSON of a batch, which the service checks."""
     if ids and len(ids) != len(heights):
         raise ValueError(f"There are {len(heights)} heights and {len(ids)} ids. Give one for each.")
@@ -28,22 +39,55 @@ def batch_of(arm: str, heights: list[float], ids: list[str], options: str) -> by
     return json.dumps(fields | more).encode()
 
 
-async def start(client: AsyncClient, job: JobStatus) -> None:
-    """Start a queued job. If that is refused, cancel it, so that nobody starts it later."""
-    if job.state != "queued":
-        return
+async def refuse_repeat(client: AsyncClient, batch: bytes, collected: Container[str]) -> None:
+    """Refuse the samples of an arm's latest sort, unless a caller has `collected` its result.
+
+    A caller that never heard the end may send the command again, which would scramble the tray.
+    """
     try:
-        await client.start(job.id)
+        new = BatchRequest.model_validate_json(batch)
+    except ValueError:
+        # The service will say what is wrong.
+        return
+    for arm in await client.arms():
+        job = arm.job or arm.last_job
+        at_risk = arm.hardware and new.arm in (None, arm.name)
+        if not (at_risk and job) or job.measure or job.id in collected:
+            continue
+        old, notes = await client.batch(job.id), [e.note async for e in client.events(job.id)]
+        if _STARTED in notes and _samples(old) == _samples(new):
+            raise Fault(
+                "Refused",
+                f"Job {job.id} has these very samples, so they may not lie as listed. Get its "
+                "result with Follow. For another tray, use SortWithOptions with a new Key.",
+            )
+
+
+def _samples(batch: BatchRequest) -> list[tuple[str | None, float | None]]:
+    if batch.samples is None:
+        return [(None, height) for height in batch.heights or ()]
+    return [(each.id, each.height) if each else (None, None) for each in batch.samples]
+
+
+async def submit_and_start(client: AsyncClient, batch: bytes, key: str) -> JobStatus:
+    """If a new job's start is refused, cancel it, so that nobody starts it later."""
+    waited = [job.id async for job in client.jobs(state="queued")] if key else []
+    job = await client.submit(batch, key=key or None)
+    if job.state != "queued":
+        return job
+    try:
+        return await client.start(job.id, note=_STARTED)
     except Unreachable:
         # It may have arrived. If it has not, the job says that it waits to be started.
-        return
+        return job
     except ApiError as refusal:
         # The ids of a batch are no scan, so on an arm that wants one, a person starts the job.
-        if refusal.problem.status >= 500 or refusal.problem.code == "check_required":
-            return
+        waits = refusal.problem.status >= 500 or refusal.problem.code == "check_required"
+        if waits or job.id in waited:
+            return job
         job = await client.status(job.id)
         if job.state != "queued" or not (job.needs_person or (await client.arm(job.arm)).hardware):
             # Someone else has started or cancelled it, or a simulator starts it in its turn.
-            return
+            return job
         await client.cancel(job.id, note="Its start through SiLA 2 was refused.")
         raise

@@ -10,7 +10,7 @@
     <Observable>Yes</Observable>
     <Parameter>
       <Identifier>Arm</Identifier><DisplayName>Arm</DisplayName>
-      <Description>The arm's name.</Description>
+      <Description>The arm's name. It may be empty where there is only one.</Description>
       <DataType><Basic>String</Basic></DataType>
     </Parameter>
     <Parameter>
@@ -30,7 +30,7 @@
     </Response>
     <Response>
       <Identifier>Order</Identifier><DisplayName>Order</DisplayName>
-      <Description>The samples' first positions, counted from 1, in their final order.</Description>
+      <Description>The samples' places in Heights, counted from 1, in their final order.</Description>
       <DataType><List><DataType><Basic>Integer</Basic></DataType></List></DataType>
     </Response>
     <IntermediateResponse>
@@ -41,7 +41,7 @@
     <DefinedExecutionErrors>
       <Identifier>InvalidInput</Identifier><Identifier>Refused</Identifier>
       <Identifier>ServiceUnavailable</Identifier><Identifier>Cancelled</Identifier>
-      <Identifier>Failed</Identifier>
+      <Identifier>Failed</Identifier><Identifier>CheckFailed</Identifier>
     </DefinedExecutionErrors>
   </Command>
   <Command>
@@ -50,7 +50,7 @@
     <Observable>Yes</Observable>
     <Parameter>
       <Identifier>Arm</Identifier><DisplayName>Arm</DisplayName>
-      <Description>The arm's name.</Description>
+      <Description>The arm's name. It may be empty where there is only one.</Description>
       <DataType><Basic>String</Basic></DataType>
     </Parameter>
     <Parameter>
@@ -80,7 +80,7 @@
     </Response>
     <Response>
       <Identifier>Order</Identifier><DisplayName>Order</DisplayName>
-      <Description>The samples' first positions, counted from 1, in their final order.</Description>
+      <Description>The samples' places in Heights, counted from 1, in their final order.</Description>
       <DataType><List><DataType><Basic>Integer</Basic></DataType></List></DataType>
     </Response>
     <IntermediateResponse>
@@ -91,7 +91,7 @@
     <DefinedExecutionErrors>
       <Identifier>InvalidInput</Identifier><Identifier>Refused</Identifier>
       <Identifier>ServiceUnavailable</Identifier><Identifier>Cancelled</Identifier>
-      <Identifier>Failed</Identifier>
+      <Identifier>Failed</Identifier><Identifier>CheckFailed</Identifier>
     </DefinedExecutionErrors>
   </Command>
   <Command>
@@ -110,7 +110,7 @@
     </Response>
     <Response>
       <Identifier>Order</Identifier><DisplayName>Order</DisplayName>
-      <Description>The samples' first positions, counted from 1, in their final order.</Description>
+      <Description>The samples' places in Heights, counted from 1, in their final order.</Description>
       <DataType><List><DataType><Basic>Integer</Basic></DataType></List></DataType>
     </Response>
     <IntermediateResponse>
@@ -121,7 +121,7 @@
     <DefinedExecutionErrors>
       <Identifier>InvalidInput</Identifier><Identifier>Refused</Identifier>
       <Identifier>ServiceUnavailable</Identifier><Identifier>Cancelled</Identifier>
-      <Identifier>Failed</Identifier>
+      <Identifier>Failed</Identifier><Identifier>CheckFailed</Identifier>
     </DefinedExecutionErrors>
   </Command>
   <Command>
@@ -130,7 +130,7 @@
     <Observable>No</Observable>
     <Parameter>
       <Identifier>Arm</Identifier><DisplayName>Arm</DisplayName>
-      <Description>The arm's name.</Description>
+      <Description>The arm's name. It may be empty where there is only one.</Description>
       <DataType><Basic>String</Basic></DataType>
     </Parameter>
     <Parameter>
@@ -145,7 +145,7 @@
     </Parameter>
     <Response>
       <Identifier>Order</Identifier><DisplayName>Order</DisplayName>
-      <Description>The samples' first positions, counted from 1, in their final order.</Description>
+      <Description>The samples' places in Heights, counted from 1, in their final order.</Description>
       <DataType><List><DataType><Basic>Integer</Basic></DataType></List></DataType>
     </Response>
     <Response>
@@ -168,7 +168,7 @@
     <Observable>No</Observable>
     <Parameter>
       <Identifier>Arm</Identifier><DisplayName>Arm</DisplayName>
-      <Description>The arm's name.</Description>
+      <Description>The arm's name. It may be empty where there is only one.</Description>
       <DataType><Basic>String</Basic></DataType>
     </Parameter>
     <DefinedExecutionErrors>
@@ -205,8 +205,18 @@
         <DataType><Basic>Boolean</Basic></DataType>
       </Element>
       <Element>
+        <Identifier>Code</Identifier><DisplayName>Code</DisplayName>
+        <Description>The reason's code, such as belt_mismatch or unreadable, or empty.</Description>
+        <DataType><Basic>String</Basic></DataType>
+      </Element>
+      <Element>
         <Identifier>Reason</Identifier><DisplayName>Reason</DisplayName>
         <Description>Why it waits and what to do, or empty.</Description>
+        <DataType><Basic>String</Basic></DataType>
+      </Element>
+      <Element>
+        <Identifier>Verified</Identifier><DisplayName>Verified</DisplayName>
+        <Description>When the whole belt was read and right: none, start or end. Or failed.</Description>
         <DataType><Basic>String</Basic></DataType>
       </Element>
     </Structure></DataType>
@@ -217,7 +227,7 @@
     <DataType><Structure>
       <Element>
         <Identifier>Name</Identifier><DisplayName>Name</DisplayName>
-        <Description>The arm's name.</Description>
+        <Description>The arm's name. It may be empty where there is only one.</Description>
         <DataType><Basic>String</Basic></DataType>
       </Element>
       <Element>
@@ -243,7 +253,7 @@
   </DefinedExecutionError>
   <DefinedExecutionError>
     <Identifier>Refused</Identifier><DisplayName>Refused</DisplayName>
-    <Description>The token's role or the arm's state does not allow it.</Description>
+    <Description>The token's role or the arm's state does not allow it, or the tray may be sorted already.</Description>
   </DefinedExecutionError>
   <DefinedExecutionError>
     <Identifier>ServiceUnavailable</Identifier><DisplayName>Service Unavailable</DisplayName>
@@ -256,6 +266,10 @@
   <DefinedExecutionError>
     <Identifier>Failed</Identifier><DisplayName>Failed</DisplayName>
     <Description>The job can't be finished on this arm.</Description>
+  </DefinedExecutionError>
+  <DefinedExecutionError>
+    <Identifier>CheckFailed</Identifier><DisplayName>Check Failed</DisplayName>
+    <Description>Every move was made, but a reading has found the belt wrong.</Description>
   </DefinedExecutionError>
   <DefinedExecutionError>
     <Identifier>StopUnconfirmed</Identifier><DisplayName>Stop Unconfirmed</DisplayName>
