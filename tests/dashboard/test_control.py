@@ -32,6 +32,9 @@ ARMS = [
     simulator("restored", jam_at_move=2),
     simulator("short", jam_at_move=1),
     simulator("late", **STUCK),
+    simulator("gapped", jam_at_move=2),
+    simulator("left"),
+    simulator("small", slots=2),
 ]
 PIXELS = "canvas => canvas.toDataURL()"
 # The number of different pictures in the frames that follow.
@@ -182,6 +185,39 @@ def test_a_job_paused_after_its_last_move_can_be_corrected(lab, visit):
     button(arm, "Resume").click()
     assert lab.until(job, "succeeded")["progress"]["moves_done"] == 6
     assert arms_belt(lab, "last") == sorted_origins(EXAMPLE)
+
+
+def test_a_sample_that_is_taken_off_leaves_its_gap_on_an_arm_that_turns_gaps(lab, visit):
+    job = jammed(lab, "gapped")
+    lab.post("/v1/arms/gapped/reset")
+    screen = visit(lab.url)
+    arm, dialog = screen.arm("gapped"), screen.dialog
+    button(arm, "Resolve").click()
+    dialog.get_by_label("Neither").check()
+    dialog.get_by_label("Leave a gap").check()
+    button(dialog, "Take off C").click()
+    expect(dialog.locator(".gaps li")).to_have_text(["Take C off the belt."])
+    dialog.get_by_label("I have done this").check()
+    button(dialog, "Record this").click()
+    expect_belt(arm, [1, "empty", 4, 3, 6, 2])
+
+    button(arm, "Correct").click()
+    button(dialog, "Move D later").click()
+    button(dialog, "Record this").click()
+    expect_belt(arm, ["empty", 1, 4, 3, 6, 2])
+    button(arm, "Resume").press("Enter")
+    lab.until(job, "succeeded")
+    expect_belt(arm, [1, 2, 3, 4, 6, "empty"])
+
+
+def test_continue_offers_only_the_arms_that_would_take_the_job(lab, visit):
+    lab.post("/v1/arms/left/stop")
+    job = lab.submit(EXAMPLE, arm="left")
+    lab.act(job, "cancel")
+    screen = visit(f"{lab.url}/#job/{job}")
+    button(screen.dialog, "Continue").click()
+    expect(screen.dialog.get_by_role("combobox")).to_have_value("left")
+    expect(screen.dialog.get_by_role("option", name="small")).to_have_count(0)
 
 
 def test_a_restored_job_takes_only_a_whole_belt_that_was_compared(lab, visit):

@@ -2,7 +2,7 @@
 // The arm counts positions from 1, so with a gap left open it would turn the wrong samples.
 
 import { sampleName } from "../belt/order-list.js";
-import { fill, h, setShown } from "../parts/dom.js";
+import { fill, h, setShown, setText } from "../parts/dom.js";
 import { number, stretch } from "../parts/words.js";
 
 // `slots` is the belt with the `removed` samples still in their places.
@@ -30,12 +30,13 @@ export function slides(samples, slots, removed) {
 export class GapClosing {
   #steps = h("ul");
   #done = h("input", { type: "checkbox", onchange: () => this.onChange() });
+  #claim = h("span");
   #shown = "";
   element = h(
     "div.callout.warn.stack.gaps",
     { hidden: true },
     this.#steps,
-    h("label.check", {}, this.#done, "I have done this, and the belt has no gaps"),
+    h("label.check", {}, this.#done, this.#claim),
   );
 
   constructor(onChange) {
@@ -47,7 +48,8 @@ export class GapClosing {
   }
 
   // The tick holds only for the steps that it was given for.
-  show(steps) {
+  show(steps, gapsStay = false) {
+    setText(this.#claim, `I have done this${gapsStay ? "" : ", and the belt has no gaps"}`);
     setShown(this.element, steps.length > 0);
     if (steps.join("\n") === this.#shown) return;
     this.#shown = steps.join("\n");

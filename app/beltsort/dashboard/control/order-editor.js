@@ -67,21 +67,28 @@ export class OrderEditor {
   }
 
   // What is to be done at the belt, so that it lies as the answer says.
-  steps() {
+  steps(gapsStay) {
     const { samples, removed, earlier } = this;
     const name = (index) => sampleName(samples, index);
     const off = [...removed].filter((index) => !earlier.includes(index));
-    const slots = this.order.filter((index) => !(removed.has(index) && earlier.includes(index)));
+    const slots = this.#slots;
     const back = earlier.filter((index) => !removed.has(index));
     return [
       ...(off.length ? [`Take ${listed(off.map(name))} off the belt.`] : []),
       ...back.map((index) => `Put ${name(index)} back on position ${slots.indexOf(index) + 1}.`),
-      ...slides(samples, slots, removed),
+      ...(gapsStay ? [] : slides(samples, slots, removed)),
     ];
   }
 
-  answer() {
-    return { belt: this.#origins(this.#kept), removed: this.#origins([...this.removed]) };
+  answer(gapsStay) {
+    const slots = this.#slots.map((index) => (this.removed.has(index) ? null : index));
+    const belt = this.#origins(gapsStay ? slots : this.#kept);
+    return { belt, removed: this.#origins([...this.removed]) };
+  }
+
+  // The belt, with the samples that are being taken off still in their places.
+  get #slots() {
+    return this.order.filter((index) => !(this.removed.has(index) && this.earlier.includes(index)));
   }
 
   get #kept() {
@@ -89,7 +96,7 @@ export class OrderEditor {
   }
 
   #origins(indexes) {
-    return indexes.map((index) => this.samples.origins[index]);
+    return indexes.map((index) => this.samples.origins[index] ?? null);
   }
 
   #show(first, focus) {

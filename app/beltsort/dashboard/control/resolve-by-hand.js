@@ -2,6 +2,7 @@
 
 import { h, setShown } from "../parts/dom.js";
 import { number, stretch } from "../parts/words.js";
+import { armNamed } from "../service/poll.js";
 import { OrderEditor } from "./order-editor.js";
 
 const OUTCOMES = { not_done: "not done", done: "done" };
@@ -26,8 +27,10 @@ export class ResolveByHand {
   #lastMove = h("input", { inputmode: "numeric", onchange: () => this.#beginAfterMove() });
   #later = h("label.check.later", {}, "Begin from the belt after move", this.#lastMove);
   #compared = h("input", { type: "checkbox", onchange: () => this.onChange() });
+  #gapsStay = h("input", { type: "checkbox", onchange: () => this.onChange() });
+  #gaps = h("label.check", {}, this.#gapsStay, "Leave a gap where a sample is taken off");
   #fault = null;
-  element = h("div.stack", {}, this.#starts, this.#later, this.#editor.element);
+  element = h("div.stack", {}, this.#starts, this.#later, this.#gaps, this.#editor.element);
   vouch = h("label.check", {}, this.#compared, "I have compared every position with the belt");
 
   constructor(onChange) {
@@ -35,7 +38,8 @@ export class ResolveByHand {
   }
 
   draft() {
-    return this.#editor.draft();
+    const draft = this.#editor.draft();
+    return draft && { ...draft, gapsStay: this.#gapsStay.checked };
   }
 
   // `outcomes` has the order for `done` and for `not_done`, or is null if no move is in doubt.
@@ -43,6 +47,8 @@ export class ResolveByHand {
     Object.assign(this, { seen, outcomes });
     this.#lastMove.value = seen.job.progress.moves_done;
     setShown(this.#starts, Boolean(outcomes));
+    this.#gapsStay.checked = Boolean(draft?.gapsStay);
+    setShown(this.#gaps, Boolean(armNamed(seen.job.arm)?.turns_gaps));
     setShown(this.#later, seen.job.restored);
     this.#edit(seen.order, seen.samples, draft);
   }
@@ -93,6 +99,13 @@ export class ResolveByHand {
       editor.fault ||
       (rejected && stillTheSame(rejected, job.progress.current_move)) ||
       (unproven && !this.#compared.checked && "Make the list match the belt, and compare them.");
-    return { obstacle, unproven, steps: editor.steps(), answer: editor.answer() };
+    const gapsStay = this.#gapsStay.checked;
+    return {
+      obstacle,
+      unproven,
+      gapsStay,
+      steps: editor.steps(gapsStay),
+      answer: editor.answer(gapsStay),
+    };
   }
 }

@@ -67,7 +67,7 @@ export class ResolveByScan {
     const { mismatch, doubt, scans, verdict, reading, missing } = this.scanner;
     if (mismatch || doubt) return { obstacle: mismatch || doubt };
     if (!scans.length) return { obstacle: "Scan every sample, from position 1 on." };
-    const { ids } = reading;
+    const { ids = [], empty } = reading;
     const answer = { ids, removed_ids: verdict.missing_ids };
     if (!missing) return { answer };
     if (!this.#ended.checked) {
@@ -79,6 +79,7 @@ export class ResolveByScan {
       `Keep ${listed(verdict.missing_ids.map(named))} off the belt.`,
       `Slide the others together, with ${first} on position 1 and ${last} on ${number(ids.length)}.`,
     ];
-    return { short: true, answer, steps };
+    const gapsStay = empty.length > 0;
+    return { short: true, answer, gapsStay, steps: gapsStay ? steps.slice(0, 1) : steps };
   }
 }

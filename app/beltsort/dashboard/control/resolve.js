@@ -138,7 +138,7 @@ class ResolveDialog extends BeltDialog {
 
   update() {
     const { job } = this.seen;
-    const { obstacle, unproven = false, steps = [] } = this.#review();
+    const { obstacle, unproven = false, steps = [], gapsStay } = this.#review();
     const arm = armNamed(job.arm);
     const stops = arm?.stopped?.requests.map(requestInWords) ?? [];
     setText(this.#reason, job.reason?.message ?? "");
@@ -149,9 +149,9 @@ class ResolveDialog extends BeltDialog {
     setShown(this.#byHand.element, this.#way === "hand");
     setShown(this.#byScan.element, this.#way === "scan");
     setShown(this.#byHand.vouch, unproven);
-    this.#gaps.show(steps);
+    this.#gaps.show(steps, gapsStay);
     if (!job.actions.includes("resolve")) return "The arm must be in touch and stand still first.";
-    return obstacle || (this.#gaps.isOpen && "Close the gaps on the belt, and tick the box.");
+    return obstacle || (this.#gaps.isOpen && "Do this at the belt, and tick the box.");
   }
 
   async send() {

@@ -105,8 +105,8 @@ function requestOf({ state, requested }) {
 function checkOf(job) {
   const { checked, certain, progress } = job;
   if (jobState(job) === "unverified") {
-    const start = job.verified === "start" ? "was read at the start, but not" : "has not been read";
-    return `All moves were made. The belt ${start} since, so check it to be sure.`;
+    const start = job.verified === "start" ? "since the start" : "whole";
+    return `All moves were made. The belt has not been read ${start}, so check it to be sure.`;
   }
   if (!checked?.matches || !certain || checked.moves_done !== progress.moves_done) return null;
   const what = checked.complete ? "The whole belt" : "Part of the belt";
