@@ -112,8 +112,8 @@ async function read() {
   }
 }
 
-function eventRow({ at, event, actor, detail, note, data }) {
-  const details = [eventDetail({ detail, data }), note && h("q", {}, note)].filter(Boolean);
+function eventRow({ at, event, actor, detail, note }) {
+  const details = [eventDetail({ event, detail }), note && h("q", {}, note)].filter(Boolean);
   return row(moment(at), stateName(event), actorName(actor), details);
 }
 

@@ -47,8 +47,9 @@ export const stateName = (code) =>
   JOB_STATES[code] ?? OTHER_STATES[code] ?? capital(code.replaceAll("_", " "));
 
 // The detail of a change of state begins with its cause's code, and may have nothing else.
-export function eventDetail({ detail, data: { cause } }) {
-  return detail === cause ? `${stateName(cause)}.` : detail?.replace(`${cause}: `, "");
+export function eventDetail({ event, detail }) {
+  const [, cause, rest] = (event in JOB_STATES && detail?.match(/^([a-z_]+)(?:: (.*))?$/s)) || [];
+  return cause && !rest ? `${stateName(cause)}.` : (rest ?? detail);
 }
 
 export const actorName = (actor) =>
