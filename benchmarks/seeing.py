@@ -5,8 +5,8 @@ It is worked out from the reference arm's timing, and so is the same on every ma
 
 from statistics import fmean
 
+from beltsort.jobs.passes import MOST_TRIES
 from beltsort.jobs.pointing import pointing_seconds
-from beltsort.jobs.seeing import MOST_TRIES
 from beltsort.planning import Moves, plan
 from benchmarks.reach import REFERENCE_ARM, random_belts
 from benchmarks.report import heading, run, show

@@ -31,8 +31,6 @@ ALLOWED = re.compile(
 @pytest.mark.parametrize("release", sorted(path.name for path in snapshot.RELEASED.iterdir()))
 def test_nothing_public_is_dropped_or_narrowed(release, part):
     released = json.loads((snapshot.RELEASED / release / f"{part}.json").read_text())
-    # A driver still defines `recall` as it did. Only the base class's empty one has gone.
-    released.pop("beltsort.drivers.Driver.recall", None)
     found = CHECKS[part](released, getattr(snapshot, part)())
     found = [each for each in found if not ALLOWED.fullmatch(each)]
     assert not found, "\n".join(found)

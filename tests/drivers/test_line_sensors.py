@@ -150,6 +150,14 @@ async def test_three_late_replies_that_agree_are_not_believed_and_the_line_gets_
         assert [await read("E"), await read("E")] == [("E", 1), ("E", 1)]
 
 
+async def test_a_silent_scanner_reads_again_in_good_time_after_a_whole_empty_belt():
+    async with connected(ScannerOptions, {"preset": "honeywell"}) as (sensor, wire):
+        assert {await sensor.read() for _ in range(3 * 96)} == {None}
+        wire.arm.view, wire.arm.read_seconds = lambda: Seen("A"), 0.3
+        # The clock is simulated, and a look that outlasts `move_timeout_seconds` stops the arm.
+        assert await asyncio.wait_for(sensor.read(), 15) == "A"
+
+
 async def test_a_read_that_is_cancelled_turns_the_scanner_off_and_its_reply_is_not_used():
     async with connected(ScannerOptions, {"preset": "keyence"}) as (sensor, wire):
         for code in "AB":

@@ -4,7 +4,7 @@ from decimal import Decimal
 
 import pytest
 
-from beltsort.drivers import Driver, Move, MoveInDoubt, Run, Seen
+from beltsort.drivers import Driver, Move, MoveInDoubt, Recall, Run, Seen
 from beltsort.drivers.conformance import DriverConformance, Rig
 from beltsort.drivers.registry import build_driver
 from beltsort.drivers.sensors.sight import sensors_of
@@ -96,6 +96,11 @@ async def test_a_camera_needs_no_pointing_and_a_sensor_with_a_port_does():
 def test_a_driver_keeps_a_record_if_it_defines_recall():
     drivers = blind_driver(), blind_driver(recall=SimulatedDriver.recall)
     assert [kind("arm", Driver.Options()).keeps_record for kind in drivers] == [False, True]
+
+
+async def test_a_driver_may_fall_back_on_the_recall_of_its_base_class():
+    driver = simulator()
+    assert await super(SimulatedDriver, driver).recall(Run(id=RUN, moves_done=0)) is Recall.UNKNOWN
 
 
 class CameraRig(Rig):

@@ -1,79 +1,23 @@
 """Jobs on an arm that sees. The judge is the emulator's own belt."""
 
 from contextlib import contextmanager
+from decimal import Decimal
 
 import pytest
 
+from beltsort.drivers import Seen
+from tests.service.lab import HEIGHTS, IDS, SORTED, Lab
 from tests.support.belts import refused
 from tests.support.emulator import Bench, tray
 from tests.support.server import Server
 from tests.support.tools import eventually
 
-HEIGHTS = [30, 40, 50, 10, 60, 20]
-IDS = ["S1", "S2", "S3", "S4", "S5", "S6"]
-SORTED = ["S4", "S6", "S1", "S2", "S3", "S5"]
-
-
-class Lab:
-    """A service and its arm, which the tests of this module share."""
-
-    def __init__(self, server, bench):
-        self.server, self.bench, self.belt = server, bench, bench.arm.belt
-        self.moves_before = 0
-
-    def clear(self):
-        self.bench.release()
-        arm = self.server.get("/v1/arms/bench")
-        if arm["stopped"]:
-            self.server.post("/v1/arms/bench/reset", stop=arm["stopped"]["id"])
-        if arm["job"]:
-            self.server.act(arm["job"]["id"], "cancel")
-        self.server.until_arm("bench", "idle")
-        self.moves_before = len(self.bench.moves())
-        return self
-
-    def submit(self, heights=HEIGHTS, ids=IDS, **options):
-        samples = [{"id": id, "height": height} for id, height in zip(ids, heights, strict=True)]
-        return self.server.post("/v1/jobs", 202, samples=samples, **options)["id"]
-
-    def start(self, heights=HEIGHTS, ids=IDS, shuffle=None):
-        self.bench.load(heights, ids, shuffle)
-        self.server.act(job := self.submit(heights, ids), "start")
-        return job
-
-    def start_into_move(self, number, heights=HEIGHTS, ids=IDS):
-        self.bench.hold()
-        job = self.start(heights, ids)
-        self.bench.step_into(self.moves_before + number)
-        return job
-
-    def settled(self, job):
-        return self.server.get(f"/v1/jobs/{job}", wait=60)
-
-    def waits(self, job, code):
-        status = self.settled(job)
-        assert (status["state"], status["reason"]["code"]) == ("needs_attention", code), status
-        return status
-
-    def ends_right(self, job, order=SORTED, verified="end"):
-        status = self.settled(job)
-        assert (status["state"], status["verified"]) == ("succeeded", verified), status
-        assert [seen.id for seen in self.bench.lying(len(order))] == order
-        return status
-
-    def events(self, job):
-        return [event["event"] for event in self.server.get("/v1/events", job=job)["items"]]
-
-    @property
-    def moves(self):
-        return len(self.bench.moves()) - self.moves_before
-
 
 @contextmanager
-def lab_with(folder, *sensors, database=None):
+def lab_with(folder, *sensors, database=None, **options):
     with (
         Bench(sensors=sensors) as bench,
-        Server(folder, bench.config(), database=database) as server,
+        Server(folder, bench.config(**options), database=database) as server,
     ):
         yield Lab(server, bench)
 
@@ -88,6 +32,17 @@ def scanning_lab(tmp_path_factory, new_database):
 def gauging_lab(tmp_path_factory):
     with lab_with(tmp_path_factory.mktemp("lab"), "gauge") as lab:
         yield lab
+
+
+@pytest.fixture(scope="module")
+def lab_with_both(tmp_path_factory):
+    with lab_with(tmp_path_factory.mktemp("lab"), "scanner", "gauge", turns_gaps=True) as lab:
+        yield lab
+
+
+@pytest.fixture
+def both(lab_with_both):
+    return lab_with_both.clear()
 
 
 @pytest.fixture
@@ -298,18 +253,80 @@ def test_measure_sorts_whatever_lies_there(gauged):
     assert [sample["height"] for sample in belt] == sorted(HEIGHTS)
 
 
-def test_with_both_sensors_measure_finds_the_ids_too(tmp_path):
-    with lab_with(tmp_path, "scanner", "gauge") as lab:
-        lab.clear().bench.do(lab.belt.load, tray(HEIGHTS, IDS))
-        lab.bench.do(lab.belt.smudge, 2)
-        job = lab.server.post("/v1/jobs", 202, measure=6)["id"]
-        lab.server.act(job, "start")
-        for position in (2, 4):
-            assert lab.waits(job, "unreadable")["failed_positions"] == [[position, position]]
-            assert lab.server.act(job, "check", ids=["S2"], **{"from": position})["matches"]
-            lab.server.act(job, "resume")
-        lab.ends_right(job)
-        assert [each["id"] for each in lab.server.get("/v1/jobs", sample="S5")["items"]] == [job]
+def test_with_both_sensors_measure_finds_the_ids_too(both):
+    both.bench.load(HEIGHTS, ids := [f"M{id}" for id in IDS])
+    both.bench.do(both.belt.smudge, 2)
+    job = both.server.post("/v1/jobs", 202, measure=6)["id"]
+    both.server.act(job, "start")
+    for position in (2, 4):
+        assert both.waits(job, "unreadable")["failed_positions"] == [[position, position]]
+        assert both.server.act(job, "check", ids=[ids[1]], **{"from": position})["matches"]
+        both.server.act(job, "resume")
+    both.ends_right(job, [f"M{id}" for id in SORTED])
+    assert [each["id"] for each in both.server.get("/v1/jobs", sample="MS5")["items"]] == [job]
+
+
+@pytest.mark.parametrize("stray", [Seen(height=Decimal(5)), Seen("X9")], ids=["gauge", "scanner"])
+def test_a_stray_that_one_sensor_sees_in_an_empty_slot_is_not_passed_over(both, stray):
+    both.bench.do(both.belt.load, [*tray([10, 20]), stray])
+    samples = [{"id": "S1", "height": 10}, {"id": "S2", "height": 20}, None]
+    job = both.server.post("/v1/jobs", 202, samples=samples)["id"]
+    both.server.act(job, "start")
+    assert both.waits(job, "belt_mismatch")["failed_positions"] == [[3, 3]]
+    both.bench.load([10, 20])
+    both.server.act(job, "resume")
+    both.ends_right(job, ["S1", "S2"])
+    assert (
+        "person"
+        not in both.server.get(f"/v1/jobs/{job}/readings")["items"][-1]["result"]["summary"]
+    )
+
+
+def test_a_check_from_before_a_resolve_does_not_stand_in_for_the_arm(lab):
+    lab.bench.load([10, 20, 30])
+    for position in (1, 2):
+        lab.bench.do(lab.belt.smudge, position)
+    lab.server.act(job := lab.submit([10, 20, 30], IDS[:3]), "start")
+    lab.waits(job, "unreadable")
+    assert lab.server.act(job, "check", ids=["S1", "S2"])["matches"]
+    lab.bench.do(lab.belt.swap, 1, 2)
+    lab.server.act(job, "resolve", move=1, belt=[2, 1, 3])
+    lab.server.act(job, "resume")
+    assert lab.waits(job, "unreadable")["failed_positions"] == [[1, 2]]
+
+
+def test_a_swap_that_the_tie_allows_is_no_slip(lab):
+    lab.bench.load(heights := [20, 10, 30, 30.1])
+    lab.bench.hold()
+    lab.server.act(job := lab.submit(heights, IDS[:4], tie_within=0.5), "start")
+    lab.bench.step_into(lab.moves_before + 1)
+    lab.bench.do(lab.belt.swap, 3, 4)
+    lab.bench.release()
+    lab.ends_right(job, ["S2", "S1", "S4", "S3"])
+    assert "slipped" not in lab.events(job)
+
+
+def test_a_gauge_may_err_one_way_as_it_measures_and_the_other_way_at_the_end(gauged):
+    gauged.bench.load([20.1, 10.1])
+    gauged.bench.hold()
+    gauged.server.act(job := gauged.server.post("/v1/jobs", 202, measure=2)["id"], "start")
+    gauged.bench.step_into(gauged.moves_before + 1)
+    gauged.bench.load([19.9, 9.9])
+    gauged.bench.release()
+    gauged.ends_right(job, ["S2", "S1"])
+
+
+@pytest.mark.parametrize(("lying", "empty"), [([30, None, 10], [2]), ([None] * 3, [1, 2, 3])])
+def test_a_gap_in_a_measured_belt_can_be_put_right(gauged, lying, empty):
+    gauged.bench.load(lying)
+    gauged.server.act(job := gauged.server.post("/v1/jobs", 202, measure=3)["id"], "start")
+    gauged.waits(job, "unreadable")
+    gauged.server.act(job, "check", empty=empty)
+    gauged.server.act(job, "resume")
+    assert gauged.waits(job, "belt_mismatch")["failed_positions"] == [[empty[0], empty[0]]]
+    gauged.bench.load([30, 20, 10])
+    gauged.server.act(job, "resume")
+    gauged.ends_right(job, ["S3", "S2", "S1"])
 
 
 def test_a_measured_belt_is_sorted_and_proven_as_the_lab_means_it(gauged):

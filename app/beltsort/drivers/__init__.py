@@ -11,7 +11,6 @@ from beltsort.drivers.interface import (
     MoveInDoubt,
     NotStarted,
     Recall,
-    Recalls,
     Run,
     SensorOffline,
 )
@@ -28,7 +27,6 @@ __all__ = [
     "Points",
     "ReadsBelt",
     "Recall",
-    "Recalls",
     "Run",
     "Seen",
     "SensorOffline",

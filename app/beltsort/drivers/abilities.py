@@ -51,5 +51,10 @@ class ReadsBelt(Protocol):
 class LoadsTray(Protocol):
     """An arm that is no hardware puts each job's samples on its own belt."""
 
-    async def load_tray(self, job: str, samples: Sequence[Seen] | int) -> None:
-        """Load these samples, listed by origin, or so many of any kind, unless `job` is loaded."""
+    async def load_tray(
+        self, job: str, samples: Sequence[Seen] | int, belt: Sequence[int] | None
+    ) -> None:
+        """Load these samples, listed by origin, or so many of any kind, unless `job` is loaded.
+
+        With `belt`, a person has resolved the job, so lay those origins out in any case.
+        """

@@ -13,7 +13,7 @@ from typing import Any
 import pytest
 
 from beltsort.drivers.abilities import Points, ReadsBelt
-from beltsort.drivers.interface import Driver, Move, MoveInDoubt, NotStarted, Recall, Run, recall
+from beltsort.drivers.interface import Driver, Move, MoveInDoubt, NotStarted, Recall, Run
 
 # The suite uses this many slots, and needs as much reach.
 SAMPLES = 6
@@ -95,7 +95,7 @@ class DriverConformance:
 
     async def test_connecting_and_asking_do_not_home(self, driver: Driver[Any]) -> None:
         before = await driver.poll()
-        await recall(driver, _run(driver, secrets.token_hex(8), 0, _LOADED))
+        await driver.recall(_run(driver, secrets.token_hex(8), 0, _LOADED))
         await driver.close()
         await driver.open()
         assert before.halted is None, before
@@ -242,7 +242,7 @@ class DriverConformance:
         _expect_belt(rig, [2, 1, 3, 4, 5, 6])
 
     async def test_it_says_whether_the_arm_keeps_a_record(self, rig: Rig, run: str) -> None:
-        said = await recall(rig.driver, _run(rig.driver, run, 0, _LOADED))
+        said = await rig.driver.recall(_run(rig.driver, run, 0, _LOADED))
         assert rig.driver.keeps_record or said is Recall.UNKNOWN, f"recall says {said.name}"
 
     async def test_looking_for_problems_does_not_home(self, driver: Driver[Any]) -> None:
@@ -335,7 +335,7 @@ def _expect_belt(rig: Rig, expected: list[int]) -> None:
 
 
 async def _expect_recall(rig: Rig, run: Run, truth: Recall) -> None:
-    said = await recall(rig.driver, run)
+    said = await rig.driver.recall(run)
     allowed = {truth} if rig.remembers else {truth, Recall.UNKNOWN}
     if truth is Recall.ELSEWHERE:
         # An arm's memory may be too small to tell the two apart.

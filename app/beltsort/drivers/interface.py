@@ -11,7 +11,7 @@ from abc import ABC, abstractmethod
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from enum import Enum
-from typing import Any, ClassVar, Generic, Protocol, TypeVar, runtime_checkable
+from typing import Any, ClassVar, Generic, TypeVar
 
 from pydantic import BaseModel, ConfigDict, Field
 
@@ -113,19 +113,6 @@ class Recall(Enum):
     UNKNOWN = "unknown"
 
 
-@runtime_checkable
-class Recalls(Protocol):
-    """A driver that can be asked about a move. For any other, the answer is `UNKNOWN`."""
-
-    async def recall(self, run: Run) -> Recall:
-        """Say what became of the run's next move, after waiting for any motion to end."""
-
-
-async def recall(driver: object, run: Run) -> Recall:
-    """Ask any driver what became of the run's next move."""
-    return await driver.recall(run) if isinstance(driver, Recalls) else Recall.UNKNOWN
-
-
 OptionsT = TypeVar("OptionsT", bound=DriverOptions)
 
 
@@ -153,7 +140,7 @@ class Driver(ABC, Generic[OptionsT]):
 
         By default it is true for a driver that defines `recall`.
         """
-        return isinstance(self, Recalls)
+        return type(self).recall is not Driver.recall
 
     @abstractmethod
     async def open(self) -> ArmInfo:
@@ -189,6 +176,10 @@ class Driver(ABC, Generic[OptionsT]):
 
     async def park_after_job(self) -> None:
         """Move clear of the belt after a job's last move. It must touch no sample."""
+
+    async def recall(self, run: Run) -> Recall:
+        """Say what became of the run's next move, after waiting for any motion to end."""
+        return Recall.UNKNOWN
 
     @abstractmethod
     async def halt(self) -> None:

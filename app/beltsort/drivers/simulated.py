@@ -115,9 +115,11 @@ class SimulatedDriver(Driver[SimulatedOptions]):
             raise NotStarted("the simulator was given no belt to load")
         await asyncio.to_thread(self._enter, {"run": run.id, "move": run.moves_done, "belt": belt})
 
-    async def load_tray(self, job: str, samples: Sequence[Seen] | int) -> None:
-        if job != self._loaded:
-            await asyncio.to_thread(self._load, job, samples)
+    async def load_tray(
+        self, job: str, samples: Sequence[Seen] | int, belt: Sequence[int] | None
+    ) -> None:
+        if belt or job != self._loaded:
+            await asyncio.to_thread(self._load, job, samples, belt)
 
     async def point(self, position: int) -> None:
         self._require_free()
@@ -208,16 +210,16 @@ class SimulatedDriver(Driver[SimulatedOptions]):
         self._befallen.add(mishap)
         return True
 
-    def _load(self, job: str, samples: Sequence[Seen] | int) -> None:
+    def _load(self, job: str, samples: Sequence[Seen] | int, as_said: Sequence[int] | None) -> None:
         options = self.options
         tray = made_up_tray(samples, options.seed) if isinstance(samples, int) else samples
-        if options.load == "another_tray":
+        if options.load == "another_tray" and not as_said:
             tray = another_tray(len(tray), options.seed)
         belt = list(range(1, len(tray) + 1))
         if options.load == "shuffled":
             random.Random(options.seed).shuffle(belt)
-        entry: dict[str, Any] = {"run": None, "move": 0, "belt": belt}
-        if job == self._job and len(belt) == len(self._belt):
+        entry: dict[str, Any] = {"run": None, "move": 0, "belt": as_said or belt}
+        if job == self._job and not as_said and len(belt) == len(self._belt):
             # It was restarted with no journal, and `begin` has laid this job's belt out again.
             entry = {"run": self._run, "move": self._moves_done, "belt": self.belt()}
         self._enter(entry | {"job": job, "tray": tray_rows(tray)})

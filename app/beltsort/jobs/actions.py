@@ -326,7 +326,8 @@ def require_answerable(view: JobView, move: int, outcome: str | None) -> None:
 
 def resolved(job: Job) -> Job:
     """Return the job once a person has said how the belt lies. Its next move begins a new run."""
-    checked = job.checked and replace(job.checked, outcome=None, proven=())
+    last = job.checked
+    checked = last and replace(last, outcome=None, proven=(), resolved_after=last.at)
     job = replace(
         job, run=None, checked=None if job.restored else checked, restored=False, doubted=None
     )
@@ -340,7 +341,9 @@ def continuation(new: Job, old: Job) -> Job:
     """Return the job that takes over from `old`. After a failed check it needs a whole reading."""
     if not (old.failed_positions and old.checked):
         return new
-    checked = replace(old.checked, moves_done=0, proven=(), read_at_start=False)
+    checked = replace(
+        old.checked, moves_done=0, proven=(), read_at_start=False, resolved_after=None
+    )
     failed = stretches_of([(1, old.sample_count), *old.failed_positions])
     return replace(new, checked=checked, failed_positions=failed)
 

@@ -101,6 +101,7 @@ def checked(job: Job, arm: Arm, seen: Comparison, actor: Actor, now: str) -> tup
         last_job=arm.last_job,
         foreign_ids=seen.details["foreign_ids"][:_MISMATCHES_IN_AN_EVENT] if failed else [],
         missing_ids=seen.details["missing_ids"][:_MISMATCHES_IN_AN_EVENT] if failed else [],
+        resolved_after=before.resolved_after if before else None,
     )
     if not (job.moves_done or job.in_doubt):
         check = replace(check, read_at_start=check.proves(job.sample_count))

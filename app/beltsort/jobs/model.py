@@ -141,6 +141,8 @@ class Checked:
     # The first few of each, after a reading that failed.
     foreign_ids: list[str | None] = field(default_factory=list)
     missing_ids: list[str | None] = field(default_factory=list)
+    # The job was resolved after the check at this time, and the arm has not read the belt since.
+    resolved_after: str | None = None
 
     def proves(self, sample_count: int) -> bool:
         return any(first == 1 and last >= sample_count for first, last in self.proven)

@@ -73,10 +73,10 @@ def restored(view: JobView) -> Wait | None:
 
 def belt_unseen(view: JobView) -> Wait | None:
     """Only an arm that sees can go on from a belt that nobody has given the order of."""
-    if view.arm.sees or not (view.job.in_doubt or view.job.doubted):
-        return None
-    lost = Wait(ReasonCode.SENSOR_OFFLINE, "The arm has no gauge any more. Cancel the job.")
-    return lost if view.job.unmeasured else job_wait(view)
+    job, arm = view.job, view.arm
+    if job.unmeasured and "gauge" not in arm.setup.sensors:
+        return Wait(ReasonCode.SENSOR_OFFLINE, "The arm has no gauge any more. Cancel the job.")
+    return job_wait(view) if (job.in_doubt or job.doubted) and not arm.sees else None
 
 
 def nothing_to_resolve(view: JobView) -> Wait | None:

@@ -71,11 +71,13 @@ def recognize(
         for at in unread:
             if gaps and samples.is_empty_slot(belt[at]):
                 origins[at] = gaps.pop(0)
+        # Every sample lies elsewhere, so what only one of two sensors has seen is a stray too.
+        wrong += [at for at in unread if at in origins and (slots[at].id or slots[at].height)]
     strays = [at for at, slot in slots.items() if at not in belt and slot.holds == "sample"]
     return Recognition(
         origins=origins,
         differing=differing,
-        wrong=wrong + strays,
+        wrong=sorted(wrong + strays),
         unread=[at for at in unread if at not in origins],
         alike=[at for at, found in fits.items() if len(found) > 1],
         missing=missing,

@@ -1,10 +1,12 @@
 """What the runner does next with the job on an arm's belt."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from enum import Enum, auto
 
+from beltsort.jobs.changes import Change, entry, job_change
 from beltsort.jobs.lifecycle import Trigger, come_to_rest, follow, lose_touch
-from beltsort.jobs.model import Arm, Job, Phase, ReasonCode, State
+from beltsort.jobs.model import SERVICE, Arm, Job, Phase, ReasonCode, State
+from beltsort.jobs.progress import NewPlan, planned_anew
 from beltsort.jobs.reasons import LINK_LOST, SHUT_DOWN
 
 
@@ -78,10 +80,18 @@ def wind_up(job: Job, arm: Arm, now: Situation) -> Job:
     if now.leaving or not now.online or unchecked_link:
         detail = SHUT_DOWN if now.leaving else LINK_LOST
         return come_to_rest(job, ReasonCode.INTERRUPTED, detail, may_go_on=True)
-    unbegun = job.phase in (Phase.CHECKING, Phase.BEGINNING)
+    unbegun = job.phase in (Phase.CHECKING, Phase.READING, Phase.BEGINNING)
     if unbegun and (fault := arm.too_short_for(job.sample_count)):
         return follow(job, Trigger.FAIL, ReasonCode.OUT_OF_REACH, fault)
     return job
+
+
+def within_reach(job: Job, arm: Arm, plan: NewPlan, now: str) -> Change:
+    """Return the change to the plan that `PLAN_ANEW` has found."""
+    why = f"The arm reaches only {arm.reach} samples, so the rest was planned anew."
+    event = entry("replanned", arm.name, job, SERVICE, why, reach=arm.reach)
+    change = job_change(arm, job, planned_anew(job, plan), now, SERVICE, event)
+    return replace(change, plan=plan.packed)
 
 
 def after_outage(job: Job) -> Job:

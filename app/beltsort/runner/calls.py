@@ -9,12 +9,11 @@ from typing import TypeVar
 
 from beltsort import clock
 from beltsort.drivers import ArmOffline, Move, MoveInDoubt, NotStarted, Run, SensorOffline
-from beltsort.drivers.interface import recall
 from beltsort.jobs.findings import Fate, Outcome, Report
 from beltsort.jobs.model import Job
 from beltsort.jobs.packed import PackedPlan
+from beltsort.jobs.passes import Pass
 from beltsort.jobs.reasons import sentence
-from beltsort.jobs.seeing import Pass
 from beltsort.jobs.steps import Step
 from beltsort.runner.link import Link
 
@@ -71,7 +70,7 @@ async def _call(link: Link, done: Report, job: Job, plan: PackedPlan, read: Pass
             done = replace(done, homed=(await link.poll()).homed)
             if job.run is None or not job.moves_left:
                 return done
-            asking = recall(driver, Run(id=job.run, moves_done=job.moves_done))
+            asking = driver.recall(Run(id=job.run, moves_done=job.moves_done))
             try:
                 return replace(
                     done, record=Fate((await _within_time(link, asking, "the move")).value)

@@ -9,15 +9,17 @@ from beltsort import clock
 from beltsort.drivers import ArmOffline
 from beltsort.errors import Refusal
 from beltsort.jobs import deadlines, findings, hosting, seeing, steps
-from beltsort.jobs.changes import Change, entry, job_change
+from beltsort.jobs.changes import Change, job_change
 from beltsort.jobs.findings import Finding, Memory, Outcome
 from beltsort.jobs.lifecycle import Trigger, follow
-from beltsort.jobs.model import SERVICE, Arm, Job, Phase, ReasonCode
+from beltsort.jobs.model import Arm, Job, Phase, ReasonCode
 from beltsort.jobs.packed import PackedBatch, PackedPlan
-from beltsort.jobs.progress import NewPlan, PlanRequest, planned_anew, request_for_the_rest
-from beltsort.jobs.seeing import Pass, Sighting
+from beltsort.jobs.passes import Pass
+from beltsort.jobs.progress import NewPlan, PlanRequest, request_for_the_rest
+from beltsort.jobs.seeing import Sighting
 from beltsort.jobs.steps import Situation, Step
 from beltsort.jobs.stops import Permit
+from beltsort.jobs.vouching import vouched_for
 from beltsort.runner.calls import perform
 from beltsort.runner.host_record import RecordKeeper
 from beltsort.runner.link import Link
@@ -29,6 +31,8 @@ Decision = Callable[[Job, Arm], Change]
 Marked = tuple[Job | None, int]
 
 _HALT_SECONDS = 10
+# The wait before workers that are busy are asked again.
+_BUSY_SECONDS = 1
 
 
 class Tasks(Protocol):
@@ -87,7 +91,7 @@ class JobRunner:
 
     async def run(self, claim: Claim) -> None:
         """Return once the service is leaving and the job is at rest."""
-        await self._store(claim, _turning_job_into(lambda job, arm: steps.after_outage(job)))
+        await self._change_job(claim, lambda job, arm: steps.after_outage(job))
         while True:
             step = self._next_step()
             if step is not Step.ASK_RECORD and (self.arm.online or self.arm.offline_cause):
@@ -104,15 +108,9 @@ class JobRunner:
                     await self._store(claim)
                 case Step.WIND_UP:
                     await self._wind_up(claim)
-                case Step.PLAN_ANEW:
-                    await self._plan_anew(claim)
-                case Step.READ if self._pass is None:
-                    await self._begin_pass(claim)
-                case Step.READ if self._pass and self._pass.over:
-                    await self._judge_pass(claim, self._pass)
                 case _:
-                    if finding := await self._call_arm(step):
-                        await self._store_finding(claim, finding)
+                    assert self.on_belt is not None
+                    await self._work(claim, step, self.on_belt)
 
     def extend_permit(self, asked_at: float, arm: Arm) -> None:
         """The claim still held and `arm` was read, some time after `asked_at`."""
@@ -140,13 +138,21 @@ class JobRunner:
         extended = permit and replace(permit, asked_at=max(permit.asked_at, self._extended_at))
         return self._link.latch.allows_motion(extended, clock.uptime())
 
-    async def _call_arm(self, step: Step) -> Finding | None:
-        assert self.on_belt is not None
-        link, job = self._link, self.on_belt.job
+    async def _work(self, claim: Claim, step: Step, on_belt: OnBelt) -> None:
+        if step is Step.PLAN_ANEW:
+            await self._plan_anew(claim, on_belt)
+        elif step is Step.READ and self._pass is None:
+            await self._begin_pass(claim, on_belt)
+        elif step is Step.READ and self._pass and self._pass.over:
+            await self._judge_pass(claim, on_belt, self._pass)
+        elif finding := await self._call_arm(step, on_belt):
+            await self._store_finding(claim, finding, on_belt)
+
+    async def _call_arm(self, step: Step, on_belt: OnBelt) -> Finding | None:
+        link, job, plan = self._link, on_belt.job, on_belt.plan
         async with link.turn:
             if self._next_step() is not step:
                 return None
-            plan = self.on_belt.plan
             report = await perform(link, step, job, plan, self._pass, self._still_permitted)
             finding = findings.interpret(job, report, self._memory)
             self._memory = finding.memory
@@ -164,19 +170,15 @@ class JobRunner:
             await self._stops.stored_within(deadlines.STOP_WAIT_SECONDS)
         return finding
 
-    async def _store_finding(self, claim: Claim, finding: Finding) -> None:
-        assert self.on_belt is not None
-        on_belt, plan = self.on_belt, self.on_belt.plan
-        report = finding.report
+    async def _store_finding(self, claim: Claim, finding: Finding, on_belt: OnBelt) -> None:
+        report, plan = finding.report, on_belt.plan
         if report.step is Step.MOVE and report.outcome is Outcome.DONE:
             after = findings.apply(finding, on_belt.job, self.arm, plan)
             permit = self._link.latch.permit(clock.uptime())
             if after.phase is Phase.MOVING and await self._advance(claim, after):
                 self.on_belt, self._permit = replace(on_belt, job=after), permit
                 return
-        await self._store(
-            claim, _turning_job_into(lambda job, arm: findings.apply(finding, job, arm, plan))
-        )
+        await self._change_job(claim, lambda job, arm: findings.apply(finding, job, arm, plan))
 
     async def _advance(self, claim: Claim, job: Job) -> bool:
         """Store a move, unless a stored stop, pause or cancel has marked the job."""
@@ -192,63 +194,49 @@ class JobRunner:
 
     async def _wind_up(self, claim: Claim) -> None:
         situation = self._situation()
-        await self._store(
-            claim, _turning_job_into(lambda job, arm: steps.wind_up(job, arm, situation))
-        )
+        await self._change_job(claim, lambda job, arm: steps.wind_up(job, arm, situation))
 
-    async def _plan_anew(self, claim: Claim) -> None:
-        assert self.on_belt is not None
-        known, request = self.on_belt.job, request_for_the_rest(self.on_belt.job, self.arm)
+    async def _plan_anew(self, claim: Claim, on_belt: OnBelt) -> None:
+        known, request = on_belt.job, request_for_the_rest(on_belt.job, self.arm)
         batch = await claim.write(lambda writer: writer.batch(known))
         try:
-            plan = await self._tasks.plan_rest(known, batch, self.on_belt.plan, request)
+            plan = await self._tasks.plan_rest(known, batch, on_belt.plan, request)
         except Refusal as refusal:
             if refusal.code != "out_of_reach":
-                await asyncio.sleep(1)
-                return None
+                return await asyncio.sleep(_BUSY_SECONDS)
             why = refusal.detail
-            failing = _turning_job_into(
-                lambda job, arm: follow(job, Trigger.FAIL, ReasonCode.OUT_OF_REACH, why)
+            return await self._change_job(
+                claim, lambda job, arm: follow(job, Trigger.FAIL, ReasonCode.OUT_OF_REACH, why)
             )
-            return await self._store(claim, failing)
+        return await self._store(
+            claim, lambda job, arm: steps.within_reach(job, arm, plan, clock.now())
+        )
 
-        def replanned(job: Job, arm: Arm) -> Change:
-            why = f"The arm reaches only {request.reach} samples, so the rest was planned anew."
-            event = entry("replanned", arm.name, job, SERVICE, why, reach=request.reach)
-            change = job_change(arm, job, planned_anew(job, plan), clock.now(), SERVICE, event)
-            return replace(change, plan=plan.packed)
-
-        return await self._store(claim, replanned)
-
-    async def _begin_pass(self, claim: Claim) -> None:
-        assert self.on_belt is not None
+    async def _begin_pass(self, claim: Claim, on_belt: OnBelt) -> None:
         assert self._link.sensors is not None
-        job, arm = self.on_belt.job, self.arm
-        batch = await claim.write(lambda writer: writer.batch(job))
-        loads = not arm.setup.hardware
-        self._pass = await self._link.sensors.begin_pass(job, batch, arm.slots, load=loads)
+        batch = await claim.write(lambda writer: writer.batch(on_belt.job))
+        self._pass = await self._link.sensors.begin_pass(on_belt.job, self.arm, batch, on_belt.plan)
 
-    async def _judge_pass(self, claim: Claim, read: Pass) -> None:
-        assert self.on_belt is not None
-        known, plan = self.on_belt.job, self.on_belt.plan
+    async def _judge_pass(self, claim: Claim, on_belt: OnBelt, read: Pass) -> None:
+        known = on_belt.job
         batch, readings = await claim.write(
             lambda writer: (writer.batch(known), writer.readings_of_this_belt(known))
         )
-        request, vouched = request_for_the_rest(known, self.arm), seeing.vouched_for(readings)
+        request, vouched = request_for_the_rest(known, self.arm), vouched_for(known, readings)
         try:
-            sighting = await self._tasks.judge(known, batch, plan, request, read, vouched)
+            sighting = await self._tasks.judge(known, batch, on_belt.plan, request, read, vouched)
         except Refusal:
-            await asyncio.sleep(1)
+            await asyncio.sleep(_BUSY_SECONDS)
             return await self._store(claim)
-
-        def concluded(job: Job, arm: Arm) -> Change:
-            if job != known:
-                # Someone has acted meanwhile, so the job comes to rest and is read again.
-                return Change(reading=seeing.evidence(known, sighting, clock.now()))
-            return seeing.conclude(job, arm, sighting, clock.now())
-
         self._pass = None
-        return await self._store(claim, concluded)
+        return await self._store(
+            claim, lambda job, arm: seeing.conclude(known, job, arm, sighting, clock.now())
+        )
+
+    async def _change_job(self, claim: Claim, decide: Callable[[Job, Arm], Job]) -> None:
+        await self._store(
+            claim, lambda job, arm: job_change(arm, job, decide(job, arm), clock.now())
+        )
 
     async def _store(self, claim: Claim, decide: Decision | None = None) -> None:
         """Store the link's state and a decision on the job, and read both as they then stand."""
@@ -287,7 +275,3 @@ class JobRunner:
         self.arm, self.on_belt, self._marked, mark = await claim.write(commit_and_mark)
         await self._record.save(mark)
         self._permit = permit
-
-
-def _turning_job_into(decide: Callable[[Job, Arm], Job]) -> Decision:
-    return lambda job, arm: job_change(arm, job, decide(job, arm), clock.now())

@@ -7,11 +7,11 @@ from decimal import Decimal
 
 from beltsort.drivers import Seen, SensorOffline
 from beltsort.drivers.sensors.sight import Sensors
-from beltsort.jobs.model import Job
-from beltsort.jobs.packed import PackedBatch
+from beltsort.jobs.model import Arm, Job
+from beltsort.jobs.packed import PackedBatch, PackedPlan
+from beltsort.jobs.passes import Pass, begin_pass
 from beltsort.jobs.readings import Samples, Slot, as_scanned
 from beltsort.jobs.reasons import sentence
-from beltsort.jobs.seeing import Pass
 
 _RETRY_SECONDS = 1
 
@@ -48,21 +48,12 @@ class SensorWatch:
         finally:
             await self._sensors.close()
 
-    async def begin_pass(
-        self, job: Job, batch: PackedBatch, slots: int | None, *, load: bool
-    ) -> Pass:
-        """With `load`, the arm is one that loads its own belt."""
+    async def begin_pass(self, job: Job, arm: Arm, batch: PackedBatch, plan: PackedPlan) -> Pass:
         sensors = self._sensors
-        if load:
-            tray = job.sample_count if job.unmeasured else await asyncio.to_thread(_tray_of, batch)
-            await sensors.load(job.id, tray)
-        return Pass(
-            last=min(job.sample_count + 1, slots or job.sample_count + 1),
-            has_scanner=sensors.reads_ids,
-            needs_ids=sensors.reads_ids
-            and (job.unmeasured or batch.ids is not None or sensors.tolerance is None),
-            tolerance=sensors.tolerance,
-        )
+        if not arm.setup.hardware:
+            await self._load_tray(job, batch, plan)
+        has_ids = batch.ids is not None
+        return begin_pass(job, has_ids, arm.slots, sensors.reads_ids, sensors.tolerance)
 
     async def look(self, position: int) -> Slot:
         """Raises `SensorOffline`, and what the driver's `point` raises."""
@@ -78,6 +69,13 @@ class SensorWatch:
         if id or height:
             return Slot("sample", id and json.dumps(id), height)
         return Slot("empty" if seen.empty else "unread")
+
+    async def _load_tray(self, job: Job, batch: PackedBatch, plan: PackedPlan) -> None:
+        tray = job.sample_count if job.unmeasured else await asyncio.to_thread(_tray_of, batch)
+        as_said = None
+        if job.checked and job.checked.resolved_after:
+            as_said = await asyncio.to_thread(plan.belt_after, job.moves_done)
+        await self._sensors.load(job.id, tray, as_said)
 
     def _note_fault(self, fault: str | None) -> None:
         if fault != self.fault:

@@ -4,8 +4,9 @@ from collections.abc import Sequence
 
 from beltsort.jobs.model import Job
 from beltsort.jobs.packed import PackedBatch, PackedPlan
+from beltsort.jobs.passes import Pass
 from beltsort.jobs.progress import NewPlan, PlanRequest
-from beltsort.jobs.seeing import Pass, Sighting
+from beltsort.jobs.seeing import Sighting
 from beltsort.work import belts, sightings
 from beltsort.work.belts import StoredBelt, plans_quickly
 from beltsort.work.workers import Workers

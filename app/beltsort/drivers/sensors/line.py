@@ -15,6 +15,9 @@ from beltsort.drivers.sensors.options import GaugeOptions, ScannerOptions
 
 # How many replies to an earlier connection, perhaps of another process, may be on their way.
 _LEFT_BEHIND = 8
+# A reply that is this many triggers late is taken to be lost. Without a limit, a scanner that was
+# silent over an empty belt would need hundreds of triggers, and too long, for its next sample.
+_MOST_OWED = 24
 # A scanner may be silent about a label that it can't read. A gauge that stays silent has gone.
 _MOST_SILENCES = 3
 
@@ -88,7 +91,7 @@ class LineSensor:
     async def _trigger(self) -> bool:
         """Return True if a reply came in time, to this trigger or to an earlier one."""
         before = self._replies
-        self._owed += 1
+        self._owed = min(self._owed + 1, _MOST_OWED)
         self._send(self._options.trigger)
         if await self._port.until(lambda: self._replies > before, self._options.timeout_seconds):
             return True

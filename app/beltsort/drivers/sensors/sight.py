@@ -49,10 +49,12 @@ class Sensors:
     async def close(self) -> None:
         await _all(line.close() for line in self.lines.values())
 
-    async def load(self, job: str, samples: Sequence[Seen] | int) -> None:
+    async def load(
+        self, job: str, samples: Sequence[Seen] | int, belt: Sequence[int] | None = None
+    ) -> None:
         """Tell an arm that loads its own belt what the job's samples are, or how many."""
         if isinstance(self._driver, LoadsTray):
-            await self._driver.load_tray(job, samples)
+            await self._driver.load_tray(job, samples, belt)
 
     async def look(self, position: int) -> Seen:
         """Point, and try each sensor once. Raises `SensorOffline`, and what `point` raises."""
