@@ -177,6 +177,14 @@ def test_a_plate_takes_about_half_the_hops(planner):
     assert share <= (0.52 if planner.COMPILED else 0.6)
 
 
+def test_the_longest_belt_that_is_searched_takes_under_two_fifths_of_the_hops():
+    compiled()
+    for seed in range(3):
+        [target] = Goal(shuffled(FEWEST_MOVES_LIMIT, seed)).targets()
+        hops = len(target.hops(12, MOST_MOVES))
+        assert len(Search(target, 12).run_beam(1, hops, 12)) <= 0.4 * hops
+
+
 def test_a_plate_takes_less_than_three_quarters_of_selections_time():
     heights, timing = shuffled(96), Timing(**TIMING)
     made = checked_plan(compiled(), heights, None, minimize="seconds", timing=timing)

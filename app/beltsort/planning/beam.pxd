@@ -62,7 +62,7 @@ cdef class Beam:
     @cython.locals(
         row=size, start=size, position=size, summed=size, line=size, a=size, b=size, stop=size,
         base=wide, room=wide, turned=wide, seams=wide, least=wide, change=wide,
-        lean=wide, total=wide, gain=wide, middle=wide,
+        lean=wide, total=wide, gain=wide, middle=wide, node=size, gripper=size, travel=size,
     )
     cdef void _try_moves(self, size slot) noexcept nogil
 

@@ -251,9 +251,12 @@ class Beam:
         for position in range(1, self.count + 1 if len(self.pinned) else 0):
             self.positions[self.belts[start + position]] = position
         lean = self.lean * self.pull // 512
+        node = self.level * self.width + slot
+        gripper = self.firsts[node] + self.lasts[node]
         summed = self.count + 1
         for a in range(self.last - 1, self.first - 1, -1):
-            if self.least[start + a] >= room:
+            travel = max(0, 2 * a + 1 - gripper, gripper + 1 - 2 * a - self.reach)
+            if self.least[start + a] + self.travel_price * travel >= room:
                 continue
             stop = min(a + self.reach, self.last + 1)
             # A move turns the pairs that the one from the next position does, and its first rank's.

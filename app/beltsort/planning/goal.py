@@ -112,12 +112,11 @@ class Goal:
         kept = frozenset(self.kept_on(order))
         own = array("i", range(len(order) + 2))
         strict = Target(ranks, own, own, kept, len(order))
-        if self.tie_within is None and len(self._by_height) == len(self.heights) >= max(
-            order, default=0
-        ):
+        no_gaps = len(self._by_height) == len(self.heights) >= max(order, default=0)
+        if self.tie_within is None and no_gaps:
             return [strict]
 
-        heights = [None, *self.heights_of(order)]
+        heights: list[Any] = [None, *self.heights_of(order)]
         free = [rank for rank in range(1, len(order) + 1) if rank not in kept]
         samples = [rank for rank in free if heights[rank]]
         untied = replace(

@@ -22,6 +22,8 @@ from beltsort.planning.weights import weights_for
 _STEPS_PER_PAIR = 7000 if COMPILED else 150
 _TRAY = 64
 _MOST_STEPS = 300_000_000 if COMPILED else 2_500_000
+# A narrower beam that kept to one stretch could be stuck there, with work left far away.
+_WIDE = 100
 # The samples on all the belts of one level, which bounds the search's memory.
 _MOST_SAMPLES_KEPT = 1_000_000
 
@@ -77,10 +79,9 @@ class Search:
 
     def run_beam(self, width: int, levels: int, useful_reach: int) -> Moves:
         """Run one beam search, and finish in hops if it leaves the belt unsorted."""
-        target, joins_first = self.target, self._joins_first()
-        weights = weights_for(
-            len(target.ranks), self.reach, target.leeway(), self.timing, joins_first
-        )
+        target, joins_first, wide = self.target, self._joins_first(), width >= _WIDE
+        count, leeway = len(target.ranks), target.leeway()
+        weights = weights_for(count, self.reach, leeway, self.timing, joins_first, wide)
         flat = Beam(target, self.reach, width, levels, weights, joins_first).search(useful_reach)
         belt = target.ranks[:]
         for a, b in Moves(flat):
@@ -96,8 +97,11 @@ class Search:
     def _budget(self) -> int:
         count = len(self.target.ranks)
         steps = min(_MOST_STEPS, _STEPS_PER_PAIR * count * count * (2 if count >= _TRAY else 1))
-        # A search for seconds comes on top of a beam for moves, unless it is one by joins.
-        return steps // 3 if self.timing and not self._joins_first() else steps
+        if self.timing and not self._joins_first():
+            # It comes on top of a beam for moves, which keeps travel short too.
+            return steps // 4
+        # With leeway, or by joins, a step is cheaper.
+        return steps * 5 // 4 if self.target.leeway() or self._joins_first() else steps
 
     def _steps_per_belt(self) -> int:
         """Estimate the work of keeping one belt and trying its moves."""

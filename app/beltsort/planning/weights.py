@@ -47,7 +47,7 @@ class Weights:
 
 @lru_cache(maxsize=16)
 def weights_for(
-    count: int, reach: int, leeway: int, timing: Timing | None, linear: bool
+    count: int, reach: int, leeway: int, timing: Timing | None, linear: bool, wide: bool
 ) -> Weights:
     """`leeway` is how far a typical sample may end from its strict place, to either side.
 
@@ -69,8 +69,8 @@ def weights_for(
         for beyond in (0, *sizes)
     ]
     closeness = [5 * _ONE * min(distance, leeway) // (2 * leeway + 8) for distance in sizes]
-    # Only the count of moves matters, but a beam that works on one stretch at a time sees further.
-    travel = _ONE // (2 * reach * (1 + leeway // 4)) if count > 32 else 0
+    # Only the count of moves matters, but a wide beam sees further if it keeps to one stretch.
+    travel = _ONE // (2 * reach * (1 + leeway // 4)) if wide and count > 32 else 0
     return Weights(
         disorder=array("i", sizes if linear else curve),
         pull=pull if linear else pull * (18 + leeway) // (18 * _PAIR) + 1,
