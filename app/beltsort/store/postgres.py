@@ -17,6 +17,7 @@ import psycopg
 from sqlalchemy import Connection, Engine, NullPool, create_engine, event, exc, make_url, text
 
 from beltsort.errors import SetupError
+from beltsort.jobs.deadlines import CLAIM_SILENCE_SECONDS
 from beltsort.jobs.model import Arm
 from beltsort.store import pooler, schema
 from beltsort.store.base import MOST_LONG_READS, MOST_READS, MOST_WRITES, Claim, Queue, Store, T
@@ -32,7 +33,6 @@ _READERS = 2
 # and so does each arm.
 _POOL_SIZE = 4
 _POOL_SECONDS = 10
-_SILENCE_SECONDS = 6
 _CONNECTION = {
     "application_name": "beltsort",
     "connect_timeout": "3",
@@ -45,9 +45,9 @@ _CONNECTION = {
 
 def _set_up_session(connection: psycopg.Connection[object], _: object) -> None:
     # A frozen host must not keep rows locked, and a commit must be on disk when it returns.
-    connection.execute(f"SET idle_in_transaction_session_timeout = '{_SILENCE_SECONDS}s'")
+    connection.execute(f"SET idle_in_transaction_session_timeout = '{CLAIM_SILENCE_SECONDS}s'")
     # Long enough to outwait such a host. Work that waits longer must not take effect late.
-    connection.execute(f"SET lock_timeout = '{_SILENCE_SECONDS + 2}s'")
+    connection.execute(f"SET lock_timeout = '{CLAIM_SILENCE_SECONDS + 2}s'")
     connection.execute(
         "SELECT set_config('synchronous_commit', 'on', false) "
         "WHERE current_setting('synchronous_commit') = 'off'"
@@ -126,7 +126,7 @@ class PostgresStore(Store):
 
     def _take_every_arm(self, connection: Connection) -> None:
         """A host of an older release must not go on driving its arm from the upgraded tables."""
-        connection.execute(text(f"SET lock_timeout = '{_SILENCE_SECONDS + 2}s'"))
+        connection.execute(text(f"SET lock_timeout = '{CLAIM_SILENCE_SECONDS + 2}s'"))
         for id, name in connection.execute(text("SELECT id, name FROM arms")).all():
             try:
                 connection.execute(text(f"SELECT pg_advisory_xact_lock({LOCKS}, {id})"))
@@ -216,7 +216,7 @@ class _SessionClaim(Claim):
         def lock() -> bool:
             self._session = self._sessions.connect()
             with self._begin() as session:
-                session.execute(text(f"SET idle_session_timeout = '{_SILENCE_SECONDS}s'"))
+                session.execute(text(f"SET idle_session_timeout = '{CLAIM_SILENCE_SECONDS}s'"))
                 return bool(session.scalar(text(f"SELECT pg_try_advisory_lock({LOCKS}, {arm.id})")))
 
         return await self._thread.run(lock)
