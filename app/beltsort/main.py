@@ -47,7 +47,7 @@ def serve(read_settings: Callable[[], Settings]) -> None:
         )
     endpoints = build_endpoints(settings)
     _require_secrecy(settings)
-    provider = settings.oidc and Provider(settings.oidc)
+    provider = Provider(settings.oidc) if settings.oidc else None
     connections = Connections(_raise_file_limit(), _tls_context(settings.tls))
     # The port comes before the arms: a service that can't be told to stop must not move one.
     with closing(open_store(settings.database)) as store, _listen(settings) as listener:

@@ -20,6 +20,7 @@ from tests.support.tools import eventually
 TOKEN = f"[tokens.a]\nrole = 'operator'\nsha256 = '{hashlib.sha256(b'secret').hexdigest()}'\n"
 OIDC = "[oidc]\nissuer = 'http://127.0.0.1:1'\nclient_id = 'beltsort'\nroles = {}\n"
 EVERYWHERE = "host = '0.0.0.0'\n"
+AS_ON_WINDOWS = "import sys; sys.modules['uvloop'] = None"
 FEW_CONNECTIONS = """
 from beltsort.api import connections
 from beltsort.cli import main
@@ -36,8 +37,13 @@ def tls(tmp_path, capsys):
     return capsys.readouterr().out
 
 
-def test_https_is_served_with_the_pair_that_the_command_made(serve, tls, tmp_path, monkeypatch):
-    server = serve(TOKEN + tls, command=[sys.executable, "-c", FEW_CONNECTIONS])
+@pytest.mark.parametrize(
+    "loop", ["", pytest.param(AS_ON_WINDOWS, marks=pytest.mark.slow)], ids=["uvloop", "asyncio"]
+)
+def test_https_is_served_with_the_pair_that_the_command_made(
+    serve, tls, tmp_path, monkeypatch, loop
+):
+    server = serve(TOKEN + tls, command=[sys.executable, "-c", loop + FEW_CONNECTIONS])
     trust = ssl.create_default_context(cafile=tmp_path / "beltsort.crt")
     trust.verify_flags |= ssl.VERIFY_X509_STRICT
 

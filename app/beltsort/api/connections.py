@@ -56,7 +56,8 @@ class Connections:
         self.forget(connection)
         if len(self) >= self._bound:
             # A stop is silent until its request arrives, so a few silent ones must be spared.
-            next(iter(max(self._silent, self._served, key=len))).abort()
+            crowd = max(self._silent, self._served, key=len)
+            next(iter(crowd)).abort()
             if self._closed_for_room % self._bound == 0:
                 log.warning("at the limit of %d connections; closing the oldest", self._bound)
             self._closed_for_room += 1
@@ -74,7 +75,7 @@ class Connection(asyncio.Protocol):
         self._connections = connections
         self._loop = asyncio.get_running_loop()
         # Each request's scope gets a copy of this state.
-        self._for_uvicorn = for_uvicorn | {"app_state": {"connection": self}}
+        self._for_uvicorn: dict[str, Any] = for_uvicorn | {"app_state": {"connection": self}}
         self._http: asyncio.Protocol | None = None
         self._handshake: asyncio.Task[None] | None = None
         # What was decrypted before the end of the handshake was known here.

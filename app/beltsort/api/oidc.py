@@ -160,7 +160,7 @@ class Provider:
         for each in listed:
             # A set may also hold keys for encryption, and kinds that PyJWT does not know.
             with suppress(jwt.PyJWTError):
-                if each.get("use", "sig") == "sig":
+                if each.get("use", "sig") == "sig" and each.get("kty") != "oct":
                     keys[json.dumps(each)] = jwt.PyJWK(each)
         self.endpoints, self._keys = endpoints, [*keys.values()]
         self._recent_keys.update(keys)

@@ -122,11 +122,11 @@ class Workers:
 
 
 def _end(process: ProcessPool) -> None:
-    process.close()
+    process.close()  # type: ignore[no-untyped-call]
     try:
         process.join(timeout=1)
     except TimeoutError:
-        process.stop()
+        process.stop()  # type: ignore[no-untyped-call]
         process.join()
 
 
