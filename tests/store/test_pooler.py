@@ -72,9 +72,13 @@ def test_a_pooler_in_session_mode_is_as_good_as_none(postgres):
 def test_three_hosts_fit_the_default_pool_and_a_fourth_is_told_why_not(postgres, serve):
     with pgbouncer(postgres, "pool_mode = session") as url:
         hosts = [serve(simulator(name), database=url) for name in "abc"]
+
+        def sort_a_tray(host):
+            job = host.submit(EXAMPLE, arm="a")
+            return host.get(f"/v1/jobs/{job}", wait=80, until="final")["state"]
+
         with ThreadPoolExecutor(24) as crowd:
-            jobs = list(crowd.map(lambda n: hosts[n % 3].submit(EXAMPLE, arm="a"), range(24)))
-            list(crowd.map(lambda n: hosts[n % 3].until(jobs[n], "succeeded"), range(24)))
+            assert set(crowd.map(sort_a_tray, hosts * 8)) == {"succeeded"}
         with psycopg.connect(postgres.url(url.rpartition("/")[2])) as direct:
             others = "SELECT count(*) - 1 FROM pg_stat_activity WHERE datname = current_database()"
             assert direct.execute(others + " AND usename = 'test'").fetchone()[0] <= 3 * (5 + 1)
