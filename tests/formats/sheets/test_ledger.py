@@ -206,6 +206,10 @@ def test_the_true_ids_are_read_or_come_first(sheet, ids):
     assert outcomes(sheet)[0].ids == ids
 
 
+def test_no_choice_is_offered_where_no_row_has_a_height():
+    assert choices("id,height\nU,\nV,lost") == []
+
+
 def test_answers_add_up():
     sheet = (
         "Slump;45\nProbe;Länge;Breite\nK1;40,5;3\nK2;lost;4\nK3;7;5\nK4;22;6\nZwischen;23,17;4,67\n"

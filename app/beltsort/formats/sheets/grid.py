@@ -81,6 +81,9 @@ class Grid:
     def fault(self, index: int, what: str) -> Refusal:
         return invalid(f"{self.place(index)}: {what}")
 
+    def cells(self, column: int) -> list[Cell]:
+        return [row[column] if column < len(row) else "" for row in self.rows]
+
     def head(self, start: int = 0) -> dict[int, Row]:
         """Return the first rows that hold anything, by their indexes."""
         rows = ((i, self.rows[i][:_MAX_COLUMNS]) for i in range(start, len(self.rows)))

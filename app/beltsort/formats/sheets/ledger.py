@@ -36,8 +36,12 @@ class Ledger:
         self.samples: list[int] = []
         self.vacant: dict[int, Vacancy] = {}
         self.skipped: dict[int, Skip] = {}
-        self.heights = [cell_at(row, self.columns.height) for row in self.rows]
-        self._labels = list(map(self._label_of, self.rows))
+        self.heights = self.grid.cells(self.columns.height)
+        ids = [""] * len(self.rows) if self.columns.id is None else self.grid.cells(self.columns.id)
+        self._labels = [
+            text_of(id) if id != "" else self._text_before_height(row)
+            for id, row in zip(ids, self.rows, strict=True)
+        ]
         # The rows of the letterhead and the header, which a printed table repeats on each page.
         self._top: dict[tuple[Cell, ...], Skip] = {}
         # The samples that the last summary covered.
@@ -48,7 +52,7 @@ class Ledger:
         self._plain = [i for i in self._numbered if labels.is_ordinary(self._labels[i])]
         self._ids = IdPatterns([self._labels[index] for index in self._plain])
         # Words such as `Mean` or `NO TUBE` that stand in another column than the ids.
-        cells = {cell_at(self.rows[i], c) for c in self.columns.texts for i in self._plain}
+        cells = set[Cell]().union(*map(self.grid.cells, self.columns.texts))
         self._words = {cell for cell in cells if labels.is_statistic_word(cell) or vacancy_of(cell)}
         self._account()
 
@@ -238,6 +242,9 @@ class Ledger:
             what = f"{name} has no height"
             if height != "":
                 what = f"the height {shown(height)} is not a number"
+            if not self._numbered:
+                # Leaving the row out would lead nowhere.
+                raise self.grid.fault(index, f"{what}, and no other row has a height")
             # Among the samples it is a fault, and apart from them it may be a note.
             apart = self._in_tail(index) and label and not self._ids.match(label)
             code = "ambiguous_sheet" if apart else "invalid_input"
@@ -340,10 +347,7 @@ class Ledger:
 
     # Facts about a row.
 
-    def _label_of(self, row: Row) -> str:
-        """Return the row's id, or else the text that stands before its height."""
-        if (id := cell_at(row, self.columns.id)) != "":
-            return text_of(id)
+    def _text_before_height(self, row: Row) -> str:
         for cell in row[: self.columns.height]:
             if cell != "" and not is_number(cell):
                 return text_of(cell)

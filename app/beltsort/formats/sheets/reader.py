@@ -13,7 +13,7 @@ from beltsort.formats.export import unescaped
 from beltsort.formats.sheets import layout
 from beltsort.formats.sheets.decoding import check_spelling, decode
 from beltsort.formats.sheets.delimiters import text_grid
-from beltsort.formats.sheets.grid import Grid, Skip, cell_at, short, text_of, too_large
+from beltsort.formats.sheets.grid import Grid, Skip, short, text_of, too_large
 from beltsort.formats.sheets.heights import read_heights
 from beltsort.formats.sheets.ledger import Ledger
 from beltsort.formats.sheets.names import Vacancy, vacancy_of
@@ -121,7 +121,9 @@ def read_ids(grid: Grid, column: int | None, rows: list[int]) -> list[str | None
     """Return the rows' ids. `NO READ` is no id, but a sample may be called `Empty`."""
     if column is None:
         return [None] * len(rows)
-    ids = [str(unwrapped(text_of(cell_at(grid.rows[index], column)))) for index in rows]
+    cells = map(grid.cells(column).__getitem__, rows)
+    # Most ids are plain text, and a call for each would slow a long sheet.
+    ids = [c if type(c) is str and c[:1] != "=" else str(unwrapped(text_of(c))) for c in cells]
     if len(longest := max(ids, key=len, default="")) > MAX_TEXT:
         what = f"the id is over {MAX_TEXT} characters; shorten it"
         raise grid.fault(rows[ids.index(longest)], what)
