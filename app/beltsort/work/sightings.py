@@ -86,7 +86,7 @@ def _recognized(
 
 def _unplannable(refusal: Refusal, count: int) -> Fault:
     """A person can close a gap that the arm can't turn, so that need not end the job."""
-    if gap := refusal.params.get("position"):
+    if isinstance(gap := refusal.params.get("position"), int):
         words = f"Position {gap} is empty, and this arm can't turn a stretch with an empty slot."
         return Fault(ReasonCode.BELT_MISMATCH, [gap], words)
     return Fault(ReasonCode.OUT_OF_REACH, range(1, count + 1), refusal.detail)
