@@ -242,7 +242,7 @@ def test_a_change_that_the_store_failed_on_may_have_gone_through(relay, beltsort
 def test_watching_tells_of_an_outage_once_and_goes_on(lab, relay, beltsort):
     job = lab.submit(EXAMPLE, arm="quick")
     running = json.dumps(lab.until(job, "succeeded") | {"state": "running"})
-    relay.fates = [(200, running), LOSE_ANSWER, STORE_DOWN, (200, running), PASS]
+    relay.fates = [(200, running), (200, running), LOSE_ANSWER, STORE_DOWN, (200, running), PASS]
     out, err = beltsort("jobs", "watch", job, "--url", relay.url)
     assert "succeeded" in out
     assert err.splitlines() == [

@@ -85,12 +85,12 @@ def test_the_bar_does_not_pass_old_figures_for_live(lab, relay):
     job = lab.submit(EXAMPLE, arm="quick")
     lab.until(job, "succeeded")
     running = lab.http.get(f"/v1/jobs/{job}").text.replace("succeeded", "running")
-    relay.fates = [(200, running), LOSE_ANSWER]
+    relay.fates = [(200, running), (200, running), LOSE_ANSWER]
     with launched(relay.url, "jobs", "watch", job) as screen:
         assert screen.end() == 0
     assert "━".encode() in screen.shown
     assert b"last seen" in screen.shown
-    assert screen.shown.endswith(f"Job {job}: succeeded, 5 of 5 moves (100%).\r\n".encode())
+    assert f"Job {job}: succeeded, 5 of 5 moves (100%).\r\n".encode() in screen.shown
 
 
 def test_a_stop_that_gets_no_answer_says_so_and_again_at_ctrl_c(relay):

@@ -70,7 +70,6 @@ class Calls:
         self._http = client(**http_settings(url, token, direct))
         self._http.headers.update(headers)
         self._transport = Transport(self._http, timeout, retry_seconds)
-        self._timeout = timeout
 
     @call
     def me(self) -> Steps[Caller]:
@@ -421,7 +420,7 @@ class Calls:
 
     def _read(self, kind: type[ModelT], path: str, **query: object) -> Steps[ModelT]:
         wait = query.get("wait")
-        silence = self._timeout + (wait if isinstance(wait, int | float) else 0)
+        silence = self._transport.timeout + (wait if isinstance(wait, int | float) else 0)
         response = yield from self._transport.send(
             "GET", path, repeatable=True, query=query, timeout=silence
         )

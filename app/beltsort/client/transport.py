@@ -51,7 +51,7 @@ class Transport:
         self, http: httpx.Client | httpx.AsyncClient, timeout: float, retry_seconds: float
     ) -> None:
         self._http = http
-        self._timeout = timeout
+        self.timeout = timeout
         self._retry_seconds = retry_seconds
 
     def send(
@@ -67,7 +67,7 @@ class Transport:
         within: float = math.inf,
     ) -> Steps[httpx.Response]:
         """Return a successful answer. No repeat begins later than `within` seconds from now."""
-        silence = self._timeout if timeout is None else timeout
+        silence = self.timeout if timeout is None else timeout
         request = self._http.build_request(
             method,
             path,

@@ -80,7 +80,8 @@ def _answered(
     headers: Mapping[str, str] | None = None,
 ) -> Steps[httpx.Response]:
     """Poll until the service answers."""
-    answer = yield from _poll(transport, path, _POLL_SECONDS, query, headers)
+    seconds = min(_POLL_SECONDS, transport.timeout)
+    answer = yield from _poll(transport, path, seconds, query, headers)
     if isinstance(answer, httpx.Response):
         return answer
     on_outage(answer)

@@ -2,7 +2,6 @@
 
 import os
 import sys
-import time
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from typing import TYPE_CHECKING, Annotated, Literal
@@ -17,8 +16,7 @@ if TYPE_CHECKING:
     from beltsort.client import ApiError, Client, Unreachable
     from beltsort.schemas import JobStatus
 
-_POLL_SECONDS = 0.2
-_SILENCE_SECONDS = 5
+_SILENCE_SECONDS = 2
 
 # Takes the last status that was seen, and whether it is still live.
 Display = Callable[["JobStatus", bool], None]
@@ -42,8 +40,8 @@ def watch_job(
     if not _is_over(job, until):
         with (
             if_interrupted(f"Stopped watching. Job {job.id} goes on.", *offers),
-            # No repeats and little patience: a lost connection has to show at once.
-            connected(url, token, timeout=_SILENCE_SECONDS, retry_seconds=0) as client,
+            # Short polls, so that a connection that has gone silent soon shows.
+            connected(url, token, timeout=_SILENCE_SECONDS) as client,
             _bar() if terminal else _lines() as display,
         ):
             job = _follow(client, job, display, until)
@@ -74,31 +72,19 @@ def _is_over(job: "JobStatus", until: str | None) -> bool:
 
 
 def _follow(client: "Client", job: "JobStatus", display: Display, until: str | None) -> "JobStatus":
-    from beltsort.client import ApiError, Unreachable
+    def on_outage(error: "ApiError | Unreachable | None") -> None:
+        say_outage(error)
+        display(job, error is None)
 
-    live, told, pause = True, None, _POLL_SECONDS
-    while not _is_over(job, until):
+    told = None
+    for job in client.follow(job.id, on_outage=on_outage):  # noqa: B020
+        if _is_over(job, until):
+            break
+        display(job, True)
         reason = job.reason and job.reason.message
-        display(job, live)
-        if live and reason != told:
-            told = reason
-            if reason:
-                say(reason)
-        time.sleep(pause)
-        try:
-            job, pause = client.status(job.id), _POLL_SECONDS
-        except (ApiError, Unreachable) as error:
-            if isinstance(error, ApiError):
-                if error.problem.status != 503:
-                    raise
-                pause = error.retry_after or pause
-            if live:
-                say_outage(error)
-            live = False
-        else:
-            if not live:
-                say_outage(None)
-            live = True
+        if reason and reason != told:
+            say(reason)
+        told = reason
     return job
 
 
