@@ -113,6 +113,22 @@ def test_a_failed_check_alerts_once_the_job_has_begun(serve, receiver):
     assert [endpoint.wants(e) for e in events if e.event == "check_failed"] == [False, True]
 
 
+def test_a_reading_that_holds_a_job_alerts_once_and_a_slip_only_those_who_ask(serve, receiver):
+    url = receiver.url("shift", "json")
+    usual = alerts.Alerts("shift", EndpointTable(url=url))
+    curious = alerts.Alerts("shift", EndpointTable(url=url, events=["job.slipped"]))
+    arms = {"mixup": 'load = "another_tray"', "slips": "swap_at_move = 2"}
+    server = serve(
+        "".join(f"{simulator(arm)}{fault}\nscanner = {{}}\n" for arm, fault in arms.items())
+    )
+    samples = [{"id": f"S{height}", "height": height} for height in EXAMPLE]
+    for arm, state in zip(arms, ("needs_attention", "succeeded"), strict=True):
+        server.until(server.post("/v1/jobs", 202, samples=samples, arm=arm)["id"], state)
+    events = [Event.model_validate(event) for event in server.get("/v1/events")["items"]]
+    assert [e.event for e in events if usual.wants(e)] == ["needs_attention", "succeeded"]
+    assert [e.event for e in events if curious.wants(e)] == ["slipped"]
+
+
 def test_nobody_is_told_to_reset_an_arm_that_is_locked_out(serve):
     server = serve(simulator())
     for lock in (False, True):

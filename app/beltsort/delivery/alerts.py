@@ -10,6 +10,7 @@ from beltsort.config import EndpointTable
 from beltsort.delivery import apprise_process
 from beltsort.delivery.endpoint import Endpoint, NotDelivered
 from beltsort.errors import SetupError
+from beltsort.jobs.model import ARM
 from beltsort.schemas import Event
 
 TRY_SECONDS = 45.0
@@ -24,6 +25,7 @@ _HEADLINES = {
     "succeeded": "Job {job} on arm {arm} is done, but not verified",
     "verified": "Job {job} on arm {arm} is sorted and verified",
     "check_failed": "Job {job} on arm {arm} has failed a check",
+    "slipped": "Job {job} on arm {arm} found a slip, and sorts again",
     "failed": "Job {job} on arm {arm} has failed",
     "cancelled": "Job {job} on arm {arm} was cancelled",
 }
@@ -97,6 +99,9 @@ class Alerts(Endpoint):
     def wants_by_default(self, event: Event) -> bool:
         if event.event in ("stop", "offline"):
             return True
+        if event.event == "check_failed" and event.actor == ARM.name:
+            # The event of the job that it holds up follows, and says what to do.
+            return False
         calls_for_a_person = event.data.get("needs_person") or event.event in _RESULTS
         return bool(event.data.get("begun") and calls_for_a_person)
 

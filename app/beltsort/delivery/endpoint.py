@@ -11,7 +11,7 @@ from beltsort.schemas import Event
 _ARM_EVENTS = ("stop", "reset", "reset_failed", "unlocked", "offline", "online", "restored")
 _JOB_EVENTS = (
     *State, "pause_requested", "cancel_requested", "resolved", "replanned", "promoted",
-    "check_passed", "check_failed", "note", "deleted",
+    "check_passed", "check_failed", "slipped", "note", "deleted",
 )  # fmt: skip
 TYPES = (*(f"job.{name}" for name in _JOB_EVENTS), *(f"arm.{name}" for name in _ARM_EVENTS))
 

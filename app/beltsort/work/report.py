@@ -20,7 +20,7 @@ if TYPE_CHECKING:
 
 _VERDICTS = {
     "end": "Verified. The whole belt was read after the last move, and was right.",
-    "start": "Not verified. The belt was read before the first move, but not after the last.",
+    "start": "Not verified. The belt was proven before the first move, but not after the last.",
     "none": "Not verified. The belt was not read in full after the last move.",
 }
 

@@ -46,6 +46,8 @@ def belt(
         doubt = None if page.certain else _why_not_certain(client.status(job))
     if as_json:
         show_json(page.model_dump_json())
+    elif all(each.height is None for each in page.samples):
+        doubt = "The arm has not measured the samples yet."
     else:
         rows = [(str(each.position), each.origin, each.height, each.id) for each in page.samples]
         rows += [("removed", each.origin, each.height, each.id) for each in page.removed or ()]

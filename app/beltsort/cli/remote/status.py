@@ -1,7 +1,8 @@
 """Show a job's status in words, with the commands that the user may want next."""
 
 import json
-from typing import TYPE_CHECKING
+from collections.abc import Mapping
+from typing import TYPE_CHECKING, Any
 
 from beltsort.cli.output import (
     counted,
@@ -20,12 +21,14 @@ if TYPE_CHECKING:
 
 _VERIFIED = {
     "none": "Nobody has read the belt, so its order is not verified.",
-    "start": "The belt was read before the first move, but not after the last.",
+    "start": "The belt was proven before the first move, but not after the last.",
     "end": "The belt was read after the last move, and is right.",
 }
 
 
 def state_text(job: "JobStatus") -> str:
+    if job.progress.reading and not job.requested:
+        return f"{job.state} (reading the belt)"
     if job.verified == "failed":
         return f"{job.state} (CHECK FAILED)"
     return f"{job.state} ({job.requested} requested)" if job.requested else job.state.value
@@ -34,6 +37,8 @@ def state_text(job: "JobStatus") -> str:
 def progress_text(job: "JobStatus") -> str:
     done, total, eta = job.progress.moves_done, job.progress.moves_total, job.progress.eta_seconds
     text = f"{done:,} of {counted(total, 'move')} ({int(job.progress.percent)}%)"
+    if reading := job.progress.reading:
+        text = f"{reading.done:,} of {counted(reading.total, 'position')}"
     if job.restored:
         return f"{text} at the backup"
     return f"{text}, ETA {duration(eta)}" if eta and job.state == "running" else text
@@ -116,5 +121,16 @@ def _next_commands(job: "JobStatus", url: str) -> list[str]:
         "resolve": [look, f"jobs resolve {job.id} --move {move} {seen}"],
         "start_with_reading": [f"jobs start {job.id} --scan FILE"],
     }
+    if job.reason and job.reason.code == "unreadable" and job.failed_positions:
+        spelled["check"] = _checks_by_hand(job, params)
     plain = f"jobs {remedy} {job.id}" + " --scan FILE" * bool(params.get("needs_reading"))
     return [command_for(url, command) for command in spelled.get(remedy, [plain])]
+
+
+def _checks_by_hand(job: "JobStatus", params: Mapping[str, Any]) -> list[str]:
+    """A person reads the first position that the arm could not, or finds it empty."""
+    position, tolerance = job.failed_positions[0][0], params.get("tolerance")
+    ways = [f"--from {position} --ids ID", f"--empty {position}"]
+    if tolerance is not None:
+        ways.insert(1, f"--from {position} --heights HEIGHT --tolerance {tolerance}")
+    return [*(f"jobs check {job.id} {way}" for way in ways), f"jobs resume {job.id}"]

@@ -69,10 +69,13 @@ def submit(
         job = _submitted(client, data, key, options)
         if job.from_job:
             say(f"Took {counted(job.sample_count, 'sample')} as job {job.from_job} left them.")
-        else:
+        elif not options.get("measure"):
             batches.say_what_was_read(job.sample_count, job.model_dump()["source"])
         batches.say_if_replaced(asked.strategy, asked.minimize, job.strategy, job.minimize)
-        say(f"Submitted to arm {job.arm}: {counted(job.progress.moves_total, 'move')}.")
+        work = counted(job.progress.moves_total, "move")
+        if options.get("measure"):
+            work = f"{counted(job.sample_count, 'position')} to measure"
+        say(f"Submitted to arm {job.arm}: {work}.")
         if not as_json:
             show(job.id)
             sys.stdout.flush()
