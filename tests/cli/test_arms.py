@@ -34,7 +34,8 @@ def test_a_stop_that_finds_no_service_points_to_the_wired_one(beltsort, nowhere)
 
 def test_only_the_arms_own_word_is_success(lab, relay, beltsort):
     def answering(action, status, **fields):
-        relay.fates = [(200, json.dumps(lab.get("/v1/arms/halted") | fields))]
+        answer = (200, json.dumps(lab.get("/v1/arms/halted") | fields))
+        relay.fates = [answer] * (2 if action == "reset" else 1)
         return beltsort("arms", action, "halted", "--url", relay.url, status=status)
 
     for action in ("stop", "reset"):
@@ -53,9 +54,9 @@ def test_an_unconfirmed_stop_is_loud_and_an_unconfirmed_reset_leaves_it(lab, rel
             out, err = beltsort("arms", *f"{words} {form}".split(), "--url", relay.url)
             assert shown in out
             assert "MAY STILL BE MOVING" in err
-    relay.fates, relay.seen = [(200, json.dumps(arm))], []
+    relay.fates, relay.seen = [(200, json.dumps(arm))] * 2, []
     assert "stays stopped" in beltsort("arms", "reset", "halted", "--url", relay.url, status=1).err
-    assert len(relay.seen) == 1
+    assert [json.loads(body) for body in relay.bodies if body] == [{"stop": arm["stopped"]["id"]}]
 
 
 def test_stop_imports_nothing_of_the_service(lab):
@@ -88,7 +89,12 @@ def test_tokens_and_lock_outs(serve, beltsort, monkeypatch):
         said = "".join(arms("ben", command))
         assert all(words in said for words in ("stopped (locked)", "by ana at 2", "Hands in"))
     assert "--force" in arms("ben", "reset", status=1).err
-    assert arms("ben", "reset", "--force").out == "Arm sim is reset.\n"
+    seen = arms("ben", "show", "--json").json["stopped"]["id"]
+    arms("ana", "stop", "--lock", "--note", "Back in")
+    assert "since" in arms("ben", "reset", "--force", "--stop", seen, status=1).err
+    assert "stays locked out" in arms("ana", "reset", status=1).err
+    out, err = arms("ben", "reset", "--force")
+    assert (out, "Hands in" in err, "Back in" in err) == ("Arm sim is reset.\n", True, True)
 
     secret = tokens["wall"]
     assert "--token or BELTSORT_TOKEN" in beltsort("arms", *at, status=1).err

@@ -331,6 +331,7 @@ class History:
             host.disk_full_until = self.timeline.now + self._seconds()
         elif host.process:
             host.process.kill()
+            self.bench.rules.stops.recorded.clear()
             host.record = host.record[:-9] if host.record and fault == "damaged" else None
 
     def _let_time_pass(self):

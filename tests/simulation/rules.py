@@ -25,6 +25,7 @@ LATE_RESET = "a late reset is dropped"
 NEEDS_NO_STORE = "stopping needs no store"
 STOP_FIRST = "STOP is written first"
 CHANGED_DRIVER = "a changed driver starts nothing"
+STOP_OUTLASTS = "a stop outlasts its host's restart"
 LOCK_OUT = "a lock-out holds"
 
 # As the docs promise them. Importing them would let a wrong value pass.
@@ -85,6 +86,8 @@ class Rules:
 
     def go_back(self, backup):
         self._behind = True
+        # A pause that the arm's host never heard of is lost with the store.
+        self._wanted, self._last_move = True, math.inf
         self.stops.go_back(backup.arms[ARM])
 
     def tries_port(self, process):
@@ -258,6 +261,8 @@ class StopRules:
         self.linking = None
         # People's stops that are not released, and those that reached the arm's own host.
         self._standing, self._at_own_host = [], set()
+        # Those that their host had time and room to put in its record, which it still has.
+        self.recorded = set()
         self._stored_since = math.inf
         self._locked_by = set()
         # The notes of the lock-outs that were ever stored, and when the latest stored stop came.
@@ -281,6 +286,9 @@ class StopRules:
     def answered(self, stop):
         cable = self.bench.cable
         self.require(stop.stored_at or not stop.answer.stored, STORED, "the stop is not stored")
+        host, loop = stop.process.host, stop.process.loop
+        if stop in self._at_own_host and max(host.disk_full_until, loop.thawed_at) < stop.arrived:
+            self.recorded.add(stop)
         locked = stop.actor.note in self._lock_notes
         self.require(locked or not (stop.insists and stop.answer.stored), LOCK_OUT, "it is lost")
         if stop.answer.confirmed and self.bench.rules.serial_since < stop.arrived:
@@ -327,6 +335,10 @@ class StopRules:
             self.require(not stopped, STOP_FIRST, f"{word} came first on a stopped arm")
         if word in _MOTIONS:
             self.require(not own, STOP_GETS_THROUGH, f"{word} came after a stop")
+            kept = [
+                s for s in self._standing if s in self.recorded and s.process.host is process.host
+            ]
+            self.require(not kept, STOP_OUTLASTS, f"{word} came after a stop and a restart")
             in_time = now < self._stored_since + PERMIT_SECONDS
             self.require(in_time, PERMIT_EXPIRES, f"{word} came long after a stop was stored")
         elif word == "RESET":

@@ -121,6 +121,10 @@ def an_unread_position_is_filled_in(patch):
     patch(rules, "_BELT_AT_REST", ())
 
 
+def a_host_forgets_its_stops(patch):
+    patch(stops.Latch, "recall", lambda *given: None)
+
+
 def a_move_is_not_committed(patch):
     patch(Transaction, "advance", lambda writer, job: True)
 
@@ -165,6 +169,7 @@ FAULTS = {
     a_restore_goes_unnoticed: rules.NEVER_GUESSED,
     the_last_reading_is_not_looked_at: rules.VERIFIED,
     an_unread_position_is_filled_in: rules.VERIFIED,
+    a_host_forgets_its_stops: rules.STOP_OUTLASTS,
     a_move_is_not_committed: rules.WRITTEN_FIRST,
     any_interrupted_job_goes_on: rules.NOTHING_UNASKED,
     a_stop_waits_for_the_move_to_end: rules.STOP_GETS_THROUGH,

@@ -1,7 +1,7 @@
 """`beltsort arms`: show, stop and reset arms."""
 
+import sys
 import threading
-from contextlib import suppress
 from typing import TYPE_CHECKING, Annotated
 
 import typer
@@ -162,11 +162,11 @@ def reset(
 ) -> None:
     """Release an arm's stop. The gripper may let go, so clear it first.
 
-    It shows the stops that hold, and asks before it lifts a lock-out, unless --stop names it.
+    It shows the stops that hold. A lock-out needs a yes at the terminal, or --stop or --force.
     """
     with connected(url, token) as client:
         name = _named(client, arm)
-        stop = stop or _show_stop(client.arm(name))
+        stop = stop or _show_stop(client.arm(name), force=force)
         with changing("the arm"):
             answer = client.reset(name, stop=stop, force=force, note=note)
     _show_answer(answer, as_json, f"Arm {answer.name} is reset.")
@@ -199,19 +199,20 @@ def _requests_text(arm: "ArmStatus") -> list[str]:
     ]
 
 
-def _show_stop(arm: "ArmStatus") -> str | None:
-    """Return the id of the stop that was shown. A script must not lift a lock that nobody saw."""
+def _show_stop(arm: "ArmStatus", *, force: bool) -> str | None:
+    """Return the id of the stop that was shown. A script lifts no lock unless it says so."""
     for line in _requests_text(arm):
         say(line)
     if arm.stopped is None:
         return None
-    with suppress(typer.Abort):
-        if not arm.stopped.locked or typer.confirm("Lift the lock-out?", err=True):
-            return arm.stopped.id
-    raise Failure(
-        f"Arm {arm.name} stays locked out. To lift that without being asked, "
-        f"add --stop {arm.stopped.id}."
-    )
+    if arm.stopped.locked and not (
+        typer.confirm("Lift the lock-out?", err=True) if sys.stdin.isatty() else force
+    ):
+        raise Failure(
+            f"Arm {arm.name} stays locked out. To lift your own lock, add --stop {arm.stopped.id}. "
+            "Someone else's also takes --force, which is logged."
+        )
+    return arm.stopped.id
 
 
 def _job_text(job: "JobStatus | None") -> str | None:
