@@ -39,7 +39,7 @@ class Access:
     A token may be withdrawn or run out at any time, so a stream calls `scope["still_allowed"]`.
     """
 
-    def __init__(self, app: ASGIApp, settings: Settings, provider: Provider | None) -> None:
+    def __init__(self, app: ASGIApp, settings: Settings, provider: Provider | None = None) -> None:
         self._provider = provider
         self._app = app
         self._settings = settings
