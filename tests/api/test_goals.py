@@ -1,11 +1,13 @@
 """What "sorted" means, through the service. The judge is the emulator's own belt."""
 
+import subprocess
+
 import pytest
 
 from beltsort.client import Client
-from tests.support.belts import refused, simulator
+from tests.support.belts import our_belt, refused, simulator
 from tests.support.emulator import Bench
-from tests.support.server import Server
+from tests.support.server import BELTSORT, Server, clean_environment
 
 HEIGHTS = [300.2, 299.1, None, 301.5, 300.6, 298, 300.1, 302]
 IDS = ["ref", "b", None, "d", "e", "f", "g", "h"]
@@ -104,6 +106,21 @@ def test_a_removed_sample_may_leave_its_gap(server, bench, told):
     server.until(job, "succeeded")
     assert ids_lying(bench) == ["ref", "h", "g", "d", "b", "f", None, None]
     assert "1 sample was removed" in server.get(f"/v1/jobs/{job}/report")["verdict"]
+
+
+def test_the_command_line_names_a_gap_as_empty(server, bench):
+    stopped_in_move(server, bench, job := submit(server), 1)
+    told = "--move", "1", "--belt", "empty,2..4,empty,6..8", "--removed", "1,5"
+    command = [*BELTSORT, "jobs", "resolve", job, *told, "--url", server.url]
+    subprocess.run(command, env=clean_environment(), check=True, capture_output=True)
+    assert our_belt(server, job) == [9, 2, 3, 4, 10, 6, 7, 8]
+    server.act(job, "cancel")
+
+
+def test_a_racks_empty_well_is_an_empty_slot(server):
+    sheet = "Well,Sample ID,Height\nA1,x,3\nA2,NO TUBE,\nA3,y,1\n"
+    plan = server.http.post("/v1/plans", params={"with_heights": True}, content=sheet).json()
+    assert (plan["heights"], plan["ids"]) == ([3, None, 1], ["y", "x", None])
 
 
 def test_a_sample_that_is_put_back_fills_its_gap(server, bench):
