@@ -35,7 +35,7 @@ def test_jobs_for_hardware_never_succeed_by_themselves_on_a_simulator(serve, ben
     assert status["restored"]
     assert "from serial to simulated" in status["reason"]["message"]
     server.until_arm("bench", "busy")
-    assert "Give belt" in server.act(begun, "resolve", 409, move=3, outcome="done")["detail"]
+    assert "whole belt" in server.act(begun, "resolve", 409, move=3, outcome="done")["detail"]
     server.act(begun, "cancel")
     # A job that is meant for the simulator starts, and shows that the older one was passed over.
     server.until(server.submit([2, 1]), "succeeded")
