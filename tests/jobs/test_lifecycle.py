@@ -19,6 +19,7 @@ from beltsort.jobs.model import (
     STATE_OF,
     Arm,
     ArmSetup,
+    Checked,
     Job,
     JobView,
     Phase,
@@ -48,6 +49,13 @@ STOP = replace(stops.folded(None, ORDER), confirmed=True)
 
 def doubt(job):
     return follow(job, Trigger.DOUBT, ReasonCode.MOVE_IN_DOUBT, "Jammed.")
+
+
+def job_in(phase):
+    if phase is not Phase.MISREAD:
+        return replace(MOVING, phase=phase)
+    checked = Checked(at="", actor="the arm", moves_done=0, matches=False, complete=True)
+    return replace(MOVING, phase=phase, cause=ReasonCode.UNREADABLE, checked=checked)
 
 
 def views():
@@ -80,28 +88,35 @@ def ways_into(target):
     }
 
 
-def test_only_a_known_belt_leads_to_running():
+def test_only_a_known_belt_or_an_arm_that_sees_leads_to_running():
     def starts_running(phase, reached):
         return STATE_OF[reached] is State.RUNNING and STATE_OF[phase] is not State.RUNNING
 
+    in_doubt = (Phase.IN_DOUBT, Phase.BELT_UNKNOWN, Phase.MISREAD)
     assert ways_into(starts_running) == {
         (Phase.QUEUED, Trigger.START),
         (Phase.PAUSED, Trigger.RESUME),
         (Phase.INTERRUPTED, Trigger.RESUME),
         (Phase.INTERRUPTED, Trigger.PROCEED),
+        (Phase.INTERRUPTED, Trigger.READ),
+        *((phase, Trigger.RESUME) for phase in in_doubt),
     }
+    seeing = replace(ARM, setup=replace(ARM.setup, sensors=("scanner",)))
+    for phase, arm in itertools.product(in_doubt, (ARM, seeing)):
+        view = JobView(job=job_in(phase), arm=arm)
+        assert ("resume" in actions.possible_actions(view)) == arm.sees
 
 
 def test_a_job_can_be_cancelled_until_it_is_final():
     for phase in Phase:
-        job = replace(MOVING, phase=phase)
+        job = job_in(phase)
         cancellable = Trigger.CANCEL in actions.possible_actions(JobView(job=job, arm=ARM))
         assert job.state.final == (not TRANSITIONS[phase]) == (not cancellable)
 
 
 def test_an_illegal_step_is_named():
-    with pytest.raises(IllegalStep, match="in_doubt can't resume"):
-        follow(doubt(MOVING), Trigger.RESUME)
+    with pytest.raises(IllegalStep, match="in_doubt can't proceed"):
+        follow(doubt(MOVING), Trigger.PROCEED)
 
 
 def test_listed_actions_are_accepted_and_no_other_changes_the_state():
