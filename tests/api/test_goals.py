@@ -191,3 +191,16 @@ def test_a_preview_says_what_a_tolerance_saves(server):
 def test_a_bad_meaning_is_refused(server, body, words):
     for route in ("/v1/plans", "/v1/jobs"):
         refused(server.http.post(route, json=body | {"arm": "bench"}), 422, "invalid_input", words)
+
+
+@pytest.mark.slow
+def test_an_arm_that_sees_sorts_and_proves_a_tray_with_an_empty_slot(tmp_path):
+    with (
+        Bench(reach=4, sensors=("scanner", "gauge")) as bench,
+        Server(tmp_path, bench.config(turns_gaps=True)) as server,
+    ):
+        server.until_arm("bench", "idle")
+        lay_out(bench, ["h", "g", None, "f", "e", "d", "b", "ref"])
+        server.act(job := submit(server), "start")
+        assert server.get(f"/v1/jobs/{job}", wait=60)["verified"] == "end"
+        assert ids_lying(bench) == SORTED
