@@ -1,6 +1,7 @@
 """Wire the service together and serve it."""
 
 import asyncio
+import gc
 import logging
 import signal
 import socket
@@ -30,6 +31,7 @@ from beltsort.store import open_store
 log = logging.getLogger(__name__)
 
 _LISTENERS = 16
+_FEW_CONNECTIONS = 256
 
 
 def serve(read_settings: Callable[[], Settings]) -> None:
@@ -130,6 +132,9 @@ class _Server(uvicorn.Server):
             self._following = supervise("fetching the provider's keys", self._provider.follow)
         await self._service.start()
         await super().startup(sockets)
+        # Python's own collections would hold a stop up for 0.1 s or more, so `on_tick` makes them.
+        gc.freeze()
+        gc.disable()
         host, port = sockets[0].getsockname()[:2]
         address = f"[{host}]" if ":" in host else host
         url = f"{'https' if self._reload.settings.tls else 'http'}://{address}:{port}"
@@ -140,6 +145,9 @@ class _Server(uvicorn.Server):
             await self._reload.carry_out()
             # Each stream then checks its token again.
             self._service.events.wake()
+        # A full one looks at every open request: each 10 s if they are few, or else each 5 minutes.
+        few = len(self.server_state.connections) < _FEW_CONNECTIONS
+        gc.collect(0 if counter % (100 if few else 3000) else 2)
         return await super().on_tick(counter)
 
     async def shutdown(self, sockets: list[socket.socket] | None = None) -> None:
