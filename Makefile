@@ -6,11 +6,14 @@ INSTALL := $(BIN)/python -m pip install --quiet --constraint constraints.txt
 DECLARATIONS := $(shell find app -name '*.pxd')
 COMPILED_SOURCES := $(DECLARATIONS) $(DECLARATIONS:.pxd=.py)
 
-.PHONY: run test test-all test-install lint lint-js bench openapi constraints clean
+.PHONY: run demo test test-all test-install lint lint-js bench openapi constraints clean
 
 # make run ARGS='--config examples/simulated.toml'
 run: .venv/installed
 	$(BIN)/beltsort serve $(ARGS)
+
+demo: .venv/installed
+	$(BIN)/python examples/demo.py $(ARGS)
 
 # Tests wait on servers, so there are more of them than cores. Those start faster from bytecode.
 PYTEST := PYTHONDONTWRITEBYTECODE= $(BIN)/pytest --numprocesses 4 --dist worksteal
