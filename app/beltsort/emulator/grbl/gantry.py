@@ -13,7 +13,14 @@ ALL_OFF = frozenset({"M5", "M9", "S0"})
 
 @dataclass(frozen=True)
 class Mishap:
-    """Something that would harm real samples. docs/grbl.md lists the kinds."""
+    """Something that would harm real samples.
+
+    - `turn`, `sweep`: the wrist turned, or the empty jaws travelled, without being lifted.
+    - `drag`: gripped samples were squeezed or moved along the belt.
+    - `spill`: samples were let go in the air or out of place, or the jaws closed between slots.
+    - `crash`: closed jaws, or samples out of place, came down on the belt.
+    - `miss`: the wrist turned with an empty gripper.
+    """
 
     kind: str
     detail: str
