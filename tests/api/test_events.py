@@ -268,17 +268,9 @@ def test_the_events_of_release_1_0_have_ids(request, tmp_path, kind):
         assert events[-1]["job"] == job
 
 
-@pytest.mark.parametrize(
-    "mark",
-    [
-        None,
-        "UPDATE restore_mark SET restored = true",
-        "UPDATE jobs SET restored = true WHERE state IN ('running', 'paused', 'needs_attention')",
-    ],
-    ids=["sqlite", "postgresql", "postgresql as in 1.0"],
-)
-def test_a_reader_notices_a_restore(request, serve, tmp_path, mark):
-    postgres = mark and request.getfixturevalue("postgres")
+@pytest.mark.parametrize("kind", ["sqlite", "postgresql"])
+def test_a_reader_notices_a_restore(request, serve, tmp_path, kind):
+    postgres = request.getfixturevalue("postgres") if kind == "postgresql" else None
     config = simulator() + simulator("jams", jam_at_move=1)
     server = serve(config, database=postgres and postgres.new_database())
     server.until(server.submit(EXAMPLE, arm="jams"), "needs_attention")
@@ -293,8 +285,7 @@ def test_a_reader_notices_a_restore(request, serve, tmp_path, mark):
 
     if postgres:
         server.database = postgres.new_database()
-        for step in (("-f", copy), ("-c", mark)):
-            subprocess.run([postgres.bin / "psql", "-q", *step, server.database], check=True)
+        subprocess.run([postgres.bin / "psql", "-q", "-f", copy, server.database], check=True)
     else:
         server.database = f"sqlite:///{copy}"
     server.start()

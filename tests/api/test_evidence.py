@@ -152,6 +152,17 @@ def test_a_tolerance_that_passes_any_order_is_refused(lab):
     assert (server.status(job)["state"], lab.bench.samples(6)) == ("queued", lying)
 
 
+def test_close_heights_verify_the_end_only_if_they_were_measured_in_order(lab):
+    server, heights = lab.server, [305, 300.1, 310, 300]
+    server.act(job := server.submit(heights), "start", heights=heights)
+    server.until(job, "succeeded")
+    for verified in ("start", "end"):
+        lab.swap(1, 2)
+        gauged = [heights[origin - 1] for origin in lab.bench.samples(4)]
+        assert server.act(job, "check", heights=gauged, tolerance=0.2)["matches"]
+        assert server.status(job)["verified"] == verified
+
+
 def test_a_tray_that_is_swapped_during_a_pause_is_not_sorted_on(lab):
     server, job = lab.server, lab.held_job()
     server.act(job, "pause")

@@ -58,9 +58,10 @@ def test_ids_prove_no_order_of_samples_that_share_one_unless_heights_come_too():
     assert compared([1, 2, 3], "aab", ids=list("aab")).proven == ()
     assert compared([1, 1, 3], "aab", ids=list("aab")).proven == ((1, 3),)
     assert compared([1, 2, 3], "aab", ids=list("aab"), heights=[1, 2, 3]).proven == ((1, 3),)
+    assert compared([1, 2, 3], "aab", ids=list("aab"), heights=[None, None, 3]).proven == ()
 
 
-def test_a_tolerance_is_too_wide_whenever_most_other_orders_would_pass():
+def test_a_tolerance_is_too_wide_just_when_most_other_orders_would_pass():
     chance, wide = random.Random(0), 0
     for _ in range(300):
         heights = [chance.randint(1, 8) for _ in range(chance.randint(1, 5))]
@@ -73,8 +74,33 @@ def test_a_tolerance_is_too_wide_whenever_most_other_orders_would_pass():
         too_wide = compared(heights, None, heights=heights, tolerance=tolerance).too_wide
         wide += too_wide
         assert too_wide or 2 * passing <= len(others), (heights, tolerance)
-        assert passing or not too_wide
+        assert 2 * passing > len(others) or not too_wide, (heights, tolerance)
     assert wide
+
+
+@pytest.mark.parametrize(
+    ("tolerance", "too_wide", "verifies"),
+    [
+        (0.05, False, True),
+        (0.2, False, True),
+        (0.5, False, True),
+        (2, False, False),
+        (10, True, False),
+    ],
+)
+def test_a_tolerance_for_a_full_belt_of_close_heights(tolerance, too_wide, verifies):
+    chance = random.Random(1)
+    heights = [round(chance.gauss(300, 1), 2) for _ in range(96)]
+    found = compared(heights, None, heights=heights, tolerance=tolerance)
+    assert (found.too_wide, bool(found.proven)) == (too_wide, verifies)
+    others = (chance.sample(heights, 96) for _ in range(20))
+    passing = sum(compared(heights, None, heights=o, tolerance=tolerance).matches for o in others)
+    assert (passing > 10) == too_wide
+
+
+def test_a_tolerance_matters_only_among_samples_that_share_an_id():
+    found = compared([1, 2, 3, 4], "aabc", ids=list("aabc"), heights=[1, 2, 3, 4], tolerance=9)
+    assert not found.too_wide
 
 
 def test_a_batchs_empty_slots_are_read_as_empty_or_not_at_all():

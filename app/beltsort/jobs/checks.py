@@ -35,6 +35,8 @@ class Comparison:
     wrong_id: bool
     # Samples of different heights could have changed places unnoticed.
     blind: bool
+    # If it matches, it shows the order. Ids that are shared, or a wide tolerance, may not.
+    conclusive: bool
     # The tolerance would let the batch pass in most other orders too.
     too_wide: bool
     complete: bool
@@ -106,7 +108,7 @@ def checked(job: Job, arm: Arm, seen: Comparison, actor: Actor, now: str) -> tup
     if not (job.moves_done or job.in_doubt):
         check = replace(check, read_at_start=check.proves(job.sample_count))
     job = replace(job, failed_positions=failed, checked=check)
-    if seen.matches and seen.complete and not seen.too_wide:
+    if seen.matches and seen.complete and seen.conclusive:
         job = replace(job, restored=False)
     if job.phase is Phase.INTERRUPTED:
         # Someone has their hands at the belt, so the job must not go on by itself.
@@ -154,7 +156,7 @@ def _still_failed(job: Job, seen: Comparison) -> list[Stretch]:
     """Return the positions that earlier checks have put in question, and this one can't clear."""
     before = job.checked
     # A reading of the other kind clears a fault only if it is sure to have seen it.
-    sure = seen.by_id if before and before.failed_by_id else seen.by_height or not seen.blind
+    sure = seen.by_id if before and before.failed_by_id else seen.conclusive
     failed = _outside(job.failed_positions, seen.agreed if sure else seen.seen_empty)
     if before and job.phase is Phase.IN_DOUBT and (move := job.next_move) and not seen.covers_move:
         # Each part of a move that was half made may agree with one outcome or the other.

@@ -1,6 +1,7 @@
 """Compare a reading with a belt as it should lie."""
 
-from bisect import bisect_right
+import math
+from bisect import bisect_left, bisect_right
 from collections import Counter, defaultdict
 from collections.abc import Iterable, Sequence
 from decimal import MAX_EMAX, MIN_EMIN, Context, Decimal
@@ -35,7 +36,10 @@ def compare(
     With `any_order`, only ids that the batch does not have, or has less often, are faults.
     """
     slots, tolerance = _comparable(reading, samples), Decimal(reading.tolerance)
-    by_id, by_height = reading.ids is not None and samples.has_ids, reading.heights is not None
+    by_id = reading.ids is not None and samples.has_ids
+    by_height = reading.heights is not None and all(
+        slot.height for slot in slots.values() if slot.holds == "sample"
+    )
     lying = [origin for origin in belt if not samples.is_empty_slot(origin)]
     stock = Counter(samples.scan_text(o) for o in range(1, samples.count + 1) if by_id)
 
@@ -56,13 +60,19 @@ def compare(
             agrees_with.append("not_done")
         faults = {} if agrees_with else faults
 
-    blind = _is_blind(samples, lying, by_id, tolerance if by_height else None)
-    too_wide = by_height and blind and _passes_most_orders(samples, lying, tolerance)
+    alike = _heights_by_id(samples, lying, by_id)
+    blind = any(
+        low < high and (not by_height or _DECIMALS.subtract(high, low) <= 2 * tolerance)
+        for heights in alike
+        for low, high in pairwise(heights)
+    )
+    orders, swaps = _shares_that_pass(alike, tolerance) if blind and by_height else (0, 0)
+    vague = orders > 1 / 2 or swaps > 3 / 4
+    conclusive = not vague and (by_height or not blind)
     agreed = [at for at, slot in slots.items() if at not in faults and slot.holds != "unread"]
     gaps = {at for at, origin in enumerate(belt, 1) if samples.is_empty_slot(origin)}
     covers_move = bool(in_doubt and all(at in slots for at in range(in_doubt[0], in_doubt[1] + 1)))
     outcome = agrees_with[0] if len(agrees_with) == 1 else None
-    fits = outcome if covers_move else None
     mismatches = [
         _mismatch(at, kind, slots[at], None if any_order else _origin_at(belt, at), samples)
         for at, kind in islice(faults.items(), _MOST_LISTED)
@@ -73,25 +83,25 @@ def compare(
     verdict = "This is another tray." if ids["another_tray"] else None
     if len(faults) > 1 and len(notes) == 1 and None not in notes:
         verdict, ids["another_tray"] = "Every code that differs does so in the same way.", False
-    summary = _summary(slots, len(faults), mismatches, fits, verdict)
+    summary = _summary(slots, len(faults), mismatches, outcome if covers_move else None, verdict)
     if blind and not faults:
-        alike = "whose heights differ by up to twice the tolerance"
-        summary += f" It can't tell apart samples {alike if by_height else 'that share an id'}."
-    # Ids alone prove no order if samples of different heights share one.
-    proves = not too_wide and (by_height or not blind)
+        which = "whose heights differ by up to twice the tolerance"
+        summary += f" It can't tell apart samples {which if by_height else 'that share an id'}."
+        summary += "" if conclusive else " So it does not verify their order."
     return Comparison(
         given=reading.given,
         read=(min(slots, default=0), max(slots, default=0)),
         differing=stretches_of((at, at) for at in faults),
-        agreed=() if too_wide else _exact_stretches(agreed),
+        agreed=() if vague else _exact_stretches(agreed),
         seen_empty=_exact_stretches(at for at in agreed if slots[at].holds == "empty"),
-        proven=_exact_stretches(sorted({*agreed, *gaps})) if proves else (),
+        proven=_exact_stretches(sorted({*agreed, *gaps})) if conclusive else (),
         samples_seen=sum(slots[at].holds == "sample" and at not in gaps for at in agreed),
         by_id=by_id,
         by_height=by_height,
         wrong_id=by_id and any(kind != "height" for kind in faults.values()),
         blind=blind,
-        too_wide=too_wide,
+        conclusive=conclusive,
+        too_wide=orders > 1 / 2,
         complete=all(at in slots or at in gaps for at in range(1, len(belt) + 1)),
         outcome=outcome,
         covers_move=covers_move,
@@ -171,30 +181,30 @@ def _account_for_ids(
     }
 
 
-def _is_blind(
-    samples: Samples, origins: Sequence[int], by_id: bool, tolerance: Decimal | None
-) -> bool:
-    """Whether samples of different heights could have changed places and still match."""
-    alike: defaultdict[str, set[Decimal]] = defaultdict(set)
+def _heights_by_id(samples: Samples, origins: Sequence[int], by_id: bool) -> list[list[Decimal]]:
+    """Return the sorted heights of each set of samples that the scanned ids don't tell apart."""
+    alike: defaultdict[str, list[Decimal]] = defaultdict(list)
     for origin in origins:
-        alike[samples.scan_text(origin) if by_id else ""].add(Decimal(samples.heights.of(origin)))
-    return any(
-        tolerance is None or _DECIMALS.subtract(high, low) <= 2 * tolerance
-        for heights in alike.values()
-        for low, high in pairwise(sorted(heights))
-    )
+        alike[samples.scan_text(origin) if by_id else ""].append(
+            Decimal(samples.heights.of(origin))
+        )
+    return list(map(sorted, alike.values()))
 
 
-def _passes_most_orders(samples: Samples, origins: Sequence[int], tolerance: Decimal) -> bool:
-    """Whether over three in four pairs of different heights could be swapped and still pass."""
-    heights = sorted(Decimal(samples.heights.of(origin)) for origin in origins)
-    taller = within = 0
-    for height in heights:
-        first_taller = bisect_right(heights, height)
-        taller += len(heights) - first_taller
-        reached = bisect_right(heights, _DECIMALS.add(height, tolerance))
-        within += max(0, reached - first_taller)
-    return 4 * within > 3 * taller
+def _shares_that_pass(alike: list[list[Decimal]], tolerance: Decimal) -> tuple[float, float]:
+    """Return the share of all orders that would pass, and that of all swaps of unequal heights.
+
+    The first takes each position as if it were filled by chance, which is close at any length.
+    """
+    passing = [
+        bisect_right(heights, _DECIMALS.add(height, tolerance))
+        - bisect_left(heights, _DECIMALS.subtract(height, tolerance))
+        for heights in alike
+        for height in heights
+    ]
+    count = len(passing)
+    equal = sum(times**2 for heights in alike for times in Counter(heights).values())
+    return math.prod(each / count for each in passing), (sum(passing) - equal) / (count**2 - equal)
 
 
 def _exact_stretches(positions: Iterable[int]) -> tuple[Stretch, ...]:

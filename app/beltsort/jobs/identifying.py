@@ -21,6 +21,7 @@ def identify(
 
     Every sample that was `on_belt` must be in one of them. Without `removed_ids`, none may be gone.
     """
+    samples.require_ids("Give their origins, or their heights, instead.")
     here: defaultdict[str, list[int]] = defaultdict(list)
     gone: defaultdict[str, list[int]] = defaultdict(list)
     was_on_belt = set(on_belt)

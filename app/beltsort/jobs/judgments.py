@@ -63,13 +63,12 @@ def failed(found: Comparison, fault: Fault, seen: Recognition, samples: Samples)
 
 def passed(found: Comparison, count: int, helped: bool) -> Comparison:
     """What the arm could not read is an empty slot of the job's, or else a person has `helped`."""
-    proves = not found.too_wide and (found.by_height or not found.blind)
     but = "with a person's word on the positions that would not read"
     but = but if helped else "and shows nothing in the job's empty slots"
     return replace(
         found,
         differing=(),
-        proven=((1, count),) if proves else (),
+        proven=((1, count),) if found.conclusive else (),
         summary=found.summary if found.matches else f"The reading matches, {but}.",
         details=found.details | {"mismatch_count": 0, "mismatches": [], "missing_ids": []},
     )

@@ -1,8 +1,9 @@
 """Notice that a store was put back to an earlier state, and stop trusting what it says of belts.
 
 Whenever an arm's runner finds or makes news, it raises its *mark* in the store, and then copies it
-to a record on its own host before the arm next moves. Nobody else raises that mark. So a store
-whose mark is lower than the record's has lost something, however that came about.
+to a record on its own host before the arm next moves. A standby does the same for each event that
+it sees. Nobody else raises a host's mark. So a store whose mark is lower than the record's has lost
+something, however that came about.
 """
 
 from collections.abc import Mapping

@@ -112,10 +112,23 @@ class ArmRunner:
     async def _stand_by(self, arm: Arm) -> None:
         if arm.term == self.stops.term:
             raise StoreUnavailable("this host's last session has yet to let go of the arm")
+
+        def follow(writer: Writer) -> tuple[bool, int, Arm]:
+            return (
+                self._record.check_store(writer),
+                self._record.follow(writer),
+                writer.arm(arm.name),
+            )
+
+        mark = 0
         if self._record.record:
-            await self._store.write_urgently(self.name, self._record.check_store)
+            whole, mark, arm = await self._store.write_urgently(self.name, follow)
+            if not whole:
+                self.stops.tell_latch(self.link.latch.store_again, arm)
+            elif mark and not self.link.latch.holds:
+                self.link.latch.recall(arm.stop, arm.stop_count, ())
         # From now on it has a record, so its takeover is not taken for the loss of one.
-        await self._record.save()
+        await self._record.save(mark)
         self._note_store(down=None)
         if not self._told_of_rival:
             self._told_of_rival = True

@@ -36,6 +36,8 @@ class RecordKeeper:
         self._file = Path()
         self._written: HostRecord | None = None
         self._writing = asyncio.Lock()
+        # The id of the latest event that this host saw while it stood by.
+        self._followed: int | None = None
 
     async def load(self, folder: Path) -> None:
         self._file = folder / f"{self._name}.json"
@@ -84,6 +86,13 @@ class RecordKeeper:
         writer.set_mark(self._name, self._id, mark)
         return mark
 
+    def follow(self, writer: Writer) -> int:
+        """Like `raise_mark`, for a standby, which may be the first to meet a restored store."""
+        before, self._followed = self._followed, writer.last_event_id()
+        # Hosts on one machine may share a record, which is then the leading host's to write.
+        shared = writer.marks(self._name).keys() <= {self._id}
+        return self.raise_mark(writer) if before != self._followed and not shared else 0
+
     def check_store(self, writer: Writer) -> bool:
         """Return False, once the store is distrusted, if it can't be shown to be whole."""
         arm, marks = writer.arm(self._name), writer.marks(self._name)
@@ -110,7 +119,7 @@ def read_file(file: Path) -> bytes:
 
 
 def write_file(file: Path, data: bytes) -> None:
-    """After a power cut the file is whole, as it was or as it is to be."""
+    """The file is always whole, and once this returns it outlasts a power cut."""
     file.parent.mkdir(mode=0o700, parents=True, exist_ok=True)
     partial = file.with_suffix(f".{os.getpid()}.partial")
     with partial.open("wb") as stream:
@@ -118,3 +127,10 @@ def write_file(file: Path, data: bytes) -> None:
         stream.flush()
         os.fsync(stream.fileno())
     partial.replace(file)
+    if os.name == "posix":
+        # Otherwise a power cut could undo the renaming, and with it a lock-out.
+        folder = os.open(file.parent, os.O_RDONLY)
+        try:
+            os.fsync(folder)
+        finally:
+            os.close(folder)

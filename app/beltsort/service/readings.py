@@ -31,13 +31,14 @@ from beltsort.service.control import Control, applied
 from beltsort.store import Reader, Store, Writer
 from beltsort.views.status import matches_etag, require_match
 from beltsort.work import belts
-from beltsort.work.belts import RefusedScan, StoredBelt
+from beltsort.work.belts import StoredBelt
 from beltsort.work.pacing import RequestLimit
 from beltsort.work.workers import QUICK_BYTES, Workers
 
 T = TypeVar("T")
 
 _MOST_LONG_BELTS = 8
+_FAULTS_OF_A_SCAN = ("belt_mismatch", "ambiguous_reading", "invalid_input")
 
 
 @dataclass(frozen=True)
@@ -135,15 +136,11 @@ class Readings:
         try:
             actions.require_answerable(asked.view, seen.move, seen.outcome)
             if seen.outcome is None:
-                planned = await self._plan(asked, len(body), belts.resolve, seen)
-                if isinstance(planned, RefusedScan):
-                    found = found and planned.counted_against(asked.view.job, found)
-                    raise planned.refusal
-                whole = planned
+                whole = await self._plan(asked, len(body), belts.resolve, seen)
             return await self._store.write(change)
-        except Refusal:
+        except Refusal as refusal:
             if found:
-                await self._keep(asked, found)
+                await self._keep(asked, _as_refused(asked, found, refusal))
             raise
 
     async def _set_going(
@@ -193,14 +190,10 @@ class Readings:
             if seen.replan:
                 actions.require(asked.view, "start_with_reading")
                 size = len(seen.reading.given)
-                planned = await self._plan(asked, size, belts.plan_as_scanned, seen.reading)
-                if isinstance(planned, RefusedScan):
-                    found = planned.counted_against(asked.view.job, found)
-                    raise planned.refusal
-                passed, plan = planned
+                passed, plan = await self._plan(asked, size, belts.plan_as_scanned, seen.reading)
             return await self._store.write(change)
-        except Refusal:
-            await self._keep(asked, found)
+        except Refusal as refusal:
+            await self._keep(asked, _as_refused(asked, found, refusal))
             raise
 
     async def _keep(self, asked: _Asked, found: Comparison) -> bool:
@@ -252,16 +245,11 @@ class Readings:
         quick = (
             belt.batch.sample_count <= belts.QUICK_SAMPLES and len(reading.given) <= 4 * QUICK_BYTES
         )
-        if job.unmeasured or (job.doubted and job.phase is Phase.MISREAD):
-            measuring = job.unmeasured
-            return await self._pool.run(belts.check_unplaced, reading, belt, measuring, quick=quick)
-        if asked.late:
-            checked_at = job.checked.moves_done if job.checked else 0
-            return await self._pool.run(belts.check_late, reading, belt, checked_at, quick=quick)
-        in_doubt = job.next_move if job.phase is Phase.IN_DOUBT else None
-        found = await self._pool.run(belts.check, reading, belt, in_doubt, any_order, quick=quick)
-        # For a move in doubt, the answer says that the reading fits both outcomes.
-        if found.too_wide and found.matches and not in_doubt:
+        found = await self._pool.run(
+            belts.check, reading, belt, asked.view, asked.late, any_order, quick=quick
+        )
+        # A repeat does no harm, and for a move in doubt the answer says that both outcomes fit.
+        if found.too_wide and found.matches and not (asked.late or job.phase is Phase.IN_DOUBT):
             raise invalid(
                 f"With a tolerance of {reading.tolerance}, this batch would pass in most other "
                 "orders too, so the reading shows nothing. Give a smaller one, or scan the ids.",
@@ -273,6 +261,13 @@ class Readings:
         request = request_for_the_rest(asked.view.job, asked.view.arm)
         quick = belts.plans_quickly(asked.belt, request) and size <= QUICK_BYTES
         return await self._pool.run(task, seen, asked.belt, request, quick=quick)
+
+
+def _as_refused(asked: _Asked, found: Comparison, refusal: Refusal) -> Comparison:
+    """After a scan in any order that gives none to plan from, no position is known to be right."""
+    if refusal.code not in _FAULTS_OF_A_SCAN or (found.matches and found.complete):
+        return found
+    return replace(found.failing_everywhere(asked.view.job), summary=refusal.detail)
 
 
 def _mismatch(asked: _Asked, found: Comparison) -> Refusal:

@@ -163,11 +163,15 @@ class Writer(Reader):
             self.connection.execute(insert(t.marks), {"arm": arm, "record": record, "mark": mark})
 
     def distrust_other_jobs(self, arm: Arm) -> None:
-        """Mark each job from which the arm could go on. A simulator loads a queued job afresh."""
-        states = [State.CANCELLED, State.FAILED] + [State.QUEUED] * arm.setup.hardware
+        """Mark each job from which the arm could go on, be it one that another arm has left.
+
+        A simulator loads a queued job afresh.
+        """
         jobs = t.jobs.c
-        open_ended = (jobs.arm == arm.name, jobs.state.in_(states), jobs.continued_by.is_(None))
-        self.connection.execute(update(t.jobs).where(*open_ended), {"restored": True})
+        left = jobs.state.in_([State.CANCELLED, State.FAILED]) & jobs.continued_by.is_(None)
+        queued = (jobs.state == State.QUEUED) & (jobs.arm == arm.name)
+        open_ended = left | queued if arm.setup.hardware else left
+        self.connection.execute(update(t.jobs).where(open_ended), {"restored": True})
 
     def log_after_gap(self, event: Entry) -> None:
         """Log the event with an id above any that this store, or a copy of it, has given out."""

@@ -1,8 +1,9 @@
 """Tasks that compare a job's belt with what was seen, and plan the rest of it anew."""
 
 from array import array
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, replace
+from decimal import Decimal
 from itertools import chain
 
 from beltsort.errors import Refusal, invalid
@@ -11,10 +12,10 @@ from beltsort.jobs.checks import Comparison
 from beltsort.jobs.comparing import compare
 from beltsort.jobs.corrections import Correction, correction, require_each_once
 from beltsort.jobs.identifying import identify, with_empty_slots
-from beltsort.jobs.model import Job, Stretch
+from beltsort.jobs.model import JobView, Phase
 from beltsort.jobs.packed import PackedBatch, PackedPlan, Texts
-from beltsort.jobs.progress import NewPlan, PlanRequest
-from beltsort.jobs.readings import Reading, Samples
+from beltsort.jobs.progress import NewPlan, PlanRequest, request_for_the_rest
+from beltsort.jobs.readings import Reading, Samples, Slot
 from beltsort.planning import Moves
 from beltsort.work.batches import new_plan, plan_for, require_turnable
 
@@ -43,26 +44,42 @@ class Resolved:
     hopeless: str | None = None
 
 
-@dataclass(frozen=True)
-class RefusedScan:
-    """A scan of the whole belt that gives no order to plan from. It still counts as a check."""
-
-    refusal: Refusal
-
-    def counted_against(self, job: Job, found: Comparison) -> Comparison:
-        """The samples may lie in any order, so no position is known to be right."""
-        if found.matches and found.complete:
-            return found
-        return replace(found.failing_everywhere(job), summary=self.refusal.detail)
-
-
 def check(
-    reading: Reading, belt: StoredBelt, in_doubt: Stretch | None, any_order: bool = False
+    reading: Reading, belt: StoredBelt, view: JobView, late: bool, any_order: bool
 ) -> Comparison:
-    return compare(reading, Samples(belt.batch), belt.origins(), in_doubt, any_order=any_order)
+    """Compare a person's reading with the job's belt. If it is `late`, that may have moved on."""
+    job, samples = view.job, Samples(belt.batch)
+    if job.unmeasured or (job.doubted and job.phase is Phase.MISREAD):
+        return _check_unplaced(reading, belt, job.unmeasured)
+    if late:
+        return _check_late(reading, belt, job.checked.moves_done if job.checked else 0)
+    in_doubt, origins = job.next_move if job.phase is Phase.IN_DOUBT else None, belt.origins()
+    found = compare(reading, samples, origins, in_doubt, any_order=any_order)
+    if job.moves_left:
+        return found
+    return as_final(
+        found, reading.slots(), belt.batch, origins, request_for_the_rest(job, view.arm)
+    )
 
 
-def check_late(reading: Reading, belt: StoredBelt, checked_at: int) -> Comparison:
+def as_final(
+    found: Comparison, slots: Mapping[int, Slot], batch: PackedBatch, origins: Sequence[int],
+    request: PlanRequest,
+) -> Comparison:  # fmt: skip
+    """Close heights may have changed places, so they verify the end only if measured in order."""
+    if not (found.blind and found.by_height):
+        return found
+    goal = request.goal_of(batch)
+    heights = list(goal.heights)
+    for at, origin in enumerate(origins, 1):
+        if at in slots and (measured := slots[at].height) and heights[origin - 1] is not None:
+            heights[origin - 1] = Decimal(measured)
+    # A gauge can't show the order of equal heights.
+    in_order = replace(goal, heights=heights, tie_within=goal.tie_within or 0).is_met(origins)
+    return found if in_order else replace(found, proven=())
+
+
+def _check_late(reading: Reading, belt: StoredBelt, checked_at: int) -> Comparison:
     """Compare a reading that may be a repeat with each order that it could fairly be of.
 
     Those are the belt at the start, at the last check, now, and after the move in flight.
@@ -79,7 +96,7 @@ def check_late(reading: Reading, belt: StoredBelt, checked_at: int) -> Compariso
     return next((found for found in chain([first], later) if found.matches), first)
 
 
-def check_unplaced(reading: Reading, belt: StoredBelt, measuring: bool) -> Comparison:
+def _check_unplaced(reading: Reading, belt: StoredBelt, measuring: bool) -> Comparison:
     """For a belt whose order the arm is still to read, so that any of its samples may lie there.
 
     While the samples are still to be measured, whatever was seen is right.
@@ -109,22 +126,18 @@ def plan_rest(
 
 def plan_as_scanned(
     reading: Reading, belt: StoredBelt, request: PlanRequest
-) -> tuple[Comparison, NewPlan] | RefusedScan:
+) -> tuple[Comparison, NewPlan]:
     samples = Samples(belt.batch)
-    origins = _identified(samples, belt.origins(), reading, None)
-    if isinstance(origins, RefusedScan):
-        return origins
+    origins = identify(samples, belt.origins(), reading)
     if not (found := compare(reading, samples, origins)).matches:
-        return RefusedScan(Refusal("belt_mismatch", f"{found.summary} Nothing was moved."))
+        raise Refusal("belt_mismatch", f"{found.summary} Nothing was moved.")
     return found, plan_rest(belt, request, origins)
 
 
-def resolve(seen: Resolution, belt: StoredBelt, request: PlanRequest) -> Resolved | RefusedScan:
+def resolve(seen: Resolution, belt: StoredBelt, request: PlanRequest) -> Resolved:
     samples, expected = Samples(belt.batch), belt.origins()
     if seen.reading is not None:
-        origins = _identified(samples, expected, seen.reading, seen.removed_ids)
-        if isinstance(origins, RefusedScan):
-            return origins
+        origins = identify(samples, expected, seen.reading, seen.removed_ids)
     else:
         assert seen.belt is not None
         require_each_once(samples, expected, seen.belt, seen.removed or ())
@@ -142,13 +155,3 @@ def resolve(seen: Resolution, belt: StoredBelt, request: PlanRequest) -> Resolve
             packed=packed, strategy="fewest_moves", reach=request.reach, minimize=None, seconds=None
         )
         return Resolved(plan, corrected, refusal.detail)
-
-
-def _identified(
-    samples: Samples, expected: Sequence[int], reading: Reading, removed_ids: bytes | None
-) -> "array[int] | RefusedScan":
-    samples.require_ids("Give their origins, or their heights, instead.")
-    try:
-        return identify(samples, expected, reading, removed_ids)
-    except Refusal as refusal:
-        return RefusedScan(refusal.with_traceback(None))

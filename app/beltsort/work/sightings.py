@@ -22,7 +22,7 @@ from beltsort.jobs.seeing import Sighting
 from beltsort.jobs.vouching import with_peoples_word
 from beltsort.planning import Moves
 from beltsort.work.batches import new_plan, plan_for
-from beltsort.work.belts import StoredBelt, plan_rest
+from beltsort.work.belts import StoredBelt, as_final, plan_rest
 
 
 def judge(
@@ -57,10 +57,8 @@ def judge(
         return Sighting(found=failed(found, fault, seen, samples), fault=fault.code)
 
     ends = (plan.packed.move_count if plan else job.moves_total) == job.moves_done
-    # Two samples that the gauge can hardly tell apart may have changed places.
-    unsure = ends and found.blind and found.by_height
-    if unsure and not _meets_goal(slots, belt.batch, origins, request):
-        found = replace(found, proven=())
+    if ends:
+        found = as_final(found, slots, belt.batch, origins, request)
     slip = as_expected if job.reading_stage == "after" and not ends else None
     return Sighting(found=found, reordered=reordered, plan=plan, batch=batch, slip=slip)
 
@@ -109,16 +107,3 @@ def _plan_measured(samples: Samples, request: PlanRequest) -> tuple[NewBatch, Ne
     plan = plan_for(request.goal(heights), request)
     packed = PackedBatch.of(plan.order, heights, ids if any(ids) else None)
     return NewBatch(packed, buckets_of(ids)), new_plan(origins, plan, request)
-
-
-def _meets_goal(
-    slots: Mapping[int, Slot], batch: PackedBatch, origins: Sequence[int], request: PlanRequest
-) -> bool:
-    """Whether the belt is in order by the heights that were measured just now."""
-    goal = request.goal_of(batch)
-    heights = list(goal.heights)
-    for at, origin in enumerate(origins, 1):
-        if measured := slots[at].height:
-            heights[origin - 1] = Decimal(measured)
-    # A gauge can't show the order of equal heights.
-    return replace(goal, heights=heights, tie_within=goal.tie_within or 0).is_met(origins)
