@@ -24,6 +24,10 @@ def test_plain_curl_gets_the_plan(plain):
         "source": None,
         "reach": None,
         "minimize": None,
+        "descending": False,
+        "tie_within": None,
+        "keep": None,
+        "strict": None,
     }
     assert list(response.json()) == [name for name in Plan.model_fields if name != "heights"]
 
@@ -76,9 +80,12 @@ def test_integers_of_any_size_compare_exactly(plain):
         ('{"heights":[1],"strategy":"best"}', "fewest_moves"),
         ('{"heights":[1],"strategy":""}', "fewest_moves"),
         ('{"heights":[1],"arm":"other"}', "sim"),
-        ('{"heights":[1],"reach":true}', "reach is true. It must be a whole number."),
+        ('{"heights":[1],"reach":true}', "reach is true. It must be a whole number from 2 to"),
         ('{"heights":[1],"reach":"8"}', "reach is the text '8'"),
-        ('{"heights":[1],"reach":1}', "greater than or equal to 2"),
+        ('{"heights":[1],"reach":1}', "a whole number from 2 to 2,147,483,647."),
+        ('{"heights":[1],"keep":"1"}', "a list, each item a whole number from 1 to"),
+        ('{"heights":[1],"keep":[0]}', "keep[0] is 0. It must be a whole number from 1 to"),
+        ('{"heights":[1],"tie_within":-1}', "It must be a number from 0 up."),
         ('{"heights":[1],"strategy":"selection","minimize":"moves"}', "can't minimize"),
         ('{"heights":[1],"metadata":[1]}', "must be an object"),
         ('{"heights":[1],"metadata":{"a":NaN}}', "not finite"),

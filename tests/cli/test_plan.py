@@ -45,7 +45,7 @@ def test_an_arm_that_only_the_batch_names_is_said_to_be_unused(beltsort, batch, 
 
 def test_a_bad_reach_is_refused_with_its_true_range(beltsort, batch):
     err = beltsort("plan", batch('{"heights": [2, 1], "reach": 1}'), status=2).err
-    assert "reach is 1. It must be greater than or equal to 2." in err
+    assert "reach is 1. It must be a whole number from 2 to 2,147,483,647." in err
     beltsort("plan", batch('{"heights": [2, 1], "reach": 2147483647}'))
 
 

@@ -264,6 +264,14 @@ def test_a_stop_whose_body_is_unreadable_locks_if_it_may_have_asked_to(serve):
         assert (stopped["confirmed"], stopped["locked"]) == (True, locks), body
         assert "The note was refused" in stopped["note"]
         assert server.post("/v1/arms/sim/reset", stop=stopped["id"])["stopped"] is None
+    assert server.http.post("/v1/arms/sim/stop?lock=true").json()["stopped"]["locked"]
+
+
+def test_a_reset_ignores_a_jobs_etag(crew):
+    server, send = crew
+    send("night", "stop")
+    server.http.headers["If-Match"] = '"of-a-job"'
+    assert send("night", "reset").json()["stopped"] is None
 
 
 @pytest.mark.parametrize("through", ["its own host", "another host"])

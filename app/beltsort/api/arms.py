@@ -17,8 +17,8 @@ from beltsort.api.requests import (
     short_body,
 )
 from beltsort.errors import Refusal
-from beltsort.formats.json_stops import read_reset, read_stop, refused_note
-from beltsort.jobs.actions import may
+from beltsort.formats.json_stops import may_ask_for_a_lock, read_stop, refused_note
+from beltsort.formats.validation import read_body
 from beltsort.jobs.model import Actor
 from beltsort.jobs.stops import ResetOrder
 from beltsort.schemas import ArmAnswer, ArmStatus, Page, ResetRequest, StopRequest
@@ -48,9 +48,7 @@ async def stop_arm(request: Request, name: str) -> ArmAnswer:
         except (TimeoutError, Refusal) as error:
             # What was not read may have asked for a lock.
             note, lock = refused_note(str(error) or "The body did not come in time."), True
-        actor = actor_of(request, note)
-        # A lock-out by a token that can't reset could only ever be forced.
-        return actor, lock and may(actor, "lock")
+        return actor_of(request, note), lock or may_ask_for_a_lock(request.scope["query_string"])
 
     return await service_of(request).stops.stop(name, actor_of(request), body())
 
@@ -66,10 +64,8 @@ async def reset_arm(request: Request, name: str) -> ArmAnswer:
 
     With no id, it releases the plain stops that came before it, and never a lock-out.
     """
-    if request.headers.get("if-match", "*") != "*":
-        raise Refusal("stale", "An arm has no ETag to match. Send its stopped.id as stop instead.")
-    note, stop, force = read_reset(await short_body(request))
-    order = ResetOrder(actor=actor_of(request, note), stop=stop, force=force)
+    body = read_body(ResetRequest, await short_body(request), '{"stop": "ID"}')
+    order = ResetOrder(actor=actor_of(request, body.note), stop=body.stop, force=bool(body.force))
     return await service_of(request).stops.reset(name, arrival_of(request), order)
 
 

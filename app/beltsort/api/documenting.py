@@ -7,6 +7,7 @@ from pydantic import BaseModel
 
 from beltsort import schemas
 from beltsort.formats.batch_options import BATCH_OPTIONS, SHEET_OPTIONS
+from beltsort.formats.validation import fields_of
 from beltsort.schemas import BatchRequest, Note
 
 Schema = dict[str, Any]
@@ -53,8 +54,9 @@ def takes_batch(*codes: str) -> Schema:
     samples = [{"id": "S-01", "height": 12.5}, {"id": "S-02", "height": 9}]
     # In a query or a form, an object is written as JSON text.
     options = {
-        name: ({"type": "string"} if option.kind == "object" else option.schema)
-        | {"description": option.description}
+        name: {"type": "string", "description": option["description"]}
+        if option["type"] == "object"
+        else option
         for name, option in (BATCH_OPTIONS | SHEET_OPTIONS).items()
     }
     content = json_content(
@@ -68,10 +70,9 @@ def takes_batch(*codes: str) -> Schema:
 def takes_reading(content: Schema, *codes: str, required: bool = True) -> Schema:
     """A reading may come as a scanner's file, and then its other fields go in the query."""
     model = content["application/json"]["schema"]["$ref"].rpartition("/")[2]
-    fields = getattr(schemas, model).model_json_schema()["properties"]
-    options = {name: o.schema | {"description": o.description} for name, o in SHEET_OPTIONS.items()}
+    fields, options = fields_of(getattr(schemas, model)), dict(SHEET_OPTIONS)
     for name in sorted(fields.keys() - {"ids", "heights", "empty", "unread"}):
-        kind = fields[name].get("anyOf", [fields[name]])[0]["type"]
+        kind = fields[name]["type"]
         options[name] = {"type": kind, "description": f"With a scan file: as `{name}` in JSON."}
     return _takes_file(content, "A01,S-01\nA02,NO TUBE\n", options, *codes, required=required)
 

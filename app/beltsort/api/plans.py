@@ -22,7 +22,7 @@ def upload_of(request: Request, body: bytes, *own_parameters: str) -> Upload:
     query = request.query_params
     options = {name: text for name, text in query.items() if name not in own_parameters}
     for name, option in BATCH_OPTIONS.items():
-        if option.kind == "array" and name in query:
+        if option["type"] == "array" and name in query:
             options[name] = ",".join(query.getlist(name))
     return Upload(body, request.headers.get("content-type", ""), options)
 

@@ -18,9 +18,10 @@ from beltsort import clock
 from beltsort.api.connections import PATIENCE_SECONDS
 from beltsort.errors import Refusal, invalid, quoted
 from beltsort.formats.batch import MAX_BYTES
-from beltsort.formats.json_requests import read_note
+from beltsort.formats.validation import read_body
 from beltsort.jobs.model import Actor
 from beltsort.runner.ordering import Arrival
+from beltsort.schemas import Note
 from beltsort.service.service import Service
 
 NO_NUL = r"^[^\x00]*$"
@@ -57,7 +58,7 @@ def arrival_of(request: Request) -> Arrival:
 
 
 async def actor_with_note(request: Request) -> Actor:
-    return actor_of(request, read_note(await short_body(request)))
+    return actor_of(request, read_body(Note, await short_body(request), '{"note": "Checked"}').note)
 
 
 async def short_body(request: Request) -> bytes:

@@ -11,7 +11,8 @@ import typer
 
 from beltsort.cli.output import counted, say
 from beltsort.errors import Refusal, invalid, quoted
-from beltsort.formats.batch_options import SHEET_OPTIONS, Option, options_of
+from beltsort.formats.batch_options import SHEET_OPTIONS
+from beltsort.formats.validation import fields_of
 
 _ROWS_NAMED = 10
 _MARKS = {",": "comma", ";": "semicolon", "\t": "tab", " ": "space", "|": "pipe", ".": "point"}
@@ -32,7 +33,7 @@ def flags_of(model: type) -> Callable[[Command], Command]:
 
     Its `**options` are then those that were given, as text.
     """
-    options = options_of(model) | SHEET_OPTIONS
+    options = fields_of(model) | SHEET_OPTIONS
 
     def with_options(command: Command) -> Command:
         @wraps(command)
@@ -48,13 +49,13 @@ def flags_of(model: type) -> Callable[[Command], Command]:
     return with_options
 
 
-def _flag(name: str, option: Option) -> inspect.Parameter:
-    choices = tuple(option.schema.get("enum", ()))
-    kind: Any = Literal[choices] if choices else bool if option.kind == "boolean" else str
+def _flag(name: str, option: Mapping[str, Any]) -> inspect.Parameter:
+    choices = tuple(option.get("enum", ()))
+    kind: Any = Literal[choices] if choices else bool if option["type"] == "boolean" else str
     flag = typer.Option(
         f"--{name.replace('_', '-')}",
-        metavar=_METAVARS[option.kind] if kind is str else None,
-        help=option.description.replace("`", ""),
+        metavar=_METAVARS[option["type"]] if kind is str else None,
+        help=option["description"].replace("`", ""),
         rich_help_panel="Sheets" if name in SHEET_OPTIONS else "The batch",
     )
     return inspect.Parameter(

@@ -2,42 +2,16 @@
 
 from collections.abc import Mapping
 from contextlib import suppress
-from dataclasses import dataclass
 from typing import Any
-
-from pydantic import TypeAdapter
 
 from beltsort.errors import Refusal, invalid, quoted
 from beltsort.formats.batch import SheetOptions
 from beltsort.formats.json_text import read_object
-from beltsort.formats.validation import validated
+from beltsort.formats.validation import fields_of, validated
 from beltsort.schemas.batches import BatchOptions
 
-
-@dataclass(frozen=True)
-class Option:
-    """One option, as its model describes it."""
-
-    description: str
-    # The JSON schema of its value.
-    schema: dict[str, Any]
-
-    @property
-    def kind(self) -> str:
-        return str(self.schema["type"])
-
-
-def options_of(model: type) -> dict[str, Option]:
-    fields = TypeAdapter(model).json_schema()["properties"]
-    # The first alternative is the value, and the second is null.
-    return {
-        name: Option(field["description"], field.get("anyOf", [field])[0])
-        for name, field in fields.items()
-    }
-
-
-BATCH_OPTIONS = options_of(BatchOptions)
-SHEET_OPTIONS = options_of(SheetOptions)
+BATCH_OPTIONS = fields_of(BatchOptions)
+SHEET_OPTIONS = fields_of(SheetOptions)
 
 
 def batch_options(as_text: Mapping[str, str], in_json: Mapping[str, Any]) -> BatchOptions:
@@ -54,7 +28,7 @@ def batch_options(as_text: Mapping[str, str], in_json: Mapping[str, Any]) -> Bat
 
 def _from_text(name: str, text: str) -> object:
     """All but text is written as in JSON, though a list needs no brackets."""
-    kind = BATCH_OPTIONS[name].kind
+    kind = BATCH_OPTIONS[name]["type"]
     if kind == "string":
         return text
     if kind == "boolean":

@@ -1,4 +1,4 @@
-"""The JSON bodies: a batch, an inversion table and a note."""
+"""The JSON bodies: a batch and an inversion table."""
 
 import math
 from decimal import Decimal
@@ -14,8 +14,6 @@ from beltsort.formats.json_text import (
     read_object,
     text_field,
 )
-from beltsort.formats.validation import validated
-from beltsort.schemas import Note
 
 _FORMS = ("heights", "samples")
 _EMPTY_SLOTS = (None, {"height": None}, {"id": None, "height": None})
@@ -59,12 +57,6 @@ def read_inversions(data: bytes) -> list[int]:
                 f"ranks it must be a whole number from 0 to {most}."
             )
     return [int(count) for count in table]
-
-
-def read_note(data: bytes) -> str | None:
-    if not data.strip():
-        return None
-    return validated(Note, read_object(data, Note.model_fields, '{"note": "Checked"}')).note
 
 
 def checked_heights(values: list[Any], place: str) -> list[Height | None]:

@@ -120,7 +120,7 @@ def read_job_upload(upload: Upload) -> Submission | Continuation:
     if not batch.heights and not in_their_place:
         raise invalid('There are no samples. Send a sheet, or JSON such as {"heights": [3, 1, 2]}')
     if bool(batch.heights) + len(in_their_place) > 1:
-        raise invalid(f"Give exactly one of the samples and {', '.join(IN_PLACE_OF_SAMPLES)}.")
+        raise invalid(f"Give exactly one of these: the samples, {', '.join(IN_PLACE_OF_SAMPLES)}.")
     if options.from_job is not None:
         return Continuation(options.from_job, options)
     return Submission(batch, options)

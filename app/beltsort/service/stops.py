@@ -9,7 +9,7 @@ from functools import partial
 from beltsort import clock
 from beltsort.errors import Refusal
 from beltsort.jobs import deadlines, stops
-from beltsort.jobs.actions import permit
+from beltsort.jobs.actions import may, permit
 from beltsort.jobs.model import Actor, Arm, StopCause
 from beltsort.runner.arm_runner import ArmRunner
 from beltsort.runner.link import stop_order
@@ -59,7 +59,9 @@ class Stops:
         async def details(seconds: float) -> tuple[Actor, bool]:
             nonlocal late
             late = not (await asyncio.wait([reading], timeout=seconds))[0]
-            return (actor, False) if late else reading.result()
+            sender, lock = (actor, False) if late else reading.result()
+            # A lock-out by a token that can't reset could only ever be forced.
+            return sender, lock and may(actor, "lock")
 
         try:
             answer = await self._stop(name, details)
