@@ -31,7 +31,7 @@ _CLOSING_SECONDS = 0.001
 
 # These plan, or store a job in one transaction. Any other change must outlive its client.
 _PLANNING = ("/v1/jobs", "/v1/plans", "/v1/arrivals", "/v1/solve/sort", "/v1/solve/arrivals")
-_TAKE_READINGS = ("/start", "/check", "/resolve")
+_TAKE_READINGS = ("/start", "/resume", "/check", "/resolve")
 
 
 class Connections:
