@@ -10,7 +10,7 @@ from contextlib import ExitStack, chdir
 import httpx
 import pytest
 
-from beltsort.cli.commands import run
+from beltsort.cli.running import run
 from beltsort.client import Client
 from beltsort.config import load_settings
 from beltsort.errors import SetupError

@@ -7,7 +7,7 @@ from typing import NamedTuple
 import pytest
 import typer.main
 
-from beltsort.cli.commands import run
+from beltsort.cli.running import run
 from tests.client.network import Relay, closed_port
 from tests.support.belts import simulator
 from tests.support.server import Server

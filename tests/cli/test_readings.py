@@ -132,6 +132,9 @@ def test_no_outcome_is_offered_while_other_positions_are_known_to_be_wrong(
     assert "was not done" in out
     assert "--outcome" not in err
     assert "positions 5 to 6" in err
+    shown = at_bench("jobs", "show", job).out
+    assert "--outcome" not in shown
+    assert "positions 5 to 6" in shown
 
     offered = [word.replace("FILE", "-") for word in shlex.split(err.splitlines()[-1])[1:]]
     at_bench(*offered, stdin=scan_of(lying))

@@ -30,7 +30,7 @@ from beltsort.api.requests import (
     service_of,
 )
 from beltsort.errors import invalid
-from beltsort.jobs.actions import ACTIONS
+from beltsort.jobs.actions import ACTIONS, PLAIN_ACTIONS
 from beltsort.jobs.model import JobView
 from beltsort.schemas import CheckRequest, CheckResult, JobStatus, Reading, Resolution, StartRequest
 from beltsort.views.status import Rendered, names_etag, with_reading
@@ -181,16 +181,14 @@ def _action_route(action: str) -> Callable[..., Awaitable[Response]]:
     return act
 
 
-for _name, _action in ACTIONS.items():
-    # The actions that take a reading have routes of their own.
-    if _action.follows and _name not in ("start", "resume"):
-        router.post(
-            f"/v1/jobs/{{id}}/{_name}",
-            name=f"{_name}_job",
-            description=f"{_action.does} Repeating it while it holds does no harm.",
-            response_model=JobStatus,
-            openapi_extra=takes_note(*_ACTION_REFUSALS),
-        )(_action_route(_name))
+for _name in PLAIN_ACTIONS:
+    router.post(
+        f"/v1/jobs/{{id}}/{_name}",
+        name=f"{_name}_job",
+        description=f"{ACTIONS[_name].does} Repeating it while it holds does no harm.",
+        response_model=JobStatus,
+        openapi_extra=takes_note(*_ACTION_REFUSALS),
+    )(_action_route(_name))
 
 
 @router.post(

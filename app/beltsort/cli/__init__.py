@@ -16,6 +16,6 @@ def main() -> None:
         # It asks for the settings to be read, which is yet to come. By default it would end us.
         signal.signal(signal.SIGHUP, signal.SIG_IGN)
 
-    from beltsort.cli.commands import run_commands
+    from beltsort.cli.running import run
 
-    run_commands()
+    sys.exit(run(sys.argv[1:]))

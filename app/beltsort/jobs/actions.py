@@ -204,6 +204,10 @@ ACTIONS = {
     "lock": Action(does="Lock an arm out."),
     "reset": Action(does="Release a stopped arm.", guards_hardware=True),
 }
+# Their rows alone give them a route and a command. The other two with `follows` take a reading.
+PLAIN_ACTIONS = [
+    name for name, action in ACTIONS.items() if action.follows and name not in ("start", "resume")
+]
 
 
 def may(actor: Actor, name: str, job: Job | None = None) -> bool:

@@ -293,6 +293,7 @@ def _in_doubt(job: Job, arm: Arm) -> Wait:
     params: dict[str, object] = {"move": job.moves_done + 1}
     remedies = _after_reset(arm, "resume") if arm.sees else _after_reset(arm, "resolve", "resume")
     if job.failed_positions:
+        then = f"The belt failed a check at {positions_in_words(job.failed_positions)}. {then}"
         params["failed_positions"] = job.failed_positions
     if job.phase is Phase.BELT_UNKNOWN:
         message = f"{job.detail} {then}{'' if arm.sees else ' with the order of the whole belt'}."

@@ -41,7 +41,10 @@ Arm = Annotated[
     str | None, typer.Argument(metavar="ARM", help="The arm's name, if there are several.")
 ]
 
+commands = typer.Typer(help="Show, stop and reset arms.", add_completion=False)
 
+
+@commands.command("list")
 def list_arms(as_json: Json = False, url: Url = LOCAL_URL, token: Token = None) -> None:
     """List the arms with their jobs, and say who stopped an arm and why."""
     with connected(url, token) as client:
@@ -72,6 +75,7 @@ def list_arms(as_json: Json = False, url: Url = LOCAL_URL, token: Token = None) 
             say(f"{arm.name}: {arm.reason.message}")
 
 
+@commands.command("show")
 def show_arm(
     arm: Arm = None, as_json: Json = False, url: Url = LOCAL_URL, token: Token = None
 ) -> None:
@@ -104,6 +108,7 @@ def show_arm(
     )
 
 
+@commands.command()
 def stop(
     arm: Arm = None,
     lock: Annotated[
@@ -147,6 +152,7 @@ def stop(
         )
 
 
+@commands.command()
 def reset(
     arm: Arm = None,
     stop: Annotated[
@@ -227,7 +233,7 @@ def _warn_if_unconfirmed(arm: "ArmStatus") -> None:
 
 
 def _say_what_token_lacks(client: "Client", token: str | None) -> None:
-    if token and (caller := client.me()).role != "operator":
+    if token and "reset" not in (caller := client.me()).actions:
         can = (
             "can stop an arm, but not reset it"
             if caller.may_stop

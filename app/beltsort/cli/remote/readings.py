@@ -208,21 +208,11 @@ def _show_result(result: "CheckResult") -> None:
 
 
 def _say_what_follows(result: "CheckResult", job: "JobStatus", url: str) -> None:
-    from beltsort.jobs.reasons import positions_in_words
-
-    # The move that was checked, since the job may have gone on by now.
-    move = (job.checked or job.progress).moves_done + 1
-    resolve = f"jobs resolve {job.id} --move {move}"
-    if job.state == "needs_attention" and job.failed_positions:
-        # An outcome speaks only for the move's span, so it would leave these positions wrong.
-        say(
-            f"The belt failed a check at {positions_in_words(job.failed_positions)}. "
-            "Put that right and check it again, or resolve the job with a scan of the whole belt:"
-        )
-        say(f"  {command_for(url, f'{resolve} --scan FILE')}")
-    elif job.state == "needs_attention" and result.fits:
+    if result.fits and "resolve" in job.actions and not job.failed_positions:
+        # The move that was checked, since the job may have gone on by now.
+        move = (job.checked or job.progress).moves_done + 1
         say("A check resolves nothing. To record this outcome, run:")
-        say(f"  {command_for(url, f'{resolve} --outcome {result.fits}')}")
+        say("  " + command_for(url, f"jobs resolve {job.id} --move {move} --outcome {result.fits}"))
     elif job.needs_person:
         say_why(job, url)
 

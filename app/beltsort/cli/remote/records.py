@@ -121,16 +121,7 @@ def _show_belt_csv(client: "Client", job: str) -> None:
 
 
 def _why_not_certain(job: "JobStatus") -> str:
-    from beltsort.jobs.reasons import positions_in_words
-
-    if job.restored:
-        why = "It comes from a backup or another arm, and any number of moves may have followed."
-    elif job.failed_positions:
-        why = f"The belt failed a check at {positions_in_words(job.failed_positions)}."
-    elif job.state == "running":
-        why = "The arm is moving the samples."
-    else:
-        why = f"Move {job.progress.moves_done + 1} is in flight or in doubt."
+    why = job.reason.message if job.reason else "The arm is moving the samples."
     return f"THE ORDER IS NOT CERTAIN. {why}"
 
 

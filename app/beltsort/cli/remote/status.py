@@ -113,6 +113,9 @@ def _next_commands(job: "JobStatus", url: str) -> list[str]:
     remedy = next((each for each in remedies if each in job.actions), None)
     # Not `done|not_done`: pasted, a shell would run it as `done`, whatever the belt shows.
     seen = "--outcome DONE_OR_NOT_DONE" if "positions" in params else "--belt ORIGINS"
+    if "failed_positions" in params:
+        # An outcome speaks only for the move's span, so it would leave these positions wrong.
+        seen = "--scan FILE"
     move, look = job.progress.moves_done + 1, f"jobs belt {job.id}"
     spelled = {
         None: [],
