@@ -46,6 +46,7 @@ def ask(server, token, path="/v1/me", **body):
         ({"groups": ["staff", "operators"]}, "u-1", "operator"),
         ({"groups": "staff", "preferred_username": "a\nb\0\ud800"}, "a?b??", "viewer"),
         ({"preferred_username": "service"}, "service (signed in)", "operator"),
+        ({"preferred_username": "the arm"}, "the arm (signed in)", "operator"),
     ],
 )
 def test_groups_give_the_highest_of_their_roles(server, provider, claims, name, role):

@@ -103,13 +103,31 @@ def test_what_an_arm_measured_and_verified_by_itself_is_reported_and_counted(ser
         server.act(job, "start")
         server.until(job, "succeeded")
     report, _ = report_of(server, job)
-    assert (
-        report["verdict"] == "Verified. The whole belt was read after the last move, and was right."
+    assert report["verdict"] == (
+        "Verified. The whole belt was read by the arm after the last move, and was right."
     )
     assert [each["actor"] for each in report["readings"]] == ["the arm"] * 2
     assert belt(report, "start_position") == [1, 2, 3, 4, 5, 6]
     assert [sample["id"] for sample in report["samples"]] == ["S4", "S6", "S1", "S2", "S3", "S5"]
     assert server.get("/v1/stats")["items"][-1]["verified"] == 1
+
+
+def test_the_verdict_says_who_read_the_belt_and_which_ids_nobody_read(serve):
+    server = serve()
+    # By their heights, nobody can tell whether A or C lies first.
+    samples = [{"id": id, "height": height} for id, height in zip("ABC", [2, 1, 2], strict=True)]
+    job = server.post("/v1/jobs", 202, samples=samples)["id"]
+    server.until(job, "succeeded")
+
+    def verdict_after(**reading):
+        server.act(job, "check", **reading)
+        return report_of(server, job)[0]["verdict"]
+
+    verdict = verdict_after(heights=[1, 2, 2])
+    assert verdict.startswith("Verified. The whole belt was read by local after the last move")
+    assert "At positions 1 to 3, the height was checked but not the id." in verdict
+    assert "At positions 1, 3, the height" in verdict_after(ids=["A"], **{"from": 2})
+    assert "not the id" not in verdict_after(ids=["B", "A", "C"])
 
 
 def test_the_goal_empty_slots_and_a_gap_left_by_a_removed_sample(serve):
@@ -124,6 +142,7 @@ def test_the_goal_empty_slots_and_a_gap_left_by_a_removed_sample(serve):
     assert "1 sample was removed" in report["verdict"]
     goal = " ".join(page.find("dt", string="Goal").find_next("dd").text.split())
     assert goal.startswith("Tallest first. Equal heights may lie in any order. The samples at")
+    assert page.find("dt", string="Positions").find_next("dd").text == "6"
     rows = [[cell.text for cell in row("td")] for row in page("table")[-1]("tr")[1:]]
     assert [row[3] for row in rows[:-1]] == ["3", "empty", "4", "5", "1", "6"]
     assert [row[-1] for row in rows] == ["3", "6", "5", "1", "empty", "empty", "4"]

@@ -14,7 +14,7 @@ from cachetools import TTLCache
 
 from beltsort.config import RESERVED_ACTORS, Oidc, is_loopback, is_secure
 from beltsort.errors import Refusal, SetupError
-from beltsort.jobs.model import Actor
+from beltsort.jobs.model import ARM, Actor
 from beltsort.jobs.roles import ROLES, role_may
 
 log = logging.getLogger(__name__)
@@ -179,4 +179,5 @@ class Provider:
 def _name_in(claims: Json) -> str:
     given = str(claims.get("preferred_username") or claims["sub"])[:200]
     name = "".join(letter if letter.isprintable() else "?" for letter in given)
-    return f"{name} (signed in)" if name in RESERVED_ACTORS else name
+    # A reading under the arm's name would count as that of its sensors.
+    return f"{name} (signed in)" if name in (*RESERVED_ACTORS, ARM.name) else name

@@ -144,6 +144,8 @@ def explained(error: "ApiError | Unreachable") -> str:
 
     if isinstance(error, Unreachable):
         advice = " Check that the service runs, and its address in --url or BELTSORT_URL."
+        if "CERTIFICATE_VERIFY_FAILED" in str(error):
+            advice = " If you trust the service's certificate, name its file in SSL_CERT_FILE."
         return str(error) + advice * (not error.may_have_arrived)
     detail = error.problem.detail + _FLAGS_FOR.get(error.problem.code, "")
     if error.problem.code == "unauthorized" and "Bearer" in detail:
