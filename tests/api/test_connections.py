@@ -17,6 +17,7 @@ from contextlib import ExitStack, suppress
 import pytest
 from prometheus_client.parser import text_string_to_metric_families
 
+from beltsort.api.connections import _grace_of
 from tests.support.belts import shuffled, simulator
 from tests.support.server import Server
 from tests.support.tools import eventually, require
@@ -287,6 +288,11 @@ def test_planning_for_a_resolve_ends_when_its_client_leaves(serve, connect):
     connect(server, request(f"POST /v1/jobs/{job}/resolve", seen)).close()
     eventually(lambda: ended(server, "/v1/jobs/{id}/resolve")[0])
     assert server.status(job)["plan_revision"] == 0
+
+
+@pytest.mark.parametrize("action", ["start", "resume", "check", "resolve"])
+def test_no_reading_long_outlives_its_client(action):
+    assert 0 < _grace_of({"method": "POST", "path": f"/v1/jobs/a/{action}"}) <= 3
 
 
 @pytest.mark.parametrize("count", [200, pytest.param(4000, marks=pytest.mark.slow)])

@@ -6,7 +6,7 @@ import pytest
 
 from beltsort.errors import Refusal
 from beltsort.jobs import actions, findings, hosting, stops
-from beltsort.jobs.findings import Fate, Memory, Outcome, Report
+from beltsort.jobs.findings import Memory, Outcome, Recall, Report
 from beltsort.jobs.lifecycle import (
     TRANSITIONS,
     IllegalStep,
@@ -191,14 +191,14 @@ def test_nobody_resolves_before_the_arm_has_answered():
 @pytest.mark.parametrize(
     ("record", "memory", "phase", "moves_done"),
     [
-        (Fate.NOT_STARTED, Memory(), Phase.INTERRUPTED, 0),
-        (Fate.DONE, Memory(), Phase.INTERRUPTED, 1),
-        (Fate.IN_DOUBT, Memory("r", 0, Fate.NOT_STARTED), Phase.IN_DOUBT, 0),
-        (Fate.UNKNOWN, Memory(), Phase.IN_DOUBT, 0),
-        (Fate.UNKNOWN, Memory("r", 0, Fate.NOT_STARTED), Phase.INTERRUPTED, 0),
-        (Fate.UNKNOWN, Memory("r", 1, Fate.NOT_STARTED), Phase.INTERRUPTED, 1),
-        (Fate.UNKNOWN, Memory("other run", 0, Fate.NOT_STARTED), Phase.IN_DOUBT, 0),
-        (Fate.NOT_STARTED, Memory("r", 0, Fate.IN_DOUBT), Phase.IN_DOUBT, 0),
+        (Recall.NOT_STARTED, Memory(), Phase.INTERRUPTED, 0),
+        (Recall.DONE, Memory(), Phase.INTERRUPTED, 1),
+        (Recall.IN_DOUBT, Memory("r", 0, Recall.NOT_STARTED), Phase.IN_DOUBT, 0),
+        (Recall.UNKNOWN, Memory(), Phase.IN_DOUBT, 0),
+        (Recall.UNKNOWN, Memory("r", 0, Recall.NOT_STARTED), Phase.INTERRUPTED, 0),
+        (Recall.UNKNOWN, Memory("r", 1, Recall.NOT_STARTED), Phase.INTERRUPTED, 1),
+        (Recall.UNKNOWN, Memory("other run", 0, Recall.NOT_STARTED), Phase.IN_DOUBT, 0),
+        (Recall.NOT_STARTED, Memory("r", 0, Recall.IN_DOUBT), Phase.IN_DOUBT, 0),
     ],
 )
 def test_an_open_move_is_settled_only_by_evidence(record, memory, phase, moves_done):

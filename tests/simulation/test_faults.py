@@ -85,7 +85,7 @@ def a_simulator_starts_any_job(patch):
 
 
 def the_runner_guesses(patch):
-    guess = {Phase.AWAITING_RECORD: dict.fromkeys(findings.Fate, findings.Verdict.AS_STORED)}
+    guess = {Phase.AWAITING_RECORD: dict.fromkeys(findings.Recall, findings.Verdict.AS_STORED)}
     patch(findings, "RECOVERY", findings.RECOVERY | guess)
 
 

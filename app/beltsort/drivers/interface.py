@@ -10,12 +10,12 @@ text is shown to the operator.
 from abc import ABC, abstractmethod
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
-from enum import Enum
 from typing import Any, ClassVar, Generic, TypeVar
 
 from pydantic import BaseModel, ConfigDict, Field
 
 from beltsort.drivers.sensors.options import GaugeOptions, ScannerOptions, SensorOptions
+from beltsort.jobs.findings import Recall as Recall
 from beltsort.planning import Minimize, Timing
 
 
@@ -98,19 +98,6 @@ class Move:
     number: int
     a: int
     b: int
-
-
-class Recall(Enum):
-    """What the arm remembers of a run's next move."""
-
-    NOT_STARTED = "not_started"
-    DONE = "done"
-    # It was broken off. The rest of the belt lies as it did.
-    IN_DOUBT = "in_doubt"
-    # The arm's memory is blank, or tells of another run or move, so the whole belt is unknown.
-    ELSEWHERE = "elsewhere"
-    # The arm keeps no record. A clean pause can go on; a crash needs a person.
-    UNKNOWN = "unknown"
 
 
 OptionsT = TypeVar("OptionsT", bound=DriverOptions)

@@ -34,13 +34,16 @@ class Outcome(Enum):
     SENSOR_LOST = auto()
 
 
-class Fate(Enum):
-    """What is known of the job's next move. The values are those of `drivers.Recall`."""
+class Recall(Enum):
+    """What an arm, or its host, remembers of a run's next move."""
 
     NOT_STARTED = "not_started"
     DONE = "done"
+    # It was broken off. The rest of the belt lies as it did.
     IN_DOUBT = "in_doubt"
+    # The arm's memory is blank, or tells of another run or move, so the whole belt is unknown.
     ELSEWHERE = "elsewhere"
+    # The arm keeps no record. A clean pause can go on; a crash needs a person.
     UNKNOWN = "unknown"
 
 
@@ -52,7 +55,7 @@ class Report:
     outcome: Outcome
     detail: str = ""
     # After ASK_RECORD.
-    record: Fate = Fate.UNKNOWN
+    record: Recall = Recall.UNKNOWN
     homed: bool = False
     # After READ.
     positions_read: int = 0
@@ -74,18 +77,18 @@ class Memory:
     run: str | None = None
     moves_done: int = 0
     # Of the move after those.
-    fate: Fate = Fate.UNKNOWN
+    fate: Recall = Recall.UNKNOWN
     detail: str = _BROKEN
 
-    def of(self, job: Job) -> Fate:
+    def of(self, job: Job) -> Recall:
         """Return what became of the stored job's next move."""
         if job.run is None or job.run != self.run:
-            return Fate.UNKNOWN
+            return Recall.UNKNOWN
         if job.moves_done == self.moves_done:
             return self.fate
         # The move was made, but the commit that says so did not get through.
-        unstored = job.moves_done + 1 == self.moves_done and self.fate is Fate.NOT_STARTED
-        return Fate.DONE if unstored else Fate.UNKNOWN
+        unstored = job.moves_done + 1 == self.moves_done and self.fate is Recall.NOT_STARTED
+        return Recall.DONE if unstored else Recall.UNKNOWN
 
 
 class Verdict(Enum):
@@ -104,32 +107,32 @@ _FOR_A_PERSON = (Verdict.IN_DOUBT, Verdict.UNKNOWN_BELT)
 # Recovery: what the store says of the job, and then the fate of its next move, by the arm's record
 # or else by this host's memory.
 _NO_MOVE_OPEN = {
-    Fate.NOT_STARTED: Verdict.AS_STORED,
-    Fate.UNKNOWN: Verdict.AS_STORED,
+    Recall.NOT_STARTED: Verdict.AS_STORED,
+    Recall.UNKNOWN: Verdict.AS_STORED,
     # The arm has done what this store never asked of it.
-    Fate.DONE: Verdict.UNKNOWN_BELT,
-    Fate.IN_DOUBT: Verdict.UNKNOWN_BELT,
-    Fate.ELSEWHERE: Verdict.UNKNOWN_BELT,
+    Recall.DONE: Verdict.UNKNOWN_BELT,
+    Recall.IN_DOUBT: Verdict.UNKNOWN_BELT,
+    Recall.ELSEWHERE: Verdict.UNKNOWN_BELT,
 }
 RECOVERY = {
     Phase.CHECKING: _NO_MOVE_OPEN,
     Phase.PAUSED: _NO_MOVE_OPEN,
     Phase.INTERRUPTED: _NO_MOVE_OPEN,
     Phase.AWAITING_RECORD: {
-        Fate.NOT_STARTED: Verdict.AS_STORED,
-        Fate.UNKNOWN: Verdict.IN_DOUBT,
-        Fate.DONE: Verdict.ONE_MOVE_ON,
-        Fate.IN_DOUBT: Verdict.IN_DOUBT,
-        Fate.ELSEWHERE: Verdict.UNKNOWN_BELT,
+        Recall.NOT_STARTED: Verdict.AS_STORED,
+        Recall.UNKNOWN: Verdict.IN_DOUBT,
+        Recall.DONE: Verdict.ONE_MOVE_ON,
+        Recall.IN_DOUBT: Verdict.IN_DOUBT,
+        Recall.ELSEWHERE: Verdict.UNKNOWN_BELT,
     },
 }
 
 _AFTER_A_MOVE = {
-    Outcome.DONE: (Verdict.ONE_MOVE_ON, Fate.NOT_STARTED),
-    Outcome.REFUSED: (Verdict.AS_STORED, Fate.NOT_STARTED),
-    Outcome.WITHHELD: (Verdict.AS_STORED, Fate.NOT_STARTED),
-    Outcome.BROKEN: (Verdict.IN_DOUBT, Fate.IN_DOUBT),
-    Outcome.LINK_LOST: (Verdict.OPEN, Fate.UNKNOWN),
+    Outcome.DONE: (Verdict.ONE_MOVE_ON, Recall.NOT_STARTED),
+    Outcome.REFUSED: (Verdict.AS_STORED, Recall.NOT_STARTED),
+    Outcome.WITHHELD: (Verdict.AS_STORED, Recall.NOT_STARTED),
+    Outcome.BROKEN: (Verdict.IN_DOUBT, Recall.IN_DOUBT),
+    Outcome.LINK_LOST: (Verdict.OPEN, Recall.UNKNOWN),
 }
 
 
@@ -160,7 +163,7 @@ def interpret(job: Job, report: Report, memory: Memory) -> Finding:
     elif report.step is Step.ASK_RECORD and (broken or report.outcome is Outcome.DONE):
         verdict, detail = _recover(job, report, memory)
         if verdict is Verdict.IN_DOUBT:
-            memory = Memory(job.run, job.moves_done, Fate.IN_DOUBT, detail)
+            memory = Memory(job.run, job.moves_done, Recall.IN_DOUBT, detail)
         # A move that was open and can't be accounted for may have left samples in the gripper.
         if broken or (verdict in _FOR_A_PERSON and job.phase is Phase.AWAITING_RECORD):
             halt = StopCause.MOVE_IN_DOUBT
@@ -168,7 +171,7 @@ def interpret(job: Job, report: Report, memory: Memory) -> Finding:
         # Homing, pointing, beginning and parking touch no sample, so the belt is not in doubt.
         halt = StopCause.MOTION_FAILED
     elif report.step is Step.BEGIN and report.outcome is Outcome.DONE:
-        memory = Memory(report.run, job.moves_done, Fate.NOT_STARTED)
+        memory = Memory(report.run, job.moves_done, Recall.NOT_STARTED)
     return Finding(job=job, report=report, verdict=verdict, memory=memory, halt=halt, detail=detail)
 
 
@@ -206,12 +209,12 @@ def apply(finding: Finding, job: Job, arm: Arm, plan: PackedPlan) -> Job:
 def _recover(job: Job, report: Report, memory: Memory) -> tuple[Verdict, str]:
     remembered = memory.of(job)
     if report.outcome is Outcome.BROKEN:
-        fate, detail = Fate.IN_DOUBT, report.detail
+        fate, detail = Recall.IN_DOUBT, report.detail
     elif not job.moves_left:
-        fate, detail = Fate.NOT_STARTED, ""
-    elif remembered is Fate.IN_DOUBT and report.record is not Fate.ELSEWHERE:
+        fate, detail = Recall.NOT_STARTED, ""
+    elif remembered is Recall.IN_DOUBT and report.record is not Recall.ELSEWHERE:
         fate, detail = remembered, memory.detail
-    elif report.record is Fate.UNKNOWN:
+    elif report.record is Recall.UNKNOWN:
         fate, detail = remembered, _NO_RECORD
     else:
         fate, detail = report.record, _BROKEN

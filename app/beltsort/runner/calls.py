@@ -9,7 +9,7 @@ from typing import TypeVar
 
 from beltsort import clock
 from beltsort.drivers import ArmOffline, Move, MoveInDoubt, NotStarted, Run, SensorOffline
-from beltsort.jobs.findings import Fate, Outcome, Report
+from beltsort.jobs.findings import Outcome, Report
 from beltsort.jobs.model import Job
 from beltsort.jobs.packed import PackedPlan
 from beltsort.jobs.passes import Pass
@@ -72,9 +72,7 @@ async def _call(link: Link, done: Report, job: Job, plan: PackedPlan, read: Pass
                 return done
             asking = driver.recall(Run(id=job.run, moves_done=job.moves_done))
             try:
-                return replace(
-                    done, record=Fate((await _within_time(link, asking, "the move")).value)
-                )
+                return replace(done, record=await _within_time(link, asking, "the move"))
             except NotStarted as error:
                 raise ArmOffline(str(error)) from error
         case Step.BEGIN:
