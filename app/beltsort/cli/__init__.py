@@ -16,6 +16,6 @@ def main() -> None:
         # It asks for the settings to be read, which is yet to come. By default it would end us.
         signal.signal(signal.SIGHUP, signal.SIG_IGN)
 
-    from beltsort.cli.running import run
+    from beltsort.cli import running
 
-    sys.exit(run(sys.argv[1:]))
+    sys.exit(running.run(sys.argv[1:]))
