@@ -1,6 +1,7 @@
 """Show a shuffled tray being read, sorted and verified. An argument sets the seconds of a move."""
 
 import os
+import signal
 import socket
 import subprocess
 import sys
@@ -32,6 +33,7 @@ with socket.create_server(("127.0.0.1", 0)) as free:
     port = free.getsockname()[1]
 environment = {key: value for key, value in os.environ.items() if not key.startswith("BELTSORT_")}
 url = f"http://127.0.0.1:{port}"
+signal.signal(signal.SIGTERM, signal.default_int_handler)
 
 with suppress(KeyboardInterrupt), TemporaryDirectory() as folder, Client(url) as client:
     config = Path(folder, "demo.toml")
