@@ -69,7 +69,9 @@ async def reset_arm(request: Request, name: str) -> ArmAnswer:
     return await service_of(request).stops.reset(name, arrival_of(request), order)
 
 
-@router.get("/v1/arms", dependencies=[only_filters("continues")])
+@router.get(
+    "/v1/arms", dependencies=[only_filters("continues")], openapi_extra=refusals("not_found")
+)
 async def list_arms(
     request: Request,
     cursor: Cursor = None,
