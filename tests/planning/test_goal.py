@@ -105,10 +105,17 @@ def test_all_combinations_are_right_and_a_tolerance_never_costs(planner, options
         options = {**options, "timing": vars(TIMING)} if "timing" in options else options
         made = checked_plan(planner, heights, meaning, **options)
         strict = planner.plan(heights, **meaning | {"tie_within": None}, **options)
-        assert cost(made.moves) <= cost(made.strict_moves or made.moves) <= cost(strict.moves)
-        assert (made.strict_moves is None) == (meaning["tie_within"] is None)
+        assert cost(made.moves) <= cost(strict.moves)
+        assert made.strict_moves == (None if meaning["tie_within"] is None else strict.moves)
         again = [heights[origin - 1] for origin in made.order]
         assert not planner.plan(again, **meaning, **options).moves
+
+
+def test_a_tolerance_that_frees_nothing_still_reports_the_plan_without_it():
+    heights = [3, 4, 5, 1, 6, 2]
+    made = plan(heights, tie_within=0.5)
+    assert len(made.moves) < len(made.strict_moves)
+    assert made.strict_moves == plan(heights).moves
 
 
 def test_any_order_of_any_of_the_samples_is_planned_from():

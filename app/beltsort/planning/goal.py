@@ -128,7 +128,7 @@ class Goal:
         tied = untied.loosened(
             samples, lambda one, other: self._within(heights[one], heights[other])
         )
-        return [tied] if tied == untied else [tied, untied]
+        return [tied, untied]
 
     def _within(self, one: Decimal, other: Decimal) -> bool:
         tolerance, decimals = self._tolerance

@@ -92,11 +92,9 @@ class Target:
     def hops(self, reach: int, most: int) -> Moves | None:
         """Return selection in hops to the nearest order, or None if it takes over `most` moves."""
         flat = hop_moves(self.nearest(), reach, most)
-        return None if flat is None else self.needed(flat)
-
-    def needed(self, selection: array[int]) -> Moves:
-        """Drop the last moves of a selection, which only put empty slots in order."""
-        end = len(selection)
-        while end and selection[end - 2] > self.last_needed:
-            end -= 2
-        return Moves(selection[:end])
+        if flat is None:
+            return None
+        # The last moves may only put empty slots in order.
+        while flat and flat[-2] > self.last_needed:
+            del flat[-2:]
+        return Moves(flat)
