@@ -77,6 +77,27 @@ def test_a_job_is_planned_anew_for_an_arm_whose_reach_has_shrunk(serve):
     assert "only 10 slots" in server.until(too_long, "failed")["reason"]["message"]
 
 
+def test_jobs_with_gaps_fail_on_an_arm_that_no_longer_turns_them(serve):
+    spare = simulator("spare")
+    server = serve(simulator(jam_at_move=1) + spare)
+    paused = server.submit([4, 3, 1, 2], arm="sim")
+    server.until(paused, "needs_attention")
+    queued, whole = server.submit([3, None, 1], arm="sim"), server.submit([2, 1], arm="sim")
+    server.post("/v1/arms/sim/reset")
+    server.act(paused, "resolve", move=1, belt=[1, None, 3, 4], removed=[2])
+    restart_with(server, simulator(turns_gaps=False) + spare)
+    server.until_arm("sim", "busy")
+    server.act(paused, "resume")
+
+    server.until(whole, "succeeded")
+    assert moves_made(server) == [1]
+    for job in (paused, queued):
+        reason = server.until(job, "failed", reason="out_of_reach")["reason"]
+        assert "turns_gaps" in reason["message"]
+        assert [arm["name"] for arm in server.get("/v1/arms", continues=job)["items"]] == ["spare"]
+        server.until(server.post("/v1/jobs", 202, from_job=job, arm="spare")["id"], "succeeded")
+
+
 def test_an_arms_timing_steers_its_plans_and_estimates(serve):
     timing = {"fixed_seconds": 300, "travel_seconds": 20, "span_seconds": 10}
     table = "".join(f"{key} = {value}\n" for key, value in timing.items())

@@ -86,6 +86,11 @@ class PackedBatch:
         texts = map(Texts(self.heights).of, range(1, self.sample_count + 1))
         return [None if text == "null" else Decimal(text) for text in texts]
 
+    def has_gaps(self, plan: "PackedPlan") -> bool:
+        """A belt with no heights at all has no gaps, but is still to be measured."""
+        heights = list(map(Texts(self.heights).of, unpack(plan.belt)))
+        return 0 < heights.count("null") < len(heights)
+
 
 @dataclass(frozen=True)
 class PackedPlan:

@@ -9,6 +9,8 @@ from beltsort.jobs.model import SERVICE, Arm, Job, Phase, ReasonCode, State
 from beltsort.jobs.progress import NewPlan, planned_anew
 from beltsort.jobs.reasons import LINK_LOST, SHUT_DOWN
 
+_GAPS = "The belt has empty slots, but its arm no longer has turns_gaps."
+
 
 class Step(Enum):
     # Until something changes.
@@ -51,6 +53,8 @@ class Situation:
     reconnected: bool
     # The most samples that any of the job's remaining moves turns.
     longest_move: int
+    # The job's belt has empty slots, and the arm can't turn them.
+    unturnable: bool
 
 
 def next_step(job: Job, arm: Arm, now: Situation) -> Step:
@@ -81,7 +85,7 @@ def wind_up(job: Job, arm: Arm, now: Situation) -> Job:
         detail = SHUT_DOWN if now.leaving else LINK_LOST
         return come_to_rest(job, ReasonCode.INTERRUPTED, detail, may_go_on=True)
     unbegun = job.phase in (Phase.CHECKING, Phase.READING, Phase.BEGINNING)
-    if unbegun and (fault := arm.too_short_for(job.sample_count)):
+    if unbegun and (fault := _GAPS if now.unturnable else arm.too_short_for(job.sample_count)):
         return follow(job, Trigger.FAIL, ReasonCode.OUT_OF_REACH, fault)
     return job
 

@@ -55,6 +55,7 @@ class OnBelt:
     job: Job
     plan: PackedPlan
     longest_move: int
+    unturnable: bool
 
 
 class JobRunner:
@@ -126,6 +127,7 @@ class JobRunner:
             permitted=link.latch.allows_motion(self._permit, clock.uptime()),
             reconnected=self._compared_in != link.session,
             longest_move=self.on_belt.longest_move if self.on_belt else 0,
+            unturnable=self.on_belt is not None and self.on_belt.unturnable,
         )
 
     def _next_step(self) -> Step:
@@ -263,7 +265,8 @@ class JobRunner:
             if known and (known.job.id, known.job.plan_revision) == (job.id, job.plan_revision):
                 return arm, replace(known, job=job)
             plan = writer.plan(job)
-            return arm, OnBelt(job, plan, plan.all_moves()[job.moves_done :].longest)
+            unturnable = not arm.setup.turns_gaps and writer.batch(job).has_gaps(plan)
+            return arm, OnBelt(job, plan, plan.all_moves()[job.moves_done :].longest, unturnable)
 
         def commit_and_mark(writer: Writer) -> tuple[Arm, OnBelt | None, Marked, int]:
             arm, on_belt = commit(writer)

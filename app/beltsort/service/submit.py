@@ -48,12 +48,15 @@ class Submissions:
         """Return the names of the arms that would take the job's belt over."""
 
         def read(reader: Reader) -> list[str]:
-            view, names = reader.view_of(reader.job(job_id)), []
+            job = reader.job(job_id)
+            view, names = reader.view_of(job), []
             for arm in reader.arms():
                 with suppress(Refusal):
                     require(view, "continue")
-                    require_same_samples(view.job, view.arm, arm)
-                    names += [] if arm.too_short_for(view.job.sample_count) else [arm.name]
+                    require_same_samples(job, view.arm, arm)
+                    turns = arm.setup.turns_gaps or not reader.batch(job).has_gaps(reader.plan(job))
+                    if turns and not arm.too_short_for(job.sample_count):
+                        names.append(arm.name)
             return names
 
         return await self._store.read(read)
