@@ -305,6 +305,9 @@ class StopRules:
         ]
         for stop in self._standing:
             stop.stored_at = stop.stored_at if stop.actor.note in notes else None
+        if sum(host.has_arm for host in self.bench.hosts) > 1:
+            # The other host may have stopped and reset the arm before this one is back.
+            self.recorded.clear()
         self._stored_since = self.timeline.now if arm.stop else math.inf
         self._locked_by = {order.actor for order in orders if order.locked}
         self._latest_stop = max((requests[n].arrived for n in notes if n), default=-math.inf)

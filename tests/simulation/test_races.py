@@ -1,5 +1,7 @@
 """Orders of events that matter enough not to be left to chance. The rules watch each of them."""
 
+from dataclasses import replace
+
 import pytest
 
 from beltsort.drivers.serial.frames import Mode
@@ -242,6 +244,23 @@ def test_an_arm_that_reboots_under_a_stop_is_unconfirmed_until_it_is_halted_agai
         bench.cable.arm.receive = receive
         bench.until(lambda: bench.arm.stop.confirmed)
         assert bench.cable.arm.mode is Mode.HALTED
+
+
+@pytest.mark.parametrize("late_seconds", [0.15, 3])
+def test_a_lock_out_that_a_restore_lost_comes_back_though_a_rival_took_the_arm(late_seconds):
+    with Bench(layout=RIVALS).running() as bench:
+        (first, second), backup = bench.hosts, bench.database.tables
+        second.restart_seconds = 1000
+        second.process.kill()
+        bench.run(0.05)
+        answered(bench, bench.people.stop(first, lock=True))
+        first.restart_seconds = late_seconds
+        first.process.kill()
+        bench.rules.go_back(backup)
+        bench.database.tables = replace(backup, restored=True)
+        second.start()
+        bench.run(5)
+        assert (bench.rules.leader, bench.arm.stop.locked_by) == (second.process, ("first",))
 
 
 def test_a_stop_that_is_owed_goes_out_soon_after_the_cable_is_back():

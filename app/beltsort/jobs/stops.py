@@ -216,13 +216,14 @@ class Latch:
 
     def saved(self, arm: Arm) -> None:
         """The oldest unsaved stop is in `arm`."""
-        del self.unsaved[0]
+        order = self.unsaved.pop(0).order
         self.stored_count += 1
+        self.stored = folded(self.stored, order)
         self.read(arm)
 
     def read(self, arm: Arm) -> None:
         """Take in what the store says."""
-        if arm.stop_count < self.stored_count:
+        if self.is_ahead_of(arm):
             self.store_again(arm)
         if arm.stopped and (arm.stop_count != self.stored_count or not self.holds):
             self.learn(News.STOP)
@@ -235,11 +236,16 @@ class Latch:
         self.stored, self.stored_count = stored, count
         self._hold_again(unsaved)
 
+    def is_ahead_of(self, arm: Arm) -> bool:
+        """The store has fewer stops than it once showed, or others in their place."""
+        others = arm.stop and self.stored and arm.stop.id != self.stored.id
+        return arm.stop_count < self.stored_count + bool(others)
+
     def store_again(self, arm: Arm) -> None:
         """The store has gone back, so the stops that it has lost are unsaved once more."""
         kept = arm.stop.orders if arm.stop else ()
         lost = [order for order in self.stored.orders if order not in kept] if self.stored else []
-        self.stored = arm.stop
+        self.stored, self.stored_count = arm.stop, arm.stop_count
         self._hold_again(lost)
 
     def _hold_again(self, orders: Iterable[StopOrder]) -> None:

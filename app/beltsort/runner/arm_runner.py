@@ -123,7 +123,7 @@ class ArmRunner:
         mark = 0
         if self._record.record:
             whole, mark, arm = await self._store.write_urgently(self.name, follow)
-            if not whole:
+            if not whole or self.link.latch.is_ahead_of(arm):
                 self.stops.tell_latch(self.link.latch.store_again, arm)
             elif mark and not self.link.latch.holds:
                 self.link.latch.recall(arm.stop, arm.stop_count, ())
