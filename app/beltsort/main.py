@@ -16,7 +16,13 @@ import uvicorn
 
 from beltsort import __version__
 from beltsort.api.app import create_app
-from beltsort.api.connections import PIECE_BYTES, Connection, Connections, answer_on_connection
+from beltsort.api.connections import (
+    HANDSHAKE_SECONDS,
+    PIECE_BYTES,
+    Connection,
+    Connections,
+    answer_on_connection,
+)
 from beltsort.api.oidc import Provider
 from beltsort.config import Settings, Tls, is_loopback
 from beltsort.delivery import build_endpoints
@@ -50,14 +56,14 @@ def serve(read_settings: Callable[[], Settings]) -> None:
     endpoints = build_endpoints(settings)
     _require_secrecy(settings)
     provider = Provider(settings.oidc) if settings.oidc else None
-    connections = Connections(_raise_file_limit(), _tls_context(settings.tls))
+    connections, tls = Connections(_raise_file_limit()), _tls_context(settings.tls)
     # The port comes before the arms: a service that can't be told to stop must not move one.
     with closing(open_store(settings.database)) as store, _listen(settings) as listener:
         service = Service(store, drivers, settings.state_dir, endpoints, settings.retention_days)
         config = uvicorn.Config(
             partial(answer_on_connection, create_app(service, settings, provider)),
             interface="asgi3",
-            http=partial(Connection, connections),  # type: ignore[arg-type]
+            http="h11",
             h11_max_incomplete_event_size=PIECE_BYTES,
             lifespan="off",
             ws="none",
@@ -76,7 +82,7 @@ def serve(read_settings: Callable[[], Settings]) -> None:
         # uvloop accepts one connection a turn on each socket. With only one, a stop would queue
         # behind a flood of others.
         copies = [listener.dup() for _ in range(0 if sys.platform == "win32" else _LISTENERS - 1)]
-        _Server(config, service, reload, provider).run([listener, *copies])
+        _Server(config, service, reload, provider, connections, tls).run([listener, *copies])
 
 
 class _TokenReload:
@@ -120,8 +126,14 @@ class _Server(uvicorn.Server):
         service: Service,
         reload: _TokenReload,
         provider: Provider | None,
+        connections: Connections,
+        tls: ssl.SSLContext | None,
     ) -> None:
         super().__init__(config)
+        self._connection = partial(
+            Connection, connections, config=config, server_state=self.server_state
+        )
+        self._tls = tls
         self._provider = provider
         self._service = service
         self._reload = reload
@@ -131,13 +143,23 @@ class _Server(uvicorn.Server):
         if self._provider:
             self._following = supervise("fetching the provider's keys", self._provider.follow)
         await self._service.start()
-        await super().startup(sockets)
+        # uvicorn gets no sockets, since it would give a handshake a whole minute.
+        await super().startup([])
+        for each in sockets:
+            server = await asyncio.get_running_loop().create_server(
+                self._connection,
+                sock=each,
+                backlog=self.config.backlog,
+                ssl=self._tls,
+                ssl_handshake_timeout=HANDSHAKE_SECONDS if self._tls else None,
+            )
+            self.servers.append(server)
         # Python's own collections would hold a stop up for 0.1 s or more, so `on_tick` makes them.
         gc.freeze()
         gc.disable()
         host, port = sockets[0].getsockname()[:2]
         address = f"[{host}]" if ":" in host else host
-        url = f"{'https' if self._reload.settings.tls else 'http'}://{address}:{port}"
+        url = f"{'https' if self._tls else 'http'}://{address}:{port}"
         log.log(max(logging.INFO, log.getEffectiveLevel()), "serving on %s", url)
 
     async def on_tick(self, counter: int) -> bool:

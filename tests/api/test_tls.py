@@ -1,6 +1,7 @@
 """HTTPS, and the refusal to send tokens in the clear."""
 
 import hashlib
+import re
 import signal
 import socket
 import ssl
@@ -62,13 +63,25 @@ def test_https_is_served_with_the_pair_that_the_command_made(
     with ExitStack() as sockets, Client(server.url, token="secret") as client:
         address = ("127.0.0.1", server.port)
         silent = [sockets.enter_context(socket.create_connection(address, 20)) for _ in range(20)]
+        idle = [
+            sockets.enter_context(trust.wrap_socket(peer, server_hostname="localhost"))
+            for peer in map(socket.create_connection, [address] * 9, [20] * 9)
+        ]
         assert client.stop("sim").confirmed
-        # Those that never shake hands count against the bound too.
-        assert [peer.recv(1) for peer in silent[:12]] == [b""] * 12
+        # The oldest has made room, and those that never shake hands are soon sent away.
+        assert idle[0].recv(1) == b""
+        assert [peer.recv(1) for peer in silent] == [b""] * 20
     server.http.headers["Authorization"] = "Bearer secret"
     assert len(server.post("/v1/plans", heights=shuffled(50_000))["order"]) == 50_000
     assert server.terminate() == 0
-    assert "Traceback" not in server.log.read_text()
+    assert not re.search("Traceback|eof_received", server.log.read_text())
+
+
+def test_the_command_line_says_how_to_trust_the_certificate(serve, tls, capsys, monkeypatch):
+    server = serve(tls)
+    monkeypatch.delenv("SSL_CERT_FILE", raising=False)
+    assert run(["stats", "--url", server.url]) != 0
+    assert "SSL_CERT_FILE" in capsys.readouterr().err
 
 
 def test_the_key_is_private_and_is_never_overwritten(tls, tmp_path, capsys):

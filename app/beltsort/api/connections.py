@@ -7,8 +7,6 @@ import asyncio
 import logging
 import random
 from collections import OrderedDict
-from contextlib import suppress
-from ssl import SSLContext
 from typing import Any, cast
 
 from starlette.types import ASGIApp, Message, Receive, Scope, Send
@@ -21,6 +19,8 @@ log = logging.getLogger(__name__)
 MOST_CONNECTIONS = 8192
 # For a client to send a request's headers, or to take the next piece of an answer.
 PATIENCE_SECONDS = 30.0
+# Until the end of its TLS handshake a client is not counted, so it gets little time for that.
+HANDSHAKE_SECONDS = 5.0
 # For a reading to take effect once its client has left. Only comparing or planning takes longer.
 READING_SECONDS = 3.0
 PIECE_BYTES = 64 * 1024
@@ -37,13 +37,12 @@ _TAKE_READINGS = ("/start", "/resume", "/check", "/resolve")
 class Connections:
     """The open connections, oldest first. Past their bound, an old one makes room for a new one."""
 
-    def __init__(self, file_limit: int, tls: SSLContext | None) -> None:
+    def __init__(self, file_limit: int) -> None:
         if file_limit < 2 * _OTHER_FILES:
             raise SetupError(
                 f"only {file_limit} open files are allowed, which leaves no room for a stop; "
                 f"raise that to {2 * _OTHER_FILES} or more with ulimit -n"
             )
-        self.tls = tls
         self._bound = min(file_limit - max(file_limit // 4, _OTHER_FILES), MOST_CONNECTIONS)
         self._silent: OrderedDict[Connection, None] = OrderedDict()
         self._served: OrderedDict[Connection, None] = OrderedDict()
@@ -74,12 +73,9 @@ class Connection(asyncio.Protocol):
     def __init__(self, connections: Connections, **for_uvicorn: Any) -> None:
         self._connections = connections
         self._loop = asyncio.get_running_loop()
-        # Each request's scope gets a copy of this state.
-        self._for_uvicorn: dict[str, Any] = for_uvicorn | {"app_state": {"connection": self}}
-        self._http: asyncio.Protocol | None = None
-        self._handshake: asyncio.Task[None] | None = None
-        # What was decrypted before the end of the handshake was known here.
-        self._early = b""
+        # Each request's scope gets a copy of this state. uvicorn's faster parser puts no bound on
+        # headers, and loses the body of a request that offers an upgrade, as Java's all do.
+        self._http: asyncio.Protocol = H11Protocol(app_state={"connection": self}, **for_uvicorn)
         self._timer: asyncio.TimerHandle | None = None
         self._handler: asyncio.Task[None] | None = None
         self._grace: float | None = None
@@ -87,24 +83,15 @@ class Connection(asyncio.Protocol):
 
     def connection_made(self, transport: asyncio.BaseTransport) -> None:
         self._transport = cast(asyncio.Transport, transport)
+        self._transport.set_write_buffer_limits(PIECE_BYTES)
         self._note()
-        if self._connections.tls is None:
-            self._speak_http(self._transport)
+        self._http.connection_made(transport)
 
     def data_received(self, data: bytes) -> None:
-        if self._http:
-            self._http.data_received(data)
-        elif self._handshake:
-            self._early += data
-        else:
-            # If uvicorn began TLS, a client that never shakes hands would hold a file unseen.
-            self._transport.pause_reading()
-            self._handshake = self._loop.create_task(self._shake_hands())
-            # Two turns on, TLS has the transport and has read nothing from it yet.
-            self._loop.call_soon(self._loop.call_soon, self._hand_to_tls, data)
+        self._http.data_received(data)
 
     def eof_received(self) -> bool:
-        if self._connections.tls:
+        if self._transport.get_extra_info("sslcontext"):
             return False
         # Thousands of clients that leave together would fill the loop, so their ends are spread.
         delay = random.uniform(0, len(self._connections) * _CLOSING_SECONDS)
@@ -112,26 +99,23 @@ class Connection(asyncio.Protocol):
         return True
 
     def pause_writing(self) -> None:
-        if self._http:
-            self._paused = True
-            self._note()
-            self._http.pause_writing()
+        self._paused = True
+        self._note()
+        self._http.pause_writing()
 
     def resume_writing(self) -> None:
-        if self._http:
-            self._paused = False
-            self._note()
-            self._http.resume_writing()
+        self._paused = False
+        self._note()
+        self._http.resume_writing()
 
     def connection_lost(self, exc: Exception | None) -> None:
         self._open = False
         self._note()
         if self._handler and self._grace is not None:
             self._loop.call_later(self._grace, self._handler.cancel)
-        if self._http:
-            self._http.connection_lost(exc)
-        # Both refer back to this object, which would then have to wait for the collector.
-        self._http, self._for_uvicorn = None, {}
+        self._http.connection_lost(exc)
+        # It refers back to this object, which would then have to wait for the collector.
+        self._http = asyncio.Protocol()
 
     def abort(self) -> None:
         self._open = False
@@ -172,33 +156,6 @@ class Connection(asyncio.Protocol):
             if self._handler is asyncio.current_task():
                 self._handler = None
                 self._note()
-
-    def _hand_to_tls(self, data: bytes) -> None:
-        if self._open:
-            tls = cast(asyncio.BufferedProtocol, self._transport.get_protocol())
-            memoryview(tls.get_buffer(len(data)))[: len(data)] = data
-            tls.buffer_updated(len(data))
-
-    async def _shake_hands(self) -> None:
-        secure, context = None, self._connections.tls
-        if context and self._open:
-            with suppress(OSError):
-                secure = await self._loop.start_tls(
-                    self._transport, self, context, server_side=True
-                )
-        if secure and self._open:
-            self._speak_http(secure)
-        else:
-            self.abort()
-
-    def _speak_http(self, transport: asyncio.Transport) -> None:
-        transport.set_write_buffer_limits(PIECE_BYTES)
-        # uvicorn's faster parser puts no bound on headers, and loses the body of a request that
-        # offers an upgrade, as Java's all do.
-        self._http = H11Protocol(**self._for_uvicorn)
-        self._http.connection_made(transport)
-        if self._early:
-            self._http.data_received(self._early)
 
     def _note(self) -> None:
         """Bring the timer, and the place among the connections, up to date."""
