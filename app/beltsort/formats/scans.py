@@ -125,14 +125,15 @@ def _is_code(text: str) -> bool:
 
 
 def _header_rank(row: Row) -> int:
-    """Count the cells that name ids or positions. Alone, a word such as `Core` may be an id."""
+    """Count the cells that name a column. Alone, a word such as `Core` may be an id."""
     cells = [text_of(cell) for cell in filled(row)]
     if has_number(cells) or any(WELL.fullmatch(cell) or cell.endswith(":") for cell in cells):
         return 0
     if len(cells) == 1:
         return names.id_rank(cells[0]) == 4 or cells[0].lower() in _LONE_NAMES
     named = (cell for cell in cells if not labels.has_digit(cell))
-    return sum(bool(names.id_rank(cell) or names.names_positions(cell)) for cell in named)
+    kinds = (names.id_rank, names.names_positions, names.height_rank)
+    return sum(any(kind(cell) for kind in kinds) for cell in named)
 
 
 def _promise(grid: Grid, _: SheetOptions) -> int:
@@ -152,6 +153,7 @@ def _table_of_ids(grid: Grid, options: SheetOptions) -> tuple[Table, SheetOption
     elif len(head) == 1 and not any(WELL.fullmatch(text_of(cell)) for cell in head[top]):
         cells = grid.rows[top]
         grid = Grid([[cell] for cell in cells], grid.delimiter, lambda at: (top, at), turned=True)
+        grid = layout.without_skipped(grid, options)
     if not (rows := list(grid.head(header.body).values())):
         raise invalid("the scan has no rows under its header")
     # A rack's line above the wells, and the wells with no tube, say nothing about the columns.
@@ -164,10 +166,14 @@ def _columns(table: Table, options: SheetOptions) -> Columns:
         # In a plain list, A1 is an id.
         options = replace(options, id_column="1")
     columns = table.columns(options, height=len(table.cells))
-    if columns.id is not None and columns.id not in columns.slots:
-        return columns
     rest = [c for c in table.used if c not in columns.slots and not table.is_measured(c)]
+    # A rack's name or a status is the same in each row.
+    differing = [c for c in rest if len(table.rows) > 1 and table.names_each_row(c)]
+    id = None if columns.id in columns.slots else columns.id
+    if id is not None and (options.id_column or table.id_ranks[id] or id in differing):
+        return columns
     if len(rest) > 1:
+        rest.sort(key=lambda column: column not in differing)
         raise table.which("no column is named as the ids", rest, "id_column")
     if not rest and not any(vacancy_of(cell) for row in table.rows for cell in row):
         raise invalid("the scan has no column of ids; to compare its heights, give a tolerance")

@@ -37,6 +37,7 @@ def asked(sheet, place):
         (CODES + "Middle,50.9,8.5", "row 6"),
         (CODES + ",51.2,8.3\n,3.8,1", "row 6"),
         (CODES + "\nSlump,45,", "row 7"),
+        ("Height,Note\n52.5,\n47.1,\n55.8,\n49.3,\n51.2,all four", "row 6"),
         (LIST + "51.175", "row 5"),
         (LIST + "204.7", "row 5"),
         (LIST + "\n51.2", "row 6"),
@@ -68,6 +69,7 @@ def test_each_series_may_have_a_mean_with_no_label():
     [
         (CODES + "\nREF-2,chipped", "row 7"),
         (CODES + "\nREF-2", "row 7"),
+        (CODES + "\nRetest:,50.2", "row 7"),
         (CODES + "\nREF-2: chipped in transit", "row 7"),
         (CODES + "\nREF-2 was not measured today", "row 7"),
         (CODES + "\nControl,n/a,", "row 7"),
@@ -118,6 +120,16 @@ def test_a_row_that_may_be_a_sample_is_never_taken_for_a_note_or_header(sheet, p
 )
 def test_tables_side_by_side_can_be_read_whole(sheet):
     assert asked(sheet, "second table in column")[0] == FOUR
+
+
+def test_a_table_under_an_empty_row_may_be_another_batch():
+    sheet = TREES.replace("Box", "\nSample,Height\nBox")
+    assert asked(sheet, "row 5: a second table") == [FOUR[:2], FOUR[2:], FOUR]
+
+
+def test_sideways_tables_one_under_another():
+    sheet = "Sample,Fir,Yew\nHeight,52.5,47.1\n\nSample,Box,Ash\nHeight,55.8,49.3"
+    assert asked(sheet, "row 4: a second table") == [FOUR[:2], FOUR[2:]]
 
 
 def test_a_column_option_does_not_hide_a_table_with_no_header():

@@ -19,6 +19,7 @@ LAYOUTS = [
         "{r}{c}\t{c}\t{r}\tQX{r}{c}\tR5\t{h}",
     ),
     ("Rack ID:,R55\nRack,Tube position,Code,Height", "R55,{r}{c},QX{r}{c},{h}"),
+    ("Plate,QXA9\nPosition,Tube ID,Height", "{r}0{c},QX{r}{c},{h}"),
     ("", "{r}0{c},QX{r}{c},{h}"),
     ("", "{r}{c},QX{r}{c},{h}"),
 ]
@@ -69,6 +70,11 @@ def test_names_like_wells_stay_ids_under_a_name_for_ids():
     assert read("Sample,Grade,Height\nU,C16,4\nV,C24,7").heights == [4, 7]
     assert read("Location,id,Height\nSite 3,U,4\nSite 1,V,7").ids == ["U", "V"]
     assert read("Well,Height\nA1,4\nA2,7").ids is None
+
+
+@pytest.mark.parametrize("top", ["", "Beam,Height\n"])
+def test_shuffled_ids_are_no_positions(top):
+    assert read(f"{top}K-3,12.5\nK-1,9\nK-2,11").ids == ["K-3", "K-1", "K-2"]
 
 
 def test_a_code_that_was_not_read_is_no_id():

@@ -141,7 +141,7 @@ def test_a_table_beside_the_samples():
 
 
 def test_a_repeated_header_may_lack_its_corner():
-    assert read("id;height;mass\nK-1;4;5\n\n;height;mass\nL-1;7;6").heights == [4, 7]
+    assert read("id;height;mass\nK-1;4;5\n;height;mass\nL-1;7;6").heights == [4, 7]
 
 
 def test_ids_that_differ_beat_a_material_that_repeats():

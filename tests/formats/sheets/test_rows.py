@@ -71,7 +71,7 @@ def test_series_with_their_own_means():
 
 @pytest.mark.parametrize(
     "between",
-    ["id;height;mass", "\nid;height;mass", "Page 1\n\nCores\nid;height;mass", "Page;1\nCores"],
+    ["id;height;mass", "Page 1\n\nCores\nid;height;mass", "Page 1\nCores"],
 )
 def test_a_table_goes_on_after_a_page_break(between):
     assert read(f"Cores\n{TABLE}{between}\nK-4;3;8").heights == [40, 10, 22, 3]

@@ -71,6 +71,26 @@ def test_a_plain_list_may_be_padded_or_headed(text):
     assert scan(text).ids == ["A1", "A2"]
 
 
+@pytest.mark.parametrize("ids", [["S3", "S1", "S2"], ["3", "1", "2"], ["Core 2", "Core 1"]])
+def test_the_scan_of_a_sorted_belt_is_not_taken_for_shuffled_positions(ids):
+    assert scan("\n".join(ids)).ids == ids
+
+
+@pytest.mark.parametrize(
+    "text", ["A01,1234,RK1\nA02,1237,RK1", "RK1,A01,1234\nRK1,A02,1237", "A1,1234,OK\nA2,1237,OK"]
+)
+def test_a_racks_name_or_a_status_is_not_taken_for_the_codes(text):
+    assert outcomes(text, scan)[0].ids == ["1234", "1237"]
+
+
+def test_a_header_that_names_only_the_heights_is_no_scan():
+    assert scan("Beam,Height\nK2,4\nK1,7").ids == ["K2", "K1"]
+
+
+def test_a_note_in_a_line_of_scans_can_be_left_out():
+    assert ["Q1", "Q2"] in [found.ids for found in outcomes("Rack: 7,Q1,Q2", scan, delimiter=",")]
+
+
 def test_a_full_rack_with_few_tubes_in_either_order():
     tubes = {"A01": "Q1", "B01": "Q2", "A02": "Q3"}
     wells = [f"{row}{column:02}" for row in "ABCDEFGH" for column in range(1, 13)]

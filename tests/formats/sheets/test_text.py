@@ -19,6 +19,7 @@ from tests.formats.sheets.reading import outcomes, read, refusal, skipped
         "40.5,7,18.25",
         "[40.5, 7, 18.25]",
         "40.5, 7, 18.25,\n",
+        "40.5, 7,18.25",
         "40,5; 7; 18,25",
         "40,5 7 18,25",
         "  40.5\t7\t18.25",
@@ -161,6 +162,14 @@ def test_a_western_id_is_never_read_in_another_page_unasked(id):
 def test_many_digits_do_not_hide_the_code_page(encoding, header, count):
     sheet = f"{header};x\n" + "".join(f"K-{n};{n + 20},5;99\n" for n in range(count))
     assert read(sheet.encode(encoding)).source["height_column"] == header.partition(";")[2]
+
+
+@pytest.mark.parametrize(
+    ("encoding", "header", "id"), [("cp1252", "Probe;Höhe", "Ø"), ("cp1250", "Vzorek;Výška", "Ž-")]
+)
+def test_a_letter_in_every_id_does_not_outweigh_the_header(encoding, header, id):
+    sheet = header + "".join(f"\n{id}{n};{n + 20},5" for n in range(96))
+    assert read(sheet.encode(encoding)).ids[0] == f"{id}0"
 
 
 def test_a_code_page_that_no_id_depends_on_is_no_question():

@@ -76,6 +76,9 @@ class Table:
             label = self._likely_id(height, others, racked=bool(wells))
         rest = [c for c in others if c != label and c not in positions]
         unknown = [c for c in others if self.id_ranks[c] < 3 and not self.is_measured(c)]
+        # K-3, K-1, K-2 are ids, and so is whatever a person calls the ids.
+        if options.id_column or label not in self.numeric:
+            unknown = [c for c in unknown if c != label]
         placed = wells or positions or options.position_column
         measures = [c for c in rest if c in self.numeric and not self._names_positions(c)]
         measures = [c for c in measures if self.id_ranks[c] != 1]
@@ -231,9 +234,9 @@ class Table:
         coded = any(len(text := text_of(self.cells[c][0])) > 4 and has_digit(text) for c in beside)
         padded, cornered = texts[0][1:2] == "0", any(text[0] == "A" for text in texts)
         if not self.name(column):
-            return padded or ((cornered or coded) and self._names_each_row(column))
+            return padded or ((cornered or coded) and self.names_each_row(column))
         ordering = bool(beside) or texts != sorted(texts)
-        return (padded or cornered) and ordering and self._names_each_row(column)
+        return (padded or cornered) and ordering and self.names_each_row(column)
 
     def _names_positions(self, column: int) -> bool:
         """A `Location` or a `Well` may also be where a sample was taken."""
@@ -251,7 +254,7 @@ class Table:
         coded = [c for c in coded if len(set(self.cells[c])) > 1 and not self._names_positions(c)]
         texts = [c for c in others if (c < height or not self.name(c)) and self._is_text(c)]
         first = [c for c in others[:1] if c < height and c == self.used[0] and self.counts_rows(c)]
-        distinct = list(filter(self._names_each_row, named + coded + texts))
+        distinct = list(filter(self.names_each_row, named + coded + texts))
         id = next(iter([*named, *distinct, *ranked, *texts, *first]), None)
         # Ids may repeat, but so does a material beside the true ids.
         rivals = [c for c in named + coded if c != id and (c in distinct or not named)]
@@ -279,7 +282,7 @@ class Table:
         over = self.header.over(column)
         return any(names.is_no_length(n) or unit_in(n) or names.names_length(n) for n in over)
 
-    def _names_each_row(self, column: int) -> bool:
+    def names_each_row(self, column: int) -> bool:
         cells = self.cells[column]
         return len(set(cells)) == len(cells) and cell_at(self.rows[0], column) != ""
 

@@ -24,8 +24,9 @@ def decode(data: bytes, encoding: str | None) -> tuple[str, str]:
     import chardet
 
     if encoding is None:
-        # A table's digits would drown the few words that tell. A NUL shows UTF-16 or UTF-32.
-        telling = data[:_HEAD] if b"\0" in data else b" ".join(_ACCENTED.findall(data)[:_HEAD])
+        # Digits and repeats would drown the few words that tell. A NUL shows UTF-16 or UTF-32.
+        words = [data[:_HEAD]] if b"\0" in data else dict.fromkeys(_ACCENTED.findall(data))
+        telling = b" ".join(words)
         found = chardet.detect(telling, include_encodings=_ENCODINGS, compat_names=False)
         encoding = found["encoding"] or "utf-8"
     try:

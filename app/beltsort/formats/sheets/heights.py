@@ -135,7 +135,7 @@ def _unit(ledger: Ledger, cells: list[Cell], texts: dict[Cell, Written]) -> str 
     # Bare numbers are commonly millimetres, and people write the unit on the exception.
     if bare and unit not in (None, "mm") and not named:
         marked = min(set(ledger.samples).difference(bare))
-        what = f"{grid.place(marked)} is in {unit}, but {grid.place(bare[0])} has no unit"
+        what = f"{grid.place(marked)} has the unit {unit}, but {grid.place(bare[0])} has none"
         raise invalid(f"{what}; put the unit in the header, or on every height")
     return unit
 

@@ -113,8 +113,12 @@ def is_note(label: str) -> bool:
         return True
     parts = tokens(label)
     numbered = len(parts) == 2 and (parts[1].isdigit() or len(parts[1]) == 1)
-    noted = bool(parts) and (parts[0] in words.NOTES or not words.CONDITIONS.isdisjoint(parts))
+    noted = bool(parts) and (parts[0] in words.NOTES or is_condition(label))
     return noted and not numbered
+
+
+def is_condition(label: str) -> bool:
+    return not words.CONDITIONS.isdisjoint(tokens(label))
 
 
 def is_field(cell: Cell) -> bool:
@@ -122,7 +126,7 @@ def is_field(cell: Cell) -> bool:
     label = text_of(cell)
     parts = set(tokens(label))
     known = parts & _FIELD_WORDS and parts <= _FIELD_WORDS | _BESIDE_FIELDS
-    telling = parts & words.CONDITIONS or words.FIELD_ENDING.search(" ".join(tokens(label)))
+    telling = is_condition(label) or words.FIELD_ENDING.search(" ".join(tokens(label)))
     return label.endswith((":", "=")) or is_page(label) or bool(known or telling)
 
 

@@ -27,13 +27,13 @@ def find_table(grid: Grid, options: SheetOptions) -> tuple[Table, SheetOptions]:
     grid = unfolded_rack(grid, options, "Height") or grid
     header = find_header(grid, options)
     if not header.heads_heights and (upright := _stand_upright(grid, options)):
-        grid, options = _without_skipped(upright[0], options), upright[1]
+        grid, options = without_skipped(upright[0], options), upright[1]
         header = find_header(grid, options)
         # A list has no header but a name for its heights, so any other word is a bad height.
         header = header if header.heads_heights or len(header.parts) > 1 else Header(None, 0, [])
     table = _with_row_names(Table(grid, header))
     if not grid.origin and (alone := one_table(table, options)):
-        grid = _without_skipped(alone, options)
+        grid = without_skipped(alone, options)
         table = Table(grid, find_header(grid, options))
     return table, options
 
@@ -62,7 +62,7 @@ def within_rows(grid: Grid, options: SheetOptions) -> Grid:
         near = range(max(top - _HEADER_ROWS, 0), min(top + _HEADER_ROWS, wanted.start))
         header = [i for i in near if top < wanted.start and not has_number(rows[i])]
         grid = _without(grid, [i for i in range(len(rows)) if i not in wanted and i not in header])
-    grid = _without_skipped(grid, options)
+    grid = without_skipped(grid, options)
     if not grid.head():
         raise invalid("the rows asked for are empty" if grid.left_out else "the sheet is empty")
     return grid
@@ -108,7 +108,7 @@ def unfolded_rack(grid: Grid, options: SheetOptions, name: str) -> Grid | None:
     rows: list[Row] = [[f"{rack[r]}{columns.index(c) + 1}", head[r][c]] for r, c in places[1:]]
     left_out = grid.left_out | {i: Skip.ABOVE if i < top else Skip.NOTE for i in others}
     unfolded = Grid([["Well", name], *rows], None, places.__getitem__, left_out=left_out)
-    return _without_skipped(unfolded, options)
+    return without_skipped(unfolded, options)
 
 
 def _without(grid: Grid, indexes: list[int]) -> Grid:
@@ -117,7 +117,7 @@ def _without(grid: Grid, indexes: list[int]) -> Grid:
     return replace(grid, rows=rows, left_out=grid.left_out | ({} if grid.origin else outside))
 
 
-def _without_skipped(grid: Grid, options: SheetOptions) -> Grid:
+def without_skipped(grid: Grid, options: SheetOptions) -> Grid:
     skipped = Asker(grid, options).answered("skip_rows")
     return _without(grid, skipped) if skipped else grid
 
@@ -140,13 +140,16 @@ def _rows_of_heights(grid: Grid, options: SheetOptions) -> list[int]:
     rows = {index: filled(row) for index, row in grid.head().items()}
     starts = {index: row[0] for index, row in rows.items() if has_number(row[:3])}
     named = [index for index in starts if wanted_rank(starts[index], options) == names.EXACT]
-    # A letterhead may give a nominal height or two, but then a header follows further down.
-    header = max((index for index, row in rows.items() if names.is_names_row(row)), default=0)
     # `Length` over `Width` are rows of measures, but `H-1` over `H-2` are samples.
     lengths = [i for i in starts if names.names_length(starts[i]) and not has_digit(str(starts[i]))]
     if not named and 2 * len(lengths) >= len(starts) and len(rows) > 1:
         named = [i for i in lengths if len(rows[i]) > 2 and not names.is_symbol(starts[i])]
-    return named if named and named[0] >= header else []
+    # A letterhead may give a nominal height or two, but then a header follows further down.
+    return named if named and named[-1] >= _last_names_row(grid) else []
+
+
+def _last_names_row(grid: Grid) -> int:
+    return max((index for index, row in grid.head().items() if names.is_names_row(row)), default=0)
 
 
 def _stand_upright(grid: Grid, options: SheetOptions) -> tuple[Grid, SheetOptions] | None:
@@ -155,6 +158,8 @@ def _stand_upright(grid: Grid, options: SheetOptions) -> tuple[Grid, SheetOption
     wrapped = (options.height_column or "").lower() == "all"
     number = ordinal(options.height_column or "")
     named = [i for i in _rows_of_heights(grid, options) if number in (None, i) and not wrapped]
+    if named and named[0] < (second := _last_names_row(grid)):
+        raise Asker(grid, options).about_tables(second, may_join=False)
     if named and len(head) > 1 and sum(map(is_number, grid.rows[named[0]])) < 2:
         doubt = "this gives one height, but no column is named as the heights"
         raise Asker(grid, options).about(named[:1], doubt)

@@ -4,7 +4,6 @@ A row is skipped only on proof, and a row with a height is a sample only if noth
 it. Whatever is left over becomes a question.
 """
 
-from bisect import bisect
 from itertools import takewhile
 
 from beltsort.errors import Refusal
@@ -128,7 +127,9 @@ class Ledger:
     def _may_be_sample_above(self, index: int) -> bool:
         """Return False for text, a field, a true summary, or a row unlike any sample's."""
         row, label, after = self.rows[index], self._labels[index], self.columns.height + 1
-        if has_digit(label) and self._ids.match(label) and len(filled(row)) > 1:
+        # In a rack, a line such as `Rack ID | 3000123456` names no well.
+        placed = self._is_placed(index) or not self.columns.slots
+        if has_digit(label) and self._ids.match(label) and len(filled(row)) > 1 and placed:
             return True
         if not is_number(self.heights[index]) or self._is_field(index):
             return False
@@ -150,13 +151,12 @@ class Ledger:
         if id != "":
             # A sample with an id is there, whatever the gauge said of it.
             return vacancy_of(id) or (vacancy_of(height) and Vacancy.UNREAD)
-        placed = any(names.is_slot(cell_at(row, column)) for column in self.columns.slots)
-        blank = placed and height == "" and not has_number(self._measures(index))
+        blank = self._is_placed(index) and height == "" and not has_number(self._measures(index))
         unsaid = Vacancy.EMPTY if blank and self.columns.id is not None else None
         return next(filter(None, map(vacancy_of, row)), unsaid)
 
     def _proof_of_repeat(self, index: int) -> Skip | None:
-        """A printed table repeats its top on each page. After a title or a sum, it is a new one."""
+        """A printed table repeats its top on each page. After a gap or a sum, it is a new one."""
         row = self.rows[index]
         header = [] if self.header.row is None else self.rows[self.header.row]
         same = all(cell in ("", cell_at(header, column)) for column, cell in enumerate(row))
@@ -166,12 +166,9 @@ class Ledger:
             ):
                 raise self._second_table(index)
             return self._top.get(tuple(filled(row)))
-        if self.samples and self._plain and not self._in_tail(index):
-            gap, first = self._gap_before(index), self._labels[self.samples[0]]
-            closed = Skip.SUMMARY in gap or (Skip.NOTE in gap and Skip.PAGE_BREAK not in gap)
-            restarts = "" != first == self._labels[self._plain[bisect(self._plain, index)]]
-            if closed or (restarts and Skip.EMPTY in gap):
-                raise self._second_table(index)
+        gap = self._gap_before(index) if self.samples and not self._in_tail(index) else []
+        if Skip.SUMMARY in gap or (gap and Skip.PAGE_BREAK not in gap):
+            raise self._second_table(index)
         return Skip.REPEATED
 
     def _proof_of_no_sample(self, index: int) -> Skip | None:
@@ -187,11 +184,13 @@ class Ledger:
             apart = apart and bool(self._plain)
             named = claim.sure or (not claim.numbered and (Skip.SUMMARY in gap or apart))
             return Skip.SUMMARY if named and self._sums_up(index, claim) else None
-        below = self.rows[index + 1 : index + 3]
-        if labels.is_page(label) and any(tuple(filled(row)) in self._top for row in below):
-            return Skip.PAGE_BREAK
         set_apart = self._in_tail(index) and (gap or label.endswith(":"))
-        return Skip.NOTE if set_apart and self._is_field(index) else None
+        if not (set_apart and self._is_field(index)):
+            return None
+        # `Retest: | 25` may be a sample, where the samples are about as high.
+        near = [rough(self.heights[i]) for i in self._plain[-_NEAR:]]
+        alike = min(near) <= rough(self.heights[index]) <= max(near)
+        return None if alike and not labels.is_condition(label) else Skip.NOTE
 
     def _sums_up(self, index: int, claim: labels.Claim) -> bool:
         """A summary's value is that statistic of its group of samples, or of them all."""
@@ -283,7 +282,8 @@ class Ledger:
         foot, last = index >= self._plain[-_FOOT:][0], index >= self._plain[-1]
         gap, worded = self._gap_before(index), not self._words.isdisjoint(row)
         odd = self._ids.is_odd(label) and not like
-        narrow = len(filled(row)) < min(len(filled(self.rows[i])) for i in near)
+        widths = {len(filled(self.rows[i])) for i in near}
+        narrow = len(filled(row)) < min(widths)
         finer = decimals(self.heights[index]) > max(decimals(self.heights[i]) for i in near)
         parted = gap and not like and not self._gap_before(near[-1])
         after_summary = Skip.SUMMARY in gap and Skip.NOTE not in gap and not has_digit(label)
@@ -297,11 +297,9 @@ class Ledger:
         uniform = not has_digit(label) or self._ids.match(self._labels[near[-1]], own=True)
         named = last and label and not like and uniform and len(near) > 2
         parted = parted or (foot and index - 1 in self.grid.left_out and not like)
-        shaped = (narrow or finer) and (last or not like)
+        shaped = (len(filled(row)) not in widths or finer) and (last or not like)
         if odd or worded or shaped or parted or named or self._leads_summary(index):
             kinds = ["mean", "sum", "deviation", "median"]
-        if foot and not like and (odd or narrow or (last and claim_of(label))):
-            kinds += ["mean", "min", "max", "count"]
         # The rows since the last gap may be a series with a summary of its own.
         recent = self.samples[-_LONGEST_GROUP:]
         series = recent[max(at for at, i in enumerate(recent) if not at or i - 1 in self.skipped) :]
@@ -364,6 +362,9 @@ class Ledger:
         label, before = self._labels[index], self.rows[index][: self.columns.height]
         texts = [label] if has_digit(label) else [label, *before]
         return any(map(labels.is_field, texts)) and not self._ids.occur_in(label)
+
+    def _is_placed(self, index: int) -> bool:
+        return any(names.is_slot(cell_at(self.rows[index], c)) for c in self.columns.slots)
 
     def _holds(self, index: int, statistic: str, rows: list[int]) -> bool:
         return is_statistic(self.heights[index], statistic, (self.heights[i] for i in rows))
