@@ -25,6 +25,7 @@ LATE_RESET = "a late reset is dropped"
 NEEDS_NO_STORE = "stopping needs no store"
 STOP_FIRST = "STOP is written first"
 CHANGED_DRIVER = "a changed driver starts nothing"
+RESTORE_NOTICED = "a store that has lost a move is noticed"
 STOP_OUTLASTS = "a stop outlasts its host's restart"
 LOCK_OUT = "a lock-out holds"
 
@@ -57,7 +58,7 @@ class Rules:
         self._wanted, self._last_move = False, 0
         self._may_move_until = self._may_home_until = -math.inf
         # The store has gone back, and the arm's host has yet to notice.
-        self._behind = False
+        self._behind = self._move_lost = False
         bench.database.on_commit = self._committed
         bench.cable.rules = self
         self.timeline.after_each_step = self.stops.check_delivery
@@ -86,6 +87,11 @@ class Rules:
 
     def go_back(self, backup):
         self._behind = True
+        self._move_lost |= self._driver == "serial" and any(
+            job.moves_done > (backup.jobs[id].moves_done if id in backup.jobs else 0) + 1
+            for id, job in self.bench.database.tables.jobs.items()
+            if job.driver == "serial"
+        )
         # A pause that the arm's host never heard of is lost with the store.
         self._wanted, self._last_move = True, math.inf
         self.stops.go_back(backup.arms[ARM])
@@ -100,6 +106,7 @@ class Rules:
         if word not in _MOTIONS:
             return
         now, arm = self.timeline.now, self.bench.cable.arm
+        self.require(not self._move_lost, RESTORE_NOTICED, f"{command} came first")
         deposed_at = self._deposed_at.get(port.process, math.inf)
         self.require(now < deposed_at + PERMIT_SECONDS, ONE_RUNNER, "another host has the arm")
         until = self._may_home_until if word == "HOME" else self._may_move_until
@@ -131,7 +138,7 @@ class Rules:
         for event in writer.logged:
             self.timeline.reach(process.name, f"event {event.event}", event.note or "")
             if event.event == "restored":
-                self._behind = False
+                self._behind = self._move_lost = False
             if event.note:
                 request = requests[event.note]
                 request.stored_at = request.stored_at or self.timeline.now

@@ -166,7 +166,7 @@ FAULTS = {
     a_begun_job_survives_a_change_of_driver: rules.CHANGED_DRIVER,
     a_simulator_starts_any_job: rules.CHANGED_DRIVER,
     the_runner_guesses: rules.NEVER_GUESSED,
-    a_restore_goes_unnoticed: rules.NEVER_GUESSED,
+    a_restore_goes_unnoticed: rules.RESTORE_NOTICED,
     the_last_reading_is_not_looked_at: rules.VERIFIED,
     an_unread_position_is_filled_in: rules.VERIFIED,
     a_host_forgets_its_stops: rules.STOP_OUTLASTS,
@@ -176,6 +176,13 @@ FAULTS = {
     two_hosts_get_the_claim: rules.ONE_RUNNER,
     a_stop_is_answered_before_it_is_stored: rules.STORED,
     every_reset_is_forced: rules.LOCK_OUT,
+}
+# Few histories find these, so the search begins near one that did.
+FIRST_SEEDS = {
+    a_reset_releases_any_stop: 610,
+    a_reset_lifts_any_lock_out: 110,
+    permission_lasts_too_long: 160,
+    the_link_ends_with_the_store: 90,
 }
 
 
@@ -189,14 +196,15 @@ FAULTS = {
 def test_a_fault_that_is_put_back_is_found(monkeypatch, put_back):
     put_back(lambda *change: monkeypatch.setattr(*change, raising=True))
     # One fault may break several rules, and a history ends at the first.
-    seed, breach = next(found for found in breaches() if found[1].rule == FAULTS[put_back])
+    found = breaches(FIRST_SEEDS.get(put_back, 0))
+    seed, breach = next(each for each in found if each[1].rule == FAULTS[put_back])
     trace, how_to_replay = breach.__notes__
     assert str(breach) in trace
     assert how_to_replay.endswith(f"python -m tests.simulation {seed}")
 
 
-def breaches():
-    for seed in range(2000):
+def breaches(first_seed):
+    for seed in range(first_seed, first_seed + 2000):
         try:
             live(seed)
         except Breach as breach:

@@ -29,15 +29,16 @@ def contents(server):
                 "status": job,
                 "belt": server.get(f"/v1/jobs/{job['id']}/belt")["samples"],
                 "moves": server.get(f"/v1/jobs/{job['id']}/moves")["items"],
+                "readings": server.get(f"/v1/jobs/{job['id']}/readings")["items"],
             }
             for job in jobs
         },
     }
 
 
-def submit(server, label, arm):
+def submit(server, label, arm, **options):
     samples = [{"id": f"Ž-{number}", "height": height} for number, height in enumerate(HEIGHTS)]
-    body = {"samples": samples, "label": label, "arm": arm}
+    body = {"samples": samples, "label": label, "arm": arm} | options
     return server.http.post("/v1/jobs", json=body, headers={"Idempotency-Key": label})
 
 
@@ -45,10 +46,11 @@ def _fill(folder, database):
     def config(slots):
         slow = simulator("slow", move_seconds=3000, move_timeout_seconds=6000)
         jamming = simulator("jams", jam_at_move=3) + simulator("corrected", jam_at_move=2)
-        return simulator("quick") + slow + jamming + simulator("short", slots=slots)
+        seeing = simulator("sees", scanner={}, load="shuffled")
+        return simulator("quick") + slow + jamming + simulator("short", slots=slots) + seeing
 
-    def job(label, arm):
-        return submit(server, label, arm).json()["id"]
+    def job(label, arm, **options):
+        return submit(server, label, arm, **options).json()["id"]
 
     with Server(folder, config(slots=9), database=database) as server:
         server.post("/v1/arms/short/stop")
@@ -75,6 +77,8 @@ def _fill(folder, database):
         continued = server.post("/v1/jobs", 202, from_job=cancelled, label="continued", **more)
         server.until(continued["id"], "succeeded")
         server.act(continued["id"], "check", ids=["Ž-3", "foreign"])
+        server.until(job("verified", "sees", descending=True, tie_within=1, keep=[1]), "succeeded")
+        server.post("/v1/arms/quick/stop", note="Looks loose")
         server.post("/v1/arms/quick/stop", lock=True, note="Hands in the gripper")
         stops = {arm: server.get(f"/v1/arms/{arm}")["stopped"] for arm in ("quick", "jams")}
         return contents(server) | {"stops": stops}

@@ -14,6 +14,7 @@ STORES = sorted(RELEASED.glob("*/*"))
 # The rest of a status depends on the arm, and on the restart.
 LASTING = {"id", "arm", "strategy", "sample_count", "source", "created_at", "started_at"}
 LASTING |= {"reach", "minimize", "metadata", "from_job", "checked", "failed_positions"}
+LASTING |= {"verified", "descending", "tie_within", "keep"}
 
 
 def assert_holds(now, then):
