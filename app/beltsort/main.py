@@ -8,7 +8,7 @@ import socket
 import ssl
 import sys
 from collections.abc import Callable
-from contextlib import closing, suppress
+from contextlib import closing
 from functools import partial
 from types import FrameType
 
@@ -23,8 +23,9 @@ from beltsort.api.connections import (
     Connections,
     answer_on_connection,
 )
+from beltsort.api.listening import listen, raise_file_limit, tls_context
 from beltsort.api.oidc import Provider
-from beltsort.config import Settings, Tls, is_loopback
+from beltsort.config import Settings, is_loopback
 from beltsort.delivery import build_endpoints
 from beltsort.drivers.registry import build_drivers
 from beltsort.errors import SetupError
@@ -56,9 +57,9 @@ def serve(read_settings: Callable[[], Settings]) -> None:
     endpoints = build_endpoints(settings)
     _require_secrecy(settings)
     provider = Provider(settings.oidc) if settings.oidc else None
-    connections, tls = Connections(_raise_file_limit()), _tls_context(settings.tls)
+    connections, tls = Connections(raise_file_limit()), tls_context(settings.tls)
     # The port comes before the arms: a service that can't be told to stop must not move one.
-    with closing(open_store(settings.database)) as store, _listen(settings) as listener:
+    with closing(open_store(settings.database)) as store, listen(settings) as listener:
         service = Service(store, drivers, settings.state_dir, endpoints, settings.retention_days)
         config = uvicorn.Config(
             partial(answer_on_connection, create_app(service, settings, provider)),
@@ -192,50 +193,3 @@ def _require_secrecy(settings: Settings) -> None:
             f"on {settings.host}, tokens would cross the network in the clear; add [tls], as from "
             "`beltsort certificate HOST`, or set plain_http = true if a proxy in front does the TLS"
         )
-
-
-def _tls_context(files: Tls | None) -> ssl.SSLContext | None:
-    if files is None:
-        return None
-    context = ssl.SSLContext(ssl.PROTOCOL_TLS_SERVER)
-    try:
-        # With no password given, OpenSSL would wait for one at the terminal.
-        context.load_cert_chain(files.certificate, files.key, password="")
-    except OSError as error:
-        raise SetupError(
-            f"tls: can't use {files.certificate} with {files.key} ({error.strerror}); "
-            "they must be a matching pair of PEM files, and the key must have no password"
-        ) from None
-    return context
-
-
-def _listen(settings: Settings) -> socket.socket:
-    family = socket.AF_INET6 if ":" in settings.host else socket.AF_INET
-    try:
-        listener = socket.create_server((settings.host, settings.port), family=family, backlog=2048)
-    except (OSError, UnicodeError, TypeError) as error:
-        raise SetupError(
-            f"can't listen on {settings.host}:{settings.port} ({error}); "
-            "choose another --host or --port"
-        ) from None
-    listener.setsockopt(socket.IPPROTO_TCP, socket.TCP_NODELAY, 1)
-    # The system would otherwise hold megabytes for each reader, and hide a slow one's progress.
-    listener.setsockopt(socket.SOL_SOCKET, socket.SO_SNDBUF, 2 * PIECE_BYTES)
-    return listener
-
-
-def _raise_file_limit() -> int:
-    """Return how many files may be open. The usual 1,024 would leave room for few long polls."""
-    wanted = 65_536
-    if sys.platform == "win32":
-        return wanted
-    import resource
-
-    soft, hard = resource.getrlimit(resource.RLIMIT_NOFILE)
-    if soft == resource.RLIM_INFINITY:
-        return wanted
-    if hard != resource.RLIM_INFINITY:
-        wanted = min(hard, wanted)
-    with suppress(ValueError, OSError):
-        resource.setrlimit(resource.RLIMIT_NOFILE, (max(soft, wanted), hard))
-    return resource.getrlimit(resource.RLIMIT_NOFILE)[0]

@@ -47,17 +47,6 @@ def arms_belt(server, arm="sim"):
     return loads(server, arm)[-1][1]
 
 
-def arms_samples(server, arm="sim"):
-    """For a simulator with sensors: the id and height at each position, or None if it is empty."""
-    tray = []
-    for entry in journal(server, arm):
-        tray = entry.get("tray", tray)
-        if "dropped" in entry:
-            tray[entry["dropped"] - 1] = [None, None, True]
-    rows = (tray[origin - 1] for origin in arms_belt(server, arm))
-    return [None if empty else (code, height and float(height)) for code, height, empty in rows]
-
-
 def assert_sorted_once(server, job, heights):
     """By the simulator's word, each move was made once and the belt is sorted."""
     total = server.until(job, "succeeded")["progress"]["moves_total"]

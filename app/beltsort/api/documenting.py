@@ -5,10 +5,9 @@ from typing import Any
 from fastapi import APIRouter
 from pydantic import BaseModel
 
-from beltsort import schemas
 from beltsort.formats.batch_options import BATCH_OPTIONS, SHEET_OPTIONS
 from beltsort.formats.validation import fields_of
-from beltsort.schemas import BatchRequest, Note
+from beltsort.schemas import BatchRequest, Note, Reading
 
 Schema = dict[str, Any]
 
@@ -67,10 +66,12 @@ def takes_batch(*codes: str) -> Schema:
     return _takes_file(content, "id,height\nS-01,12.5\nS-02,9\n", options, *codes)
 
 
-def takes_reading(content: Schema, *codes: str, required: bool = True) -> Schema:
+def takes_reading(
+    model: type[Reading], examples: Schema, *codes: str, required: bool = True
+) -> Schema:
     """A reading may come as a scanner's file, and then its other fields go in the query."""
-    model = content["application/json"]["schema"]["$ref"].rpartition("/")[2]
-    fields, options = fields_of(getattr(schemas, model)), dict(SHEET_OPTIONS)
+    content = json_content(model, **examples)
+    fields, options = fields_of(model), dict(SHEET_OPTIONS)
     for name in sorted(fields.keys() - {"ids", "heights", "empty", "unread"}):
         kind = fields[name]["type"]
         options[name] = {"type": kind, "description": f"With a scan file: as `{name}` in JSON."}

@@ -19,7 +19,6 @@ from beltsort.api.documenting import (
     takes_note,
     takes_reading,
 )
-from beltsort.api.plans import upload_of
 from beltsort.api.requests import (
     MAX_WAIT,
     IfMatch,
@@ -28,6 +27,7 @@ from beltsort.api.requests import (
     arrival_of,
     body_of,
     service_of,
+    upload_of,
 )
 from beltsort.errors import invalid
 from beltsort.jobs.actions import ACTIONS, PLAIN_ACTIONS
@@ -130,12 +130,12 @@ async def submit_job(
     "/v1/jobs/{id}/start",
     response_model=JobStatus,
     openapi_extra=takes_reading(
-        json_content(
-            StartRequest,
-            note={"note": "Tray 7 is on"},
-            scanned={"ids": ["S-01", "S-02"]},
-            any_order={"ids": ["S-02", "S-01"], "replan": True},
-        ),
+        StartRequest,
+        {
+            "note": {"note": "Tray 7 is on"},
+            "scanned": {"ids": ["S-01", "S-02"]},
+            "any_order": {"ids": ["S-02", "S-01"], "replan": True},
+        },
         *("belt_mismatch", "check_required", "ambiguous_reading", "out_of_reach"),
         *_ACTION_REFUSALS,
         required=False,
@@ -157,7 +157,8 @@ async def start_job(request: Request, id: str, if_match: IfMatch) -> Response:
     "/v1/jobs/{id}/resume",
     response_model=JobStatus,
     openapi_extra=takes_reading(
-        json_content(Reading, scanned={"ids": ["S-01", "S-02", "S-03"]}),
+        Reading,
+        {"scanned": {"ids": ["S-01", "S-02", "S-03"]}},
         *("belt_mismatch", "check_required", *_ACTION_REFUSALS),
         required=False,
     ),
@@ -217,11 +218,11 @@ async def resolve_job(request: Request, id: str, if_match: IfMatch) -> Response:
     "/v1/jobs/{id}/check",
     response_model=CheckResult,
     openapi_extra=takes_reading(
-        json_content(
-            CheckRequest,
-            ids={"ids": ["S-02", "S-01"], "from": 4},
-            heights={"heights": [12.4, 9.1], "tolerance": 0.2},
-        ),
+        CheckRequest,
+        {
+            "ids": {"ids": ["S-02", "S-01"], "from": 4},
+            "heights": {"heights": [12.4, 9.1], "tolerance": 0.2},
+        },
         "belt_mismatch",
         *_ACTION_REFUSALS,
     ),

@@ -5,24 +5,13 @@ from fastapi.openapi.utils import get_openapi
 from fastapi.routing import APIRoute
 from pydantic.json_schema import models_json_schema
 
+from beltsort import schemas
 from beltsort.api.access import is_open
 from beltsort.api.documenting import Schema, header, reference
 from beltsort.api.guards import action_of
 from beltsort.api.problems import MEDIA_TYPE, problem_of
 from beltsort.errors import STATUS_OF, Refusal
 from beltsort.jobs.actions import roles_that_may
-from beltsort.schemas import (
-    BatchRequest,
-    CheckRequest,
-    Inversions,
-    Note,
-    Problem,
-    Reading,
-    ResetRequest,
-    Resolution,
-    StartRequest,
-    StopRequest,
-)
 
 _MEANINGS = {
     "unauthorized": "The token is missing or not known.",
@@ -46,17 +35,18 @@ _MEANINGS = {
     "busy": "A queue is full, the sign-in provider failed, or a worker process died.",
     "store_unavailable": "The store can't be used.",
 }
-_BY_HAND = (
-    BatchRequest,
-    CheckRequest,
-    Inversions,
-    Note,
-    Problem,
-    Reading,
-    ResetRequest,
-    Resolution,
-    StartRequest,
-    StopRequest,
+# No route has these in its signature, so FastAPI does not know of them.
+_OTHER_MODELS = (
+    schemas.BatchRequest,
+    schemas.CheckRequest,
+    schemas.Inversions,
+    schemas.Note,
+    schemas.Problem,
+    schemas.Reading,
+    schemas.ResetRequest,
+    schemas.Resolution,
+    schemas.StartRequest,
+    schemas.StopRequest,
 )
 
 
@@ -72,7 +62,8 @@ def complete(app: FastAPI) -> Schema:
     for fastapi_error in ("HTTPValidationError", "ValidationError"):
         del models[fastapi_error]
     models |= models_json_schema(
-        [(model, "validation") for model in _BY_HAND], ref_template="#/components/schemas/{model}"
+        [(model, "validation") for model in _OTHER_MODELS],
+        ref_template="#/components/schemas/{model}",
     )[1]["$defs"]
     schema["components"]["securitySchemes"] = {
         "token": {"type": "http", "scheme": "bearer", "description": "From `beltsort token`."}
@@ -128,7 +119,7 @@ def _error_response(status: int, codes: list[str]) -> Schema:
     }
     response: Schema = {
         "description": " ".join(f"`{code}`: {_MEANINGS[code]}" for code in codes),
-        "content": {MEDIA_TYPE: {"schema": reference(Problem), "examples": examples}},
+        "content": {MEDIA_TYPE: {"schema": reference(schemas.Problem), "examples": examples}},
     }
     if status == 503:
         response["headers"] = {"Retry-After": header("Seconds to wait.")}

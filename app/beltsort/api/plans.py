@@ -7,24 +7,13 @@ from fastapi import Query, Request, Response
 from fastapi.responses import PlainTextResponse
 
 from beltsort.api.documenting import TEXT, json_content, router_for, takes, takes_batch
-from beltsort.api.requests import body_of, service_of
+from beltsort.api.requests import body_of, service_of, upload_of
 from beltsort.errors import invalid
 from beltsort.formats import scenarios
-from beltsort.formats.batch_options import BATCH_OPTIONS
 from beltsort.formats.upload import Upload, line_ends_lost
 from beltsort.schemas import Arrivals, Inversions, Plan
 
 router = router_for("plans")
-
-
-def upload_of(request: Request, body: bytes, *own_parameters: str) -> Upload:
-    """Every parameter but the route's own is taken for an option, so none is ignored."""
-    query = request.query_params
-    options = {name: text for name, text in query.items() if name not in own_parameters}
-    for name, option in BATCH_OPTIONS.items():
-        if option["type"] == "array" and name in query:
-            options[name] = ",".join(query.getlist(name))
-    return Upload(body, request.headers.get("content-type", ""), options)
 
 
 @router.post("/v1/plans", response_model=Plan, openapi_extra=takes_batch("out_of_reach"))

@@ -18,6 +18,8 @@ from beltsort import clock
 from beltsort.api.connections import PATIENCE_SECONDS
 from beltsort.errors import Refusal, invalid, quoted
 from beltsort.formats.batch import MAX_BYTES
+from beltsort.formats.batch_options import BATCH_OPTIONS
+from beltsort.formats.upload import Upload
 from beltsort.formats.validation import read_body
 from beltsort.jobs.model import Actor
 from beltsort.runner.ordering import Arrival
@@ -55,6 +57,16 @@ def actor_of(request: Request, note: str | None = None) -> Actor:
 
 def arrival_of(request: Request) -> Arrival:
     return service_of(request).stops.arrival(request.scope["arrived"])
+
+
+def upload_of(request: Request, body: bytes, *own_parameters: str) -> Upload:
+    """Every parameter but the route's own is taken for an option, so none is ignored."""
+    query = request.query_params
+    options = {name: text for name, text in query.items() if name not in own_parameters}
+    for name, option in BATCH_OPTIONS.items():
+        if option["type"] == "array" and name in query:
+            options[name] = ",".join(query.getlist(name))
+    return Upload(body, request.headers.get("content-type", ""), options)
 
 
 async def actor_with_note(request: Request) -> Actor:

@@ -34,16 +34,12 @@ def trace_of(id: str, job: JobStatus, belt: BeltPage, events: list[Event]) -> Tr
         for s in belt.samples
         if s.id == id and s.height is not None
     ]
-    for sample in belt.removed or ():
-        if sample.id == id:
-            origin, removals = sample.origin, _removals(sample.origin, events)
+    for s in belt.removed or ():
+        if s.id == id:
+            removals = _removals(s.origin, events)
             samples.append(
                 TracedSample(
-                    origin=origin,
-                    height=sample.height,
-                    position=None,
-                    removed=True,
-                    removals=removals,
+                    origin=s.origin, height=s.height, position=None, removed=True, removals=removals
                 )
             )
     samples.sort(key=lambda sample: sample.origin)

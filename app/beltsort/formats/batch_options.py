@@ -1,12 +1,11 @@
 """Read a batch's options where they come as text: in a query, in a form or on the command line."""
 
 from collections.abc import Mapping
-from contextlib import suppress
 from typing import Any
 
-from beltsort.errors import Refusal, invalid, quoted
+from beltsort.errors import invalid, quoted
 from beltsort.formats.batch import SheetOptions
-from beltsort.formats.json_text import read_object
+from beltsort.formats.json_text import value_of
 from beltsort.formats.validation import fields_of, validated
 from beltsort.schemas.batches import BatchOptions
 
@@ -34,7 +33,4 @@ def _from_text(name: str, text: str) -> object:
     if kind == "boolean":
         return {"true": True, "false": False}.get(text.lower(), text)
     written = f"[{text}]" if kind == "array" and not text.startswith("[") else text
-    with suppress(Refusal):
-        return read_object(b'{"v":%b}' % written.encode(errors="surrogatepass"), "v", "").get("v")
-    # The model refuses it, and says what it expects.
-    return text
+    return value_of(written, otherwise=text)

@@ -2,26 +2,27 @@
 
 import math
 from array import array
-from contextlib import suppress
 from dataclasses import dataclass
 from decimal import Decimal
 from itertools import starmap
 from typing import Any
 
+from beltsort import schemas
 from beltsort.errors import Refusal, invalid, quoted
 from beltsort.formats.batch import SheetOptions
 from beltsort.formats.batch_options import SHEET_OPTIONS
 from beltsort.formats.json_requests import checked_heights
 from beltsort.formats.json_text import (
     describe,
-    flag_field,
     list_field,
     read_object,
     text_field,
+    value_of,
     whole_number,
 )
 from beltsort.formats.scans import read_scan
 from beltsort.formats.upload import Upload, is_json, line_ends_lost, unwrapped
+from beltsort.formats.validation import validated
 from beltsort.jobs.readings import Reading, as_scanned, pack_ids
 
 _READING = ("ids", "heights", "from", "tolerance", "empty", "unread")
@@ -30,11 +31,11 @@ _EXAMPLE = '{"ids": ["C-07", "C-02"]}'
 
 
 @dataclass(frozen=True)
-class Sighting:
+class ReadingBody:
     """The body of a check, a start or a resume."""
 
     reading: Reading | None
-    note: str | None
+    note: str | None = None
     replan: bool = False
     dry_run: bool = False
     any_order: bool = False
@@ -55,8 +56,8 @@ class Resolution:
     removed_ids: bytes | None = None
 
 
-def read_check(upload: Upload) -> Sighting:
-    seen = _sighting(upload, "dry_run", "any_order")
+def read_check(upload: Upload) -> ReadingBody:
+    seen = _read_body(upload, schemas.CheckRequest)
     if seen.reading is None:
         raise _no_reading()
     if seen.any_order and not (seen.dry_run and seen.reading.ids):
@@ -64,15 +65,15 @@ def read_check(upload: Upload) -> Sighting:
     return seen
 
 
-def read_start(upload: Upload) -> Sighting:
-    seen = _sighting(upload, "replan")
+def read_start(upload: Upload) -> ReadingBody:
+    seen = _read_body(upload, schemas.StartRequest)
     if seen.replan and not (seen.reading and seen.reading.ids and seen.reading.first == 1):
         raise invalid("replan needs the ids of the whole belt, from position 1 on.")
     return seen
 
 
-def read_resume(upload: Upload) -> Sighting:
-    return _sighting(upload)
+def read_resume(upload: Upload) -> ReadingBody:
+    return _read_body(upload, schemas.Reading)
 
 
 def read_resolution(data: bytes) -> Resolution:
@@ -82,10 +83,8 @@ def read_resolution(data: bytes) -> Resolution:
     body = read_object(data, fields, example)
     if "move" not in body:
         raise invalid(f"move is missing. Name the current move's number, as in {example}")
-    move, note = (
-        whole_number(body.pop("move"), "move", 1),
-        text_field(body.pop("note", None), "note"),
-    )
+    move = whole_number(body.pop("move"), "move", 1)
+    note = text_field(body.pop("note", None), "note")
     if set(body) not in forms:
         raise invalid("Give either outcome, or belt with removed, or ids with removed_ids.")
     if "outcome" in body:
@@ -105,7 +104,9 @@ def read_resolution(data: bytes) -> Resolution:
     )
 
 
-def _sighting(upload: Upload, *flags: str) -> Sighting:
+def _read_body(upload: Upload, model: type[schemas.Reading]) -> ReadingBody:
+    """The model checks the note and the flags. The reading is checked here, to keep it exact."""
+    flags = [name for name in model.model_fields if name not in schemas.Reading.model_fields]
     fields = (*_READING, *flags, "note")
     # An empty file must not pass for no reading.
     nothing = not upload.data.strip() and not upload.media_type.startswith(_FILE_TYPES)
@@ -120,10 +121,11 @@ def _sighting(upload: Upload, *flags: str) -> Sighting:
     else:
         data = b"{}" if nothing else upload.data
         body = read_object(data, fields, _EXAMPLE, null_counts=("ids", "heights"))
-    note, flagged = text_field(body.get("note"), "note"), {f: flag_field(body, f) for f in flags}
+    asked = {name: body[name] for name in ("note", *flags) if name in body}
+    validated(model, asked)
     # A script whose scan has failed sends null, and that must not pass for no reading.
-    reading = _reading(body, flagged.get("dry_run", False)) if body.keys() & _READING else None
-    return Sighting(reading, note, **flagged)
+    reading = _reading(body, asked.get("dry_run", False)) if body.keys() & _READING else None
+    return ReadingBody(reading, **asked)
 
 
 def _from_file(upload: Upload, own: tuple[str, ...]) -> dict[str, Any]:
@@ -137,10 +139,8 @@ def _from_file(upload: Upload, own: tuple[str, ...]) -> dict[str, Any]:
         raise invalid(f"{quoted(min(unknown))} is not an option of a scan file. Use {known}.")
     body: dict[str, Any] = {name: given[name] for name in own if name in given}
     for name in body.keys() - {"note"}:
-        # What is no JSON stays text, and is refused with what the field expects.
-        with suppress(Refusal):
-            written = b'{"v":%b}' % body[name].lower().encode(errors="replace")
-            body[name] = read_object(written, "v", "").get("v", body[name])
+        value = value_of(body[name].lower(), otherwise=body[name])
+        body[name] = body[name] if value is None else value
     options = SheetOptions(**{name: given[name] for name in SHEET_OPTIONS if name in given})
     first = whole_number(body.get("from", 1), "from", 1)
     scan = read_scan(upload.data, options, first, gauged="tolerance" in body)

@@ -45,6 +45,14 @@ def read_object(
     }
 
 
+def value_of(written: str, otherwise: str) -> Any:
+    """Read an option that is written as in JSON. If it is not, return `otherwise` to be refused."""
+    try:
+        return read_object(b'{"v":%b}' % written.encode(errors="surrogatepass"), "v", "").get("v")
+    except Refusal:
+        return otherwise
+
+
 def check_fields(value: dict[str, Any], fields: Collection[str], place: str) -> None:
     for name in value:
         if name not in fields:
@@ -61,13 +69,6 @@ def text_field(value: object, place: str) -> str | None:
         raise invalid(f"{place} has {len(value)} characters. Shorten it to {MAX_TEXT}.")
     if _UNSTORABLE.search(value):
         raise invalid(f"{place} holds a NUL or half a surrogate pair. Remove it.")
-    return value
-
-
-def flag_field(body: dict[str, Any], name: str) -> bool:
-    value = body.get(name, False)
-    if not isinstance(value, bool):
-        raise invalid(f"{name} is {describe(value)}. It must be true or false.")
     return value
 
 

@@ -11,7 +11,7 @@ from typing import TypeVar
 from beltsort import clock
 from beltsort.errors import Refusal, invalid
 from beltsort.formats.json_readings import (
-    Sighting,
+    ReadingBody,
     read_check,
     read_resolution,
     read_resume,
@@ -80,14 +80,14 @@ class Readings:
     async def check(
         self, job_id: str, body: Upload, actor: Actor, if_match: str | None
     ) -> Comparison:
-        seen = await self._read(read_check, body)
+        seen = await self._read_body(read_check, body)
         assert seen.reading is not None
-        asked = await self._look(job_id, "check", replace(actor, note=seen.note), if_match)
+        asked = await self._admit(job_id, "check", replace(actor, note=seen.note), if_match)
         if seen.dry_run:
             actions.require(asked.view, "check")
             return await self._compare(asked, seen.reading, seen.any_order)
         found = await self._compare(asked, seen.reading)
-        counted = await self._keep(asked, found)
+        counted = await self._store_reading(asked, found)
         if asked.late and not found.matches:
             raise _mismatch(asked, found)
         actions.require(asked.view, "check")
@@ -98,20 +98,20 @@ class Readings:
     async def start(
         self, job_id: str, body: Upload, actor: Actor, if_match: str | None, arrival: Arrival
     ) -> JobView:
-        seen = await self._read(read_start, body)
+        seen = await self._read_body(read_start, body)
         return await self._set_going(job_id, "start", seen, actor, if_match, arrival)
 
     async def resume(
         self, job_id: str, body: Upload, actor: Actor, if_match: str | None, arrival: Arrival
     ) -> JobView:
-        seen = await self._read(read_resume, body)
+        seen = await self._read_body(read_resume, body)
         return await self._set_going(job_id, "resume", seen, actor, if_match, arrival)
 
     async def resolve(
         self, job_id: str, body: bytes, actor: Actor, if_match: str | None
     ) -> JobView:
         seen = await self._pool.run(read_resolution, body, quick=len(body) <= QUICK_BYTES)
-        asked = await self._look(job_id, "resolve", replace(actor, note=seen.note), if_match)
+        asked = await self._admit(job_id, "resolve", replace(actor, note=seen.note), if_match)
         actor, belt, whole = asked.actor, asked.belt, None
         found = seen.reading and await self._compare(asked, seen.reading)
 
@@ -140,14 +140,14 @@ class Readings:
             return await self._store.write(change)
         except Refusal as refusal:
             if found:
-                await self._keep(asked, _as_refused(asked, found, refusal))
+                await self._store_reading(asked, _as_refused(asked, found, refusal))
             raise
 
     async def _set_going(
         self,
         job_id: str,
         action: str,
-        seen: Sighting,
+        seen: ReadingBody,
         actor: Actor,
         if_match: str | None,
         arrival: Arrival,
@@ -155,10 +155,10 @@ class Readings:
         actor = replace(actor, note=seen.note)
         if seen.reading is None:
             return await self._control.act(job_id, action, actor, if_match, arrival)
-        asked = await self._look(job_id, action, actor, if_match)
+        asked = await self._admit(job_id, action, actor, if_match)
         found = await self._compare(asked, seen.reading)
         if asked.late or not (found.matches or seen.replan):
-            await self._keep(asked, found)
+            await self._store_reading(asked, found)
             if not found.matches:
                 raise _mismatch(asked, found)
             # A repeat while the job runs does no harm.
@@ -193,10 +193,10 @@ class Readings:
                 passed, plan = await self._plan(asked, size, belts.plan_as_scanned, seen.reading)
             return await self._store.write(change)
         except Refusal as refusal:
-            await self._keep(asked, _as_refused(asked, found, refusal))
+            await self._store_reading(asked, _as_refused(asked, found, refusal))
             raise
 
-    async def _keep(self, asked: _Asked, found: Comparison) -> bool:
+    async def _store_reading(self, asked: _Asked, found: Comparison) -> bool:
         """Store a reading that sets nothing going. Return False if it came too late to count.
 
         A mismatch always counts. A match clears nothing on a belt that may have moved since.
@@ -218,12 +218,14 @@ class Readings:
 
         return await self._store.write(change)
 
-    async def _read(self, read: Callable[[Upload], Sighting], body: Upload) -> Sighting:
+    async def _read_body(self, read: Callable[[Upload], ReadingBody], body: Upload) -> ReadingBody:
         quick = len(body.data) <= QUICK_BYTES and not body.may_hold_workbook
         return await self._pool.run(read, body, quick=quick, workbook=body.may_hold_workbook)
 
-    async def _look(self, job_id: str, action: str, actor: Actor, if_match: str | None) -> _Asked:
-        def look(reader: Reader) -> _Asked:
+    async def _admit(self, job_id: str, action: str, actor: Actor, if_match: str | None) -> _Asked:
+        """Refuse a caller who may not do this, or else read the job with its belt."""
+
+        def read(reader: Reader) -> _Asked:
             view = reader.view_of(job := reader.job(job_id))
             actions.permit(actor, action, view.arm, job)
             require_match(if_match, view)
@@ -236,7 +238,7 @@ class Readings:
         job = await self._store.read(lambda reader: reader.job(job_id))
         if job.sample_count > belts.QUICK_SAMPLES:
             await self._long_belts.take()
-        return await self._store.read(look)
+        return await self._store.read(read)
 
     async def _compare(
         self, asked: _Asked, reading: Reading, any_order: bool = False

@@ -219,19 +219,13 @@ class Reader:
         totals = accumulate(size for _, size in found[:limit])
         page = found[: max(1, sum(total <= _PAGE_BYTES for total in totals))]
         last = page[-1].seq if page else after
-        columns = [readings[field.name] for field in fields(Evidence)]
-        query = select(*columns).where(later, readings.seq <= last).order_by(readings.seq)
-        items = [Evidence(**row._asdict()) for row in self.connection.execute(query)]
+        items = self._evidence(later, readings.seq <= last)
         return items, last if len(page) < len(found) else None
 
     def readings_of_this_belt(self, job: Job) -> list[Evidence]:
         """Those that were taken since the job's last move, oldest first."""
         readings = t.readings.c
-        query = select(*(readings[field.name] for field in fields(Evidence))).where(
-            readings.job_seq == job.seq, readings.moves_done == job.moves_done
-        )
-        rows = self.connection.execute(query.order_by(readings.seq))
-        return [Evidence(**row._asdict()) for row in rows]
+        return self._evidence(readings.job_seq == job.seq, readings.moves_done == job.moves_done)
 
     def events(self, wanted: EventFilter, *, after: int, limit: int) -> list[dict[str, Any]]:
         """Oldest first, in the shape of `schemas.Event`."""
@@ -255,6 +249,11 @@ class Reader:
         query = select(t.idempotency_keys).where(t.idempotency_keys.c.key == key)
         row = self.connection.execute(query).first()
         return None if row is None else (row.fingerprint, self.find_job(row.job))
+
+    def _evidence(self, *conditions: ColumnElement[bool]) -> list[Evidence]:
+        columns = [t.readings.c[field.name] for field in fields(Evidence)]
+        query = select(*columns).where(*conditions).order_by(t.readings.c.seq)
+        return [Evidence(**row._asdict()) for row in self.connection.execute(query)]
 
     def _had_sample(self, id: str) -> ColumnElement[bool]:
         [(bucket, text)], index = buckets_of([id]).items(), t.sample_ids.c

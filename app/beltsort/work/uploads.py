@@ -3,7 +3,6 @@
 from collections.abc import Callable
 from typing import TypeVar
 
-from beltsort.formats.sheets import is_workbook
 from beltsort.formats.upload import Submission, Upload, read_job_upload
 from beltsort.work.batches import Arms, is_quick
 from beltsort.work.workers import QUICK_BYTES, Pool
@@ -15,10 +14,8 @@ async def plan_upload(
     pool: Pool, plan: Callable[[Upload | Submission, Arms], T], upload: Upload, arms: Arms
 ) -> T:
     """Run `plan`. A small upload is read first, which tells whether planning it is quick."""
-    # However small, a workbook may unpack to anything and crash its reader. A form may hold one.
-    workbook = upload.is_form or is_workbook(upload.data)
-    if workbook or len(upload.data) > QUICK_BYTES:
-        return await pool.run(plan, upload, arms, quick=False, workbook=workbook)
+    if upload.may_hold_workbook or len(upload.data) > QUICK_BYTES:
+        return await pool.run(plan, upload, arms, quick=False, workbook=upload.may_hold_workbook)
     given = await pool.run(read_job_upload, upload, quick=True)
     if not isinstance(given, Submission):
         return await pool.run(plan, upload, arms, quick=True)

@@ -21,6 +21,7 @@ LOCAL_URL = "http://127.0.0.1:8000"
 _RETRY_SECONDS = 3
 _BAD_INPUT = (404, 413, 422)
 _PANEL = "Service"
+_NO_TOKEN = "The service asks for a token. Give it with --token or BELTSORT_TOKEN."
 # The service's advice names fields of the API, so these add the flags for them.
 _FLAGS_FOR = {
     "check_required": " Give the reading with --scan FILE.",
@@ -90,6 +91,8 @@ def connected(
     except (ApiError, Unreachable) as error:
         if isinstance(error, ApiError) and _is_bad_input(error):
             raise Refusal(error.problem.code, explained(error)) from None
+        if isinstance(error, ApiError) and error.problem.code == "unauthorized" and not token:
+            raise Failure(_NO_TOKEN) from None
         raise Failure(explained(error)) from None
     except UnicodeEncodeError as error:
         raise invalid(f"An argument holds {quoted(error.object)}, which is not text.") from None
@@ -148,6 +151,4 @@ def explained(error: "ApiError | Unreachable") -> str:
             advice = " If you trust the service's certificate, name its file in SSL_CERT_FILE."
         return str(error) + advice * (not error.may_have_arrived)
     detail = error.problem.detail + _FLAGS_FOR.get(error.problem.code, "")
-    if error.problem.code == "unauthorized" and "Bearer" in detail:
-        return "The service asks for a token. Give it with --token or BELTSORT_TOKEN."
     return re.sub(r"GET /v1/(jobs|arms) lists them\.$", r"`beltsort \1 list` lists them.", detail)
