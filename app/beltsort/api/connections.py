@@ -84,7 +84,7 @@ class Connection(asyncio.Protocol):
     def connection_made(self, transport: asyncio.BaseTransport) -> None:
         self._transport = cast(asyncio.Transport, transport)
         self._transport.set_write_buffer_limits(PIECE_BYTES)
-        self._note()
+        self._update_timer()
         self._http.connection_made(transport)
 
     def data_received(self, data: bytes) -> None:
@@ -100,17 +100,17 @@ class Connection(asyncio.Protocol):
 
     def pause_writing(self) -> None:
         self._paused = True
-        self._note()
+        self._update_timer()
         self._http.pause_writing()
 
     def resume_writing(self) -> None:
         self._paused = False
-        self._note()
+        self._update_timer()
         self._http.resume_writing()
 
     def connection_lost(self, exc: Exception | None) -> None:
         self._open = False
-        self._note()
+        self._update_timer()
         if self._handler and self._grace is not None:
             self._loop.call_later(self._grace, self._handler.cancel)
         self._http.connection_lost(exc)
@@ -119,7 +119,7 @@ class Connection(asyncio.Protocol):
 
     def abort(self) -> None:
         self._open = False
-        self._note()
+        self._update_timer()
         self._transport.abort()
 
     async def answer(self, app: ASGIApp, scope: Scope, receive: Receive, send: Send) -> None:
@@ -127,7 +127,7 @@ class Connection(asyncio.Protocol):
         self._handler, self._grace = asyncio.current_task(), _grace_of(scope)
         if not self._open and self._grace == 0:
             return
-        self._note()
+        self._update_timer()
 
         async def receiving() -> Message:
             message = await receive()
@@ -155,9 +155,9 @@ class Connection(asyncio.Protocol):
         finally:
             if self._handler is asyncio.current_task():
                 self._handler = None
-                self._note()
+                self._update_timer()
 
-    def _note(self) -> None:
+    def _update_timer(self) -> None:
         """Bring the timer, and the place among the connections, up to date."""
         if self._timer:
             self._timer.cancel()

@@ -4,6 +4,10 @@ import re
 import sys
 from collections.abc import Iterable, Sequence
 from datetime import datetime
+from typing import TYPE_CHECKING
+
+if TYPE_CHECKING:
+    from beltsort.schemas import Model
 
 # Controls, line separators, what turns the direction of writing, and halves of surrogate pairs.
 _BEYOND_JSON = "\x7f-\x9f\u061c\u200e\u200f\u2028-\u202e\u2066-\u2069\ud800-\udfff"
@@ -36,8 +40,8 @@ def show_json(text: str) -> None:
     _write(_UNSAFE_IN_JSON.sub(lambda found: f"\\u{ord(found[0]):04x}", text).encode() + b"\n")
 
 
-def show_json_list(items: Iterable[str]) -> None:
-    show_json(f"[{','.join(items)}]")
+def show_json_list(items: Iterable["Model"]) -> None:
+    show_json(f"[{','.join(item.model_dump_json() for item in items)}]")
 
 
 def show_csv(data: bytes) -> None:

@@ -80,19 +80,14 @@ class Calls:
     def plan(self, /, batch: Batch, *, with_heights: bool = False, **options: Any) -> Steps[Plan]:
         """Plan a list of heights or samples, or a file given by its path or its bytes."""
         query = {**options, "with_heights": "true" if with_heights else None}
-        response = yield from self._transport.send(
-            "POST", "/v1/plans", repeatable=True, query=query, body=batch_body(batch, options)
-        )
-        return parsed(Plan, response)
+        body = batch_body(batch, options)
+        return self._post(Plan, "/v1/plans", body, repeatable=True, query=query)
 
     @call
     def arrivals(self, inversions: Iterable[int]) -> Steps[Arrivals]:
         """Return the order that has this inversion table."""
         body = json_body(inversions=in_order(inversions))
-        response = yield from self._transport.send(
-            "POST", "/v1/arrivals", repeatable=True, body=body
-        )
-        return parsed(Arrivals, response)
+        return self._post(Arrivals, "/v1/arrivals", body, repeatable=True)
 
     @call
     def submit(
@@ -106,10 +101,9 @@ class Calls:
             raise TypeError(f"Give either a batch or {' or '.join(IN_PLACE_OF_SAMPLES)}.")
         keyed = {"Idempotency-Key": uuid.uuid4().hex if key is None else header_text(key, "key")}
         body = None if batch is None else batch_body(batch, options)
-        response = yield from self._transport.send(
-            "POST", "/v1/jobs", repeatable=True, query=options, body=body, headers=keyed
+        return self._post(
+            JobStatus, "/v1/jobs", body, repeatable=True, query=options, headers=keyed
         )
-        return parsed(JobStatus, response)
 
     @call
     def status(self, job: str) -> Steps[JobStatus]:
@@ -173,7 +167,7 @@ class Calls:
 
         With `replan`, the samples may lie in any order, and `ids` says which.
         """
-        return self._show(
+        return self._act_with_reading(
             JobStatus, job_path(job, "start"), reading, replan=replan or None, note=note
         )
 
@@ -193,7 +187,7 @@ class Calls:
         """
         flags = {"dry_run": dry_run or None, "any_order": any_order or None}
         path = job_path(job, "check")
-        return self._show(CheckResult, path, reading, **flags, note=note)
+        return self._act_with_reading(CheckResult, path, reading, **flags, note=note)
 
     @listing
     def readings(self, job: str) -> Items[StoredReading]:
@@ -215,7 +209,7 @@ class Calls:
         self, job: str, *, note: str | None = None, **reading: Unpack[Reading]
     ) -> Steps[JobStatus]:
         """Go on with a paused job. The arm moves, unless a reading does not match."""
-        return self._show(JobStatus, job_path(job, "resume"), reading, note=note)
+        return self._act_with_reading(JobStatus, job_path(job, "resume"), reading, note=note)
 
     @call
     def cancel(self, job: str, *, note: str | None = None) -> Steps[JobStatus]:
@@ -333,7 +327,7 @@ class Calls:
             path = job_path(job, records)
         else:
             raise ValueError("Ask for jobs, events or stats, or for the belt or moves of one job.")
-        return (yield from self._file(path, "csv", query))
+        return self._file(path, "csv", query)
 
     @call
     def report(self, job: str) -> Steps[Report]:
@@ -372,16 +366,15 @@ class Calls:
 
         With `lock`, other tokens can reset it only by force. Check the answer's `stopped.locked`.
         """
-        response = yield from self._transport.send(
-            "POST",
+        return self._post(
+            ArmAnswer,
             arm_path(arm, "stop"),
-            repeatable=True,
             # Whatever was given for a note, it must not keep the stop from leaving.
-            body=json_body(note=None if note is None else str(note), lock=bool(lock) or None),
+            json_body(note=None if note is None else str(note), lock=bool(lock) or None),
+            repeatable=True,
             timeout=_STOP_SILENCE_SECONDS,
             within=_STOP_RETRY_SECONDS,
         )
-        return parsed(ArmAnswer, response)
 
     @call
     def reset(
@@ -394,29 +387,29 @@ class Calls:
         """
         body = json_body(stop=stop, note=note, force=force or None)
         # It is tried only once, since a late reset could release a stop that came meanwhile.
+        return self._post(ArmAnswer, arm_path(arm, "reset"), body, repeatable=False, within=0)
+
+    def _post(
+        self, kind: type[ModelT], path: str, body: bytes | None, *, repeatable: bool, **how: Any
+    ) -> Steps[ModelT]:
         response = yield from self._transport.send(
-            "POST", arm_path(arm, "reset"), repeatable=False, body=body, within=0
+            "POST", path, repeatable=repeatable, body=body, **how
         )
-        return parsed(ArmAnswer, response)
+        return parsed(kind, response)
 
     def _act(self, kind: type[ModelT], path: str, **fields: object) -> Steps[ModelT]:
-        body = json_body(**fields)
-        response = yield from self._transport.send("POST", path, repeatable=False, body=body)
-        return parsed(kind, response)
+        return self._post(kind, path, json_body(**fields), repeatable=False)
 
-    def _show(
+    def _act_with_reading(
         self, kind: type[ModelT], path: str, reading: Reading, **fields: object
     ) -> Steps[ModelT]:
-        """Act with a reading. Beside a scanner's file, the other fields go in the query."""
+        """Beside a scanner's file, the other fields go in the query."""
         fields |= reading_fields(reading)
         if (scan := reading.get("scan")) is None:
-            return (yield from self._act(kind, path, **fields))
+            return self._act(kind, path, **fields)
         query, body = {**(reading.get("scan_options") or {}), **fields}, batch_body(scan, {})
         headers = {"Content-Type": "text/csv"}
-        response = yield from self._transport.send(
-            "POST", path, repeatable=False, query=query, body=body, headers=headers
-        )
-        return parsed(kind, response)
+        return self._post(kind, path, body, repeatable=False, query=query, headers=headers)
 
     def _read(self, kind: type[ModelT], path: str, **query: object) -> Steps[ModelT]:
         wait = query.get("wait")

@@ -71,14 +71,14 @@ class Submissions:
     ) -> JobView:
         fingerprint = batches.fingerprint(asked.options, {"from_job": asked.from_job})
 
-        def look(reader: Reader) -> JobView | tuple[Job, PackedBatch, PackedPlan]:
+        def read(reader: Reader) -> JobView | tuple[Job, PackedBatch, PackedPlan]:
             if repeat := _repeated(reader, key, fingerprint, asked.options.arm):
                 return repeat
             old = reader.job(asked.from_job)
             admit(reader.view_of(old), "continue", actor, if_match)
             return old, reader.batch(old), reader.plan(old)
 
-        found = await self._store.read(look)
+        found = await self._store.read(read)
         if isinstance(found, JobView):
             return found
         old, batch, plan = found

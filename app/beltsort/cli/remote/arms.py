@@ -53,7 +53,7 @@ def list_arms(as_json: Json = False, url: Url = LOCAL_URL, token: Token = None) 
     for arm in arms:
         _warn_if_unconfirmed(arm)
     if as_json:
-        show_json_list(arm.model_dump_json() for arm in arms)
+        show_json_list(arms)
         return
     rows = (
         (

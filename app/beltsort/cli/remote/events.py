@@ -71,8 +71,7 @@ def events(
         elif csv:
             show_csv(client.csv("events", job, after=after, **filters))
         elif as_json:
-            found = client.events(job, after=after, wait=wait, **filters)
-            show_json_list(event.model_dump_json() for event in found)
+            show_json_list(client.events(job, after=after, wait=wait, **filters))
         else:
             show_events(client.events(job, after=after, wait=wait, **filters), job is not None)
 

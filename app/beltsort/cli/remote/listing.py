@@ -107,7 +107,7 @@ def list_jobs(
             return
         more = next(found, None) is not None
     if as_json:
-        show_json_list(job.model_dump_json() for job in jobs)
+        show_json_list(jobs)
     elif jobs:
         _show_jobs(jobs)
     else:

@@ -91,7 +91,7 @@ def readings(job: Job, as_json: Json = False, url: Url = LOCAL_URL, token: Token
     with connected(url, token) as client:
         found = list(client.readings(job))
     if as_json:
-        show_json_list(each.model_dump_json() for each in found)
+        show_json_list(found)
     else:
         rows = (
             (local_time(r.at), r.actor, r.action, r.moves_done, r.result.summary) for r in found

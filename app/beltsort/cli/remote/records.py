@@ -76,7 +76,7 @@ def moves(
         if csv:
             show_csv(client.csv("moves", job))
         elif as_json:
-            show_json_list(move.model_dump_json() for move in client.moves(job))
+            show_json_list(client.moves(job))
         else:
             show_table(
                 (">move", ">from", ">to", "finished"),

@@ -45,7 +45,7 @@ def stats(
         if csv:
             return show_csv(client.csv("stats", **filters))
     if as_json:
-        return show_json_list(item.model_dump_json() for item in items)
+        return show_json_list(items)
     rows = [
         (
             *(item.period, item.arm, item.jobs, item.succeeded, item.verified, item.moves),

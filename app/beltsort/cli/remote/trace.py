@@ -23,7 +23,7 @@ def trace(
     with connected(url, token) as client:
         traces = client.trace(sample)
     if as_json:
-        show_json_list(each.model_dump_json() for each in traces)
+        show_json_list(traces)
     else:
         for number, each in enumerate(traces):
             if number:

@@ -77,7 +77,9 @@ class Belts:
             # A page is made at once, so that a slow reader does not keep the job in memory.
             return pieces if download else _only("".join([piece async for piece in pieces]))
 
-        return await (answer(await self._find(job_id)) if cursor else self._ask(job_id, answer))
+        return await (
+            answer(await self._find(job_id)) if cursor else self._answer_afresh(job_id, answer)
+        )
 
     async def whole(self, job_id: str) -> tuple[int, bool, str, Rows]:
         """The moves done, whether the order is certain and verified, and the belt as it lies."""
@@ -92,11 +94,11 @@ class Belts:
             async for part in self._parts(found, range(belt.count)):
                 yield belt.rows(part)
 
-        return await self._ask(job_id, answer)
+        return await self._answer_afresh(job_id, answer)
 
     async def as_submitted(self, job_id: str) -> AsyncIterator[str]:
         """A `schemas.BatchRequest` with the job's samples, its label and its lasting options."""
-        found, contents = await self._ask(job_id, partial(self._open, download=True))
+        found, contents = await self._answer_afresh(job_id, partial(self._open, download=True))
         samples, job = contents.samples, found.job
         options = {"label": job.label, "metadata": None} | lasting(job.options)
 
@@ -111,7 +113,7 @@ class Belts:
     async def moves(self, job_id: str, cursor: str | None, limit: int) -> str:
         """A page of `schemas.MoveRecord`."""
         after = 0 if cursor is None else cursor_numbers(cursor, 1)[0]
-        found, contents = await self._ask(job_id, partial(self._open, download=False))
+        found, contents = await self._answer_afresh(job_id, partial(self._open, download=False))
         end, pacer = min(after + limit, contents.plan.move_count), self._pacer(found.large)
         items = [
             MoveRecord.model_validate(dict(zip(_MOVE_COLUMNS, row, strict=True))).model_dump_json()
@@ -121,7 +123,7 @@ class Belts:
         return page_json(items, str(end) if end < contents.plan.move_count else None)
 
     async def all_moves(self, job_id: str) -> Rows:
-        found, contents = await self._ask(job_id, partial(self._open, download=True))
+        found, contents = await self._answer_afresh(job_id, partial(self._open, download=True))
         plan = contents.plan
         if large := found.large or plan.move_count > _SMALL_MOVES:
             await self._downloads.take()
@@ -140,7 +142,7 @@ class Belts:
 
         return await self._store.read(read)
 
-    async def _ask(self, job_id: str, answer: Callable[[_Found], Awaitable[T]]) -> T:
+    async def _answer_afresh(self, job_id: str, answer: Callable[[_Found], Awaitable[T]]) -> T:
         """Start again if the job is planned anew between the reads of its row and of its plan."""
         while True:
             with suppress(PlannedAnew):
