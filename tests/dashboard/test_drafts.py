@@ -14,7 +14,7 @@ def test_another_tray_still_stands_in_the_way_once_its_scan_is_discarded(tray, v
     button(screen.arm("bench"), "Start").click()
     screen.scan("UVWXYZ")
     expect(dialog).to_contain_text("This is another tray")
-    button(dialog, "Discard").press("Enter")
+    button(dialog, "Discard").click()
     button(dialog, "Discard it").press("Enter")
     assert "check_failed" in tray.events(job)
 
@@ -100,3 +100,106 @@ def test_a_correction_outlasts_a_reload_and_holds_resume_back(tray, visit):
     screen.page.keyboard.press("Escape")
     tray.lab.act(job, "resume")
     expect(screen.notices).to_contain_text("was not recorded, and the job has moved on")
+
+
+@pytest.mark.slow
+def test_a_shuffled_tray_whose_scan_is_only_closed_does_not_start_elsewhere(tray, visit):
+    job = tray.submit()
+    tray.lay("FBACDE")
+    screen = visit(tray.lab.url)
+    button(screen.arm("bench"), "Start").click()
+    screen.dialog.get_by_label("any order").check()
+    screen.scan("FB")
+    screen.page.keyboard.press("Escape")
+    expect(screen.arm("bench")).to_contain_text("It failed a check")
+    assert "start" not in tray.lab.status(job)["actions"]
+
+    button(screen.arm("bench"), "Start").click()
+    screen.scan("ACDEE")
+    button(screen.dialog, "Start the arm").click()
+    tray.lab.until(job, "succeeded")
+    assert tray.ids() == SORTED
+
+
+@pytest.mark.slow
+def test_a_kept_scan_is_not_trusted_for_a_tick(tray, visit):
+    tray.submit()
+    screen = visit(tray.lab.url)
+    button(screen.arm("bench"), "Start").click()
+    screen.scan(IDS)
+    screen.page.reload()
+    button(screen.arm("bench"), "Start").click()
+    screen.dialog.get_by_label("any order").check()
+    screen.dialog.get_by_label("any order").uncheck()
+    expect(screen.dialog).to_contain_text("Scan F once more")
+
+
+@pytest.mark.slow
+def test_scans_get_no_tick_before_their_verdict_and_another_tray_is_no_flood(tray, visit, proxy):
+    job, front = tray.submit(), proxy(tray.lab)
+    screen = visit(front.url)
+    button(screen.arm("bench"), "Start").click()
+    front.holds = lambda path: path.endswith("/check")
+    screen.scan("UV")
+    expect(screen.last_scan).to_have_text("Position 2: V")
+    assert screen.dialog.locator("li[data-scan=right]").count() == 0
+    front.release()
+    for id in "WXYZ":
+        expect(screen.last_scan).to_contain_text("✕")
+        screen.scan(id)
+    expect(screen.dialog).to_contain_text("This is another tray")
+    assert tray.events(job).count("check_failed") == 2
+
+
+@pytest.mark.slow
+def test_a_tab_that_is_behind_does_not_drop_another_tabs_correction(tray, visit):
+    job = tray.submit()
+    behind = visit(tray.lab.url)
+    expect(behind.arm("bench")).to_contain_text("Next: Tray 1")
+    behind.page.route("**/v1/arms?*", lambda route: route.abort())
+    expect(behind.outcome("bench")).to_have_text("State unknown")
+    tray.jam(job, 2)
+    screen = visit(tray.lab.url, beside=behind)
+    button(screen.arm("bench"), "Resolve").click()
+    screen.dialog.get_by_label("Neither").check()
+    button(screen.dialog, "Take off C").click()
+    for _ in range(2):
+        behind.page.wait_for_event("requestfailed")
+    screen.page.reload()
+    expect(screen.arm("bench")).to_contain_text("Your correction is not recorded yet")
+
+
+@pytest.mark.slow
+def test_a_lost_lock_is_told_in_every_tab_and_past_a_reload_until_dismissed(tray, visit):
+    screen = visit(tray.lab.url)
+    other = visit(tray.lab.url, beside=screen)
+    button(screen.arm("bench"), "Lock out").click()
+    screen.dialog.get_by_label("Why").fill("New pads")
+    button(screen.dialog, "Stop and lock").press("Enter")
+    expect(other.arm("bench")).to_contain_text("You hold a lock")
+    assert other.arm("bench").inner_text().count("New pads") == 1
+    tray.lab.post("/v1/arms/bench/reset", stop=tray.lab.get("/v1/arms/bench")["stopped"]["id"])
+    expect(other.notices).to_contain_text("Your lock-out of bench was lifted by a local user")
+    screen.page.reload()
+    expect(screen.notices).to_contain_text("Your lock-out of bench was lifted")
+    button(screen.notices, "Dismiss").click()
+    expect(other.notices).to_be_hidden()
+
+
+@pytest.mark.slow
+def test_a_scan_of_a_belt_in_doubt_goes_on_after_its_dialog_was_closed(tray, visit):
+    job = tray.jammed()
+    tray.lay("BADCEF")
+    screen = visit(tray.lab.url)
+    button(screen.arm("bench"), "Resolve").click()
+    screen.dialog.get_by_label("Scan the belt").check()
+    screen.dialog.get_by_label("Scan the whole belt").check()
+    screen.scan("BAD")
+    screen.page.keyboard.press("Escape")
+    button(screen.arm("bench"), "Resolve").click()
+    screen.scan("CEFF")
+    button(screen.dialog, "Record this").click()
+    tray.lab.until(job, "paused")
+    tray.lab.act(job, "resume")
+    tray.lab.until(job, "succeeded")
+    assert tray.ids() == SORTED

@@ -69,6 +69,16 @@ def test_twelve_long_names_leave_room_on_a_phone_either_way_and_on_a_wall(serve,
     assert arm.locator(".message").evaluate(ENDS_IN_VIEW)
 
 
+@pytest.mark.slow
+def test_long_names_with_no_shared_start_are_whole_on_a_phone_on_its_side(serve, visit):
+    names = ["bench", *(f"haematology-north-wing-sorter-bench-0{n}" for n in range(1, 9))]
+    server = serve("".join(map(simulator, names)))
+    screen = visit(server.url, viewport={"width": 844, "height": 390})
+    expect(screen.outcome("bench")).to_have_text("Idle")
+    assert screen.page.evaluate(SOUND_STOPS) == names
+    assert screen.page.locator("#main").bounding_box()["width"] > 360
+
+
 @pytest.mark.parametrize("count", [1, 8, 12])
 @pytest.mark.slow
 def test_every_stop_shows_its_whole_name_and_a_wall_fits(serve, visit, count):

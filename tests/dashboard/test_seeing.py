@@ -129,3 +129,18 @@ def test_a_batch_is_measured_with_a_persons_word_on_the_last_slot(tray, visit):
     button(arm, "Resume").press("Enter")
     screen.expect_job("bench", VERIFIED)
     assert lying(tray) == SORTED
+
+
+def test_a_new_batch_has_nothing_of_one_that_was_left_but_what_is_set_anew(tray, visit):
+    screen = visit(tray.lab.url)
+    dialog = screen.dialog
+    screen.new_batch("bench", "3 1 2")
+    dialog.get_by_label("Keep in place").fill("1")
+    screen.page.keyboard.press("Escape")
+    screen.new_batch("bench")
+    dialog.get_by_label("Any order within").fill("1")
+    dialog.get_by_label("Heights, in belt order").fill("4 3 2 1")
+    expect(dialog.get_by_label("Keep in place")).to_have_value("")
+    expect(dialog).to_contain_text("Within 1: ")
+    # A count would be passed over for the heights.
+    expect(dialog.get_by_label("have the arm measure")).to_be_hidden()

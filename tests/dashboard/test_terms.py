@@ -24,7 +24,7 @@ def test_a_rehearsal_shows_no_code_on_the_card_or_in_the_events(serve, visit):
     server.act(job, "resolve", move=2, outcome="not_done")
     server.act(job, "cancel")
     server.post("/v1/arms/sim/stop", lock=True, note="New pads")
-    expect(message).to_contain_text("“New pads”")
+    expect(message).to_contain_text("New pads")
     assert not RAW.search(message.inner_text())
 
     screen.page.goto(f"{server.url}/#job/{job}")

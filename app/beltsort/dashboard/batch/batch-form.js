@@ -50,8 +50,8 @@ export class BatchForm {
   #measure = h("input", { inputmode: "numeric", placeholder: "such as 96" });
   #measuring = field("Or have the arm measure this many positions", this.#measure);
   #sheet = null;
-  // The label is that of a batch that was left, so it goes when that batch is replaced.
-  #abandoned = false;
+  // These were filled in for a batch that was left, so they are emptied when it is replaced.
+  #abandoned = new Set();
   #picker = h("input", {
     type: "file",
     hidden: true,
@@ -92,12 +92,12 @@ export class BatchForm {
     for (const control of [this.heights, this.#measure, this.arm, this.strategy, ...options]) {
       control.addEventListener("input", () => onChange());
     }
-    this.label.addEventListener("input", () => (this.#abandoned = false));
+    this.element.addEventListener("input", ({ target }) => this.#abandoned.delete(target));
     this.#setSheet(null);
   }
 
   abandon() {
-    this.#abandoned = true;
+    this.#abandoned = new Set([this.label, ...Object.values(this.#goal)]);
   }
 
   #beforeInput(event) {
@@ -133,7 +133,12 @@ export class BatchForm {
     if (this.arm.value !== chosen) this.onChange();
   }
 
-  offerMeasuring(offered) {
+  get #samples() {
+    return this.#sheet?.data ?? (this.heights.value.trim() && this.heights.value);
+  }
+
+  offerMeasuring(hasGauge) {
+    const offered = hasGauge && !this.#samples;
     if (offered !== this.#measuring.hidden) return;
     setShown(this.#measuring, offered);
     if (this.#measure.value) this.onChange();
@@ -161,8 +166,7 @@ export class BatchForm {
   // Options that suited one sheet could make another be misread, so they go with it.
   #setSheet(sheet) {
     this.#sheet = sheet;
-    if (this.#abandoned) this.label.value = "";
-    for (const control of Object.values(this.#options)) control.value = "";
+    for (const control of [...Object.values(this.#options), ...this.#abandoned]) control.value = "";
     setText(this.#sheetName, sheet?.name ?? "or drop one here: CSV, Excel, ODS");
     this.#sheetName.className = sheet ? "chosen" : "soft";
     // With the field gone, no stray key can replace the sheet.
@@ -178,8 +182,8 @@ export class BatchForm {
   }
 
   clear() {
-    for (const control of [this.heights, this.#measure, this.label, ...Object.values(this.#goal)])
-      control.value = "";
+    this.heights.value = this.#measure.value = "";
+    this.abandon();
     this.more.open = false;
     this.#setSheet(null);
     this.onChange();
@@ -187,7 +191,7 @@ export class BatchForm {
 
   // The body and query of a request and the chosen strategy, or null while there is nothing to send.
   upload() {
-    const samples = this.#sheet?.data ?? (this.heights.value.trim() && this.heights.value);
+    const samples = this.#samples;
     const measure = !samples && !this.#measuring.hidden && this.#measure.value.trim();
     if (!samples && !measure) return null;
     const controls = Object.entries({ ...this.#options, ...this.#goal, arm: this.arm });

@@ -114,7 +114,8 @@ export class BeltView {
     if (reading) caption = "As it should lie. The arm is reading it.";
     if (!samples.heights.some(Boolean)) caption = "These positions are not measured yet.";
     if (job.keep?.length) caption += " ◆ ends where it began.";
-    const fault = job.reason?.code === "unreadable" ? "could not be read" : "differs from this";
+    const unread = ["unreadable", "ambiguous_reading"].includes(job.reason?.code);
+    const fault = unread ? "could not be read" : "differs from this";
     if (failed) caption = `The belt ${fault} at ${positionsInWords(job.failed_positions)}.`;
     if (doubt) caption = `The order is not known. This is the belt ${when}.`;
     if (behind && this.live) caption += " Catching up…";

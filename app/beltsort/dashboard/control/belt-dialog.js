@@ -17,7 +17,7 @@ import { Panel } from "../parts/panel.js";
 import { actorName, stateName } from "../parts/terms.js";
 import { counted, jobName, moment } from "../parts/words.js";
 import { Problem, allItems, jobPath, request } from "../service/api.js";
-import { isLive, lab, may, onPoll, pollNow } from "../service/poll.js";
+import { isLive, isPolledSince, lab, may, onPoll, pollNow } from "../service/poll.js";
 import { attempt, command, explained } from "./commands.js";
 import { draftOf, dropOutdatedDraft, ifLost, keepDraft } from "./drafts.js";
 
@@ -65,6 +65,7 @@ export class BeltDialog {
   seen = null;
   work = h("div.stack.work", { hidden: true });
   #visit = null;
+  #leaving = null;
   #subject = h("p.subject");
   #ending = h("p", { role: "alert" });
   #again = h("button", { onclick: () => this.open(this.#visit.job) }, "Begin again");
@@ -79,7 +80,7 @@ export class BeltDialog {
     this.action = action;
     this.panel = new Panel(title, "wide", {
       onScan: (code) => this.#scanned(code),
-      onClose: pollNow,
+      onClose: () => this.#leave(),
     });
     this.confirm = actionButton("button.primary.confirm", confirmText, () => this.#confirm());
     fill(this.panel.body, this.#subject, this.#over, this.#kept, this.work);
@@ -177,6 +178,13 @@ export class BeltDialog {
     return answer;
   }
 
+  // A draft holds only this browser back, so the others must learn what its scan has shown.
+  #leave() {
+    const failed = ({ message }) => warn("command", `Your scan was not logged. ${message}`);
+    if (this.seen && !this.#visit.sending) this.#leaving = this.scanner.giveUp().catch(failed);
+    pollNow();
+  }
+
   #scanned(code) {
     const { early, over, sending } = this.#visit;
     if (!this.seen && !over) early.push(code);
@@ -210,7 +218,9 @@ export class BeltDialog {
   #dropOutdatedDrafts() {
     for (const job of lab.arms.flatMap((arm) => [arm.job, arm.next_job, arm.last_job])) {
       const draft = job && draftOf(job, this.action);
-      if (draft && draft.question.standing !== standingOf(job)) dropOutdatedDraft(job, this.action);
+      // Another tab may have made the draft, and this one's poll may be older than that.
+      if (!draft || !isPolledSince(draft.at)) continue;
+      if (draft.question.standing !== standingOf(job)) dropOutdatedDraft(job, this.action);
     }
   }
 
@@ -220,6 +230,7 @@ export class BeltDialog {
     visit.looking = true;
     const current = () => visit === this.#visit && !visit.sending && !visit.over;
     try {
+      await this.#leaving;
       const now = await readJob(visit.job.id, this.seen);
       if (current() && this.seen) this.#follow(now);
       else if (current()) await this.#begin(now, current);
@@ -244,10 +255,12 @@ export class BeltDialog {
     const draft = kept && isSameQuestion(kept.question, now.question) ? kept : null;
     if (kept && !draft) dropOutdatedDraft(job, this.action);
     setNote(this.#kept, draft && `This is what you had entered by ${moment(draft.at)}.`);
-    function record(json) {
+    const record = (json) => {
       now.question.failures += 1;
+      const entered = draftOf(job, this.action);
+      if (entered) keepDraft(job, this.action, { ...entered, question: now.question });
       return command(job.arm, jobPath(job.id, "/check"), { json });
-    }
+    };
     this.seen = { ...now, belt, ...lie, record };
     this.complain("");
     setShown(this.work, true);

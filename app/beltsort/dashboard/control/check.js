@@ -3,9 +3,9 @@
 
 import { fill, h, setShown, setText } from "../parts/dom.js";
 import { tell } from "../parts/notices.js";
-import { number } from "../parts/words.js";
+import { number, wholeNumber } from "../parts/words.js";
 import { BeltDialog, hasIds } from "./belt-dialog.js";
-import { Scanner } from "./scanner.js";
+import { Scanner, lastPosition } from "./scanner.js";
 
 class CheckDialog extends BeltDialog {
   #task = h("p");
@@ -47,13 +47,9 @@ class CheckDialog extends BeltDialog {
     this.#scan(draft?.scans, true);
   }
 
-  get #last() {
-    return Math.max(this.seen.order.length, this.seen.job.failed_positions.at(-1)?.[1] ?? 0);
-  }
-
   #scan(scans, kept) {
-    const first = /^\d+$/.test(this.#from.value.trim()) ? Number(this.#from.value) : 0;
-    this.#first = first >= 1 && first <= this.#last ? first : null;
+    const first = wholeNumber(this.#from.value);
+    this.#first = first >= 1 && first <= lastPosition(this.seen) ? first : null;
     this.#from.setAttribute("aria-invalid", !this.#first);
     if (this.#first) this.scanner.begin({ seen: this.seen, first }, scans, kept);
     else this.show();
@@ -64,7 +60,7 @@ class CheckDialog extends BeltDialog {
   }
 
   update() {
-    if (!this.#first) return `Begin at a position from 1 to ${number(this.#last)}.`;
+    if (!this.#first) return `Begin at a position from 1 to ${number(lastPosition(this.seen))}.`;
     const { length } = this.scanner.scans;
     if (!this.#height.value && !length) return "Scan at least one position.";
     if (this.#height.value && !(this.#measured > 0 && length <= 1)) {

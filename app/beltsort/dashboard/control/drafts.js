@@ -2,9 +2,9 @@
 // it waits, this browser sets the job going only from that dialog. An arm has one belt, so it has
 // one draft for each dialog.
 
-import { warn } from "../parts/notices.js";
 import { jobName, moment } from "../parts/words.js";
 import { recall, remember } from "../service/memory.js";
+import { keepWarning } from "./warnings.js";
 
 // By the action that opens the dialog.
 const KINDS = { resolve: "correction", start: "scan", resume: "scan", check: "scan" };
@@ -29,7 +29,8 @@ export function keepDraft(job, action, content) {
 
 export function dropOutdatedDraft(job, action) {
   const what = `Your ${KINDS[action]} of “${jobName(job)}” from ${moment(draftOf(job, action).at)}`;
-  warn(`draft ${job.arm}`, `${what} was not recorded, and the job has moved on. ${ifLost(action)}`);
+  const news = `${what} was not recorded, and the job has moved on. ${ifLost(action)}`;
+  keepWarning(`draft ${action} ${job.arm}`, news);
   keepDraft(job, action, null);
 }
 

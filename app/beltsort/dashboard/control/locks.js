@@ -1,12 +1,12 @@
 // A person who has locked an arm out trusts the lock with their hands. They are told, until they
 // dismiss it, if it was not taken or if someone else has lifted it.
 
-import { dismiss, warn } from "../parts/notices.js";
 import { actorName } from "../parts/terms.js";
 import { moment } from "../parts/words.js";
 import { request } from "../service/api.js";
 import { recall, remember } from "../service/memory.js";
-import { callerName, isLive, lab, onPoll } from "../service/poll.js";
+import { callerName, isPolledSince, lab, onPoll } from "../service/poll.js";
+import { keepWarning } from "./warnings.js";
 
 // Longer than a reset can take.
 const RESET_MS = 30000;
@@ -27,9 +27,9 @@ export function takeLock(name, arm, reason) {
   const lock = ownLock(arm);
   if (!lock || Boolean(lock.note) !== Boolean(reason)) {
     const risk = "There is no lock of yours, so keep your hands out.";
-    return warn(`lock ${name}`, `Your lock-out of ${name} was NOT taken. ${risk}`);
+    return keepWarning(`lock ${name}`, `Your lock-out of ${name} was NOT taken. ${risk}`);
   }
-  dismiss(`lock ${name}`);
+  keepWarning(`lock ${name}`, null);
   note(name, lock);
 }
 
@@ -54,8 +54,8 @@ export async function liftingLock(name, reset) {
 }
 
 async function warnOfLoss(name, lock) {
-  const say = (how) =>
-    warn(`lock ${name}`, `Your lock-out of ${name} was ${how}. Keep your hands out: it may move.`);
+  const risk = "Keep your hands out: it may move.";
+  const say = (how) => keepWarning(`lock ${name}`, `Your lock-out of ${name} was ${how}. ${risk}`);
   say("lifted by someone else");
   const query = { arm: name, since: lock.at };
   const { items } = await request("v1/events", { query }).catch(() => ({ items: [] }));
@@ -65,10 +65,9 @@ async function warnOfLoss(name, lock) {
 }
 
 onPoll(() => {
-  const askedAt = Date.now() - (performance.now() - lab.askedAt);
-  for (const arm of isLive() ? lab.arms : []) {
-    const { lock, since } = known(arm.name);
-    if (since > askedAt) continue;
+  for (const arm of lab.arms) {
+    const { lock, since = 0 } = known(arm.name);
+    if (!isPolledSince(since)) continue;
     // A token's lock is this person's wherever it was taken. With no tokens, it may be anyone's.
     if (!lock && callerName() !== "local" && ownLock(arm)) note(arm.name, ownLock(arm));
     if (!lock || stands(arm, lock)) continue;

@@ -4,7 +4,7 @@
 
 import { sampleName } from "../belt/order-list.js";
 import { fill, h, row, setEnabled, setText, table } from "../parts/dom.js";
-import { listed, number } from "../parts/words.js";
+import { listed, number, wholeNumber } from "../parts/words.js";
 import { slides } from "./gaps.js";
 
 const PAGE = 25;
@@ -139,8 +139,8 @@ export class OrderEditor {
       "aria-label": `Position of ${name}`,
     });
     position.addEventListener("change", () => {
-      const wanted = /^\d+$/.test(position.value.trim()) ? position.value - 1 : -1;
-      if (wanted < 0 || wanted >= this.order.length) {
+      const wanted = wholeNumber(position.value) - 1;
+      if (!(wanted in this.order)) {
         position.setAttribute("aria-invalid", true);
         return this.#complain(`Give ${name} a position from 1 to ${number(this.order.length)}.`);
       }
@@ -174,7 +174,7 @@ export class OrderEditor {
     const from = this.order.indexOf(index);
     if (from < 0) return 0;
     this.#edited = true;
-    const at = wanted >= 0 && wanted < this.order.length ? wanted : from;
+    const at = wanted in this.order ? wanted : from;
     this.order.splice(at, 0, ...this.order.splice(from, 1));
     return at;
   }
@@ -188,7 +188,7 @@ export class OrderEditor {
   #find(text) {
     if (!text) return;
     let at = this.order.findIndex((index) => sampleName(this.samples, index) === text);
-    if (at < 0 && /^\d+$/.test(text) && text <= this.order.length) at = text - 1;
+    if (at < 0 && wholeNumber(text) <= this.order.length) at = text - 1;
     if (at >= 0) this.#reveal(at, "input");
     else setText(this.#range, `No “${text}” is on the belt`);
   }

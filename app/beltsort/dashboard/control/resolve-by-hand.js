@@ -1,7 +1,7 @@
 // Resolves a job with an order that a person puts together in the editor.
 
 import { h, setShown } from "../parts/dom.js";
-import { number, stretch } from "../parts/words.js";
+import { number, stretch, wholeNumber } from "../parts/words.js";
 import { armNamed } from "../service/poll.js";
 import { OrderEditor } from "./order-editor.js";
 
@@ -66,7 +66,7 @@ export class ResolveByHand {
     const [seen, text] = [this.seen, this.#lastMove.value];
     const { job, belt } = seen;
     const { moves_done: first, moves_total: last } = job.progress;
-    const done = /^\d+$/.test(text.trim()) ? Number(text) : -1;
+    const done = wholeNumber(text);
     const fits = done >= first && done <= last;
     this.#lastMove.setAttribute("aria-invalid", !fits);
     this.#fault = fits

@@ -27,12 +27,17 @@ const NOT_A_SCAN = "This page takes a file of ids that begins at position 1.";
 const named = (scan) =>
   typeof scan === "number" ? ["empty", "not read"][scan] : (scan ?? "no barcode");
 
+// A stray past the last sample stays in question until its slot is said to be empty.
+export const lastPosition = ({ job, order }) =>
+  Math.max(order.length, job.failed_positions.at(-1)?.[1] ?? 0);
+
 export class Scanner {
   scans = [];
   // The service's answer for just these scans, or null while that is awaited.
   verdict = null;
   #task = null;
-  // The last answer's mismatches, by position.
+  // The scans that the last answer was for, and its mismatches by position.
+  #judged = [];
   #faults = new Map();
   // Scans that the service has still to judge, as they stood after each change.
   #waiting = [];
@@ -77,13 +82,12 @@ export class Scanner {
 
   // The task has the dialog's `seen`, the positions from `first` to `last`, and either `anyOrder`
   // or the `orders` that are expected.
-  begin(task, scans = [], kept = false) {
-    const { job, samples, order } = task.seen;
-    // A stray past the last sample stays in question until its slot is said to be empty.
-    const end = Math.max(order.length, job.failed_positions.at(-1)?.[1] ?? 0);
+  begin(task, scans = [], kept = this.#kept) {
+    const { samples, order } = task.seen;
+    const last = lastPosition(task.seen);
     if (task.seen !== this.#task?.seen) this.#waiting = [];
-    this.#task = { first: 1, last: end, orders: [order], told: new Set(), ...task };
-    this.#faults = new Map();
+    this.#task = { first: 1, last, orders: [order], told: new Set(), ...task };
+    [this.#judged, this.#faults] = [[], new Map()];
     setShown(
       this.#blank,
       samples.ids.some((id, index) => !id && samples.heights[index]),
@@ -151,7 +155,7 @@ export class Scanner {
     this.#set(this.#kept && scan === this.#lastSample ? scans : [...scans, scan]);
   }
 
-  // A scan in any order that is given up has still shown whether the belt lies as the job has it.
+  // A scan in any order that is left has still shown whether the belt lies as the job has it.
   async giveUp() {
     const { seen, anyOrder } = this.#task;
     if (anyOrder) await judged({ task: { seen, first: 1, told: new Set() }, scans: this.scans });
@@ -172,6 +176,10 @@ export class Scanner {
     this.scans = scans;
     [this.#farEnd, this.#kept, this.#latest, this.#again] = [farEnd, kept, at, null];
     this.verdict = null;
+    // One verdict does for earlier scans that these only add to, so a slow service keeps up.
+    const isCovered = (earlier) =>
+      earlier.task === this.#task && earlier.scans.every((scan, index) => scan === scans[index]);
+    this.#waiting = this.#waiting.filter((earlier) => !isCovered(earlier));
     this.#waiting.push({ task: this.#task, scans });
     this.judge();
     this.#draw();
@@ -192,6 +200,7 @@ export class Scanner {
         const verdict = await judged(next);
         this.#waiting = this.#waiting.filter((other) => other !== next);
         if (next.task !== this.#task) continue;
+        this.#judged = next.scans;
         this.#faults = new Map(verdict.mismatches.map((fault) => [fault.position, fault]));
         if (!this.#waiting.length) this.verdict = verdict;
         setNote(this.#trouble, "");
@@ -286,7 +295,7 @@ export class Scanner {
   #cell(position, next) {
     const index = position - this.#task.first;
     const [scanned, fault] = [index < this.scans.length, this.#faultAt(position)];
-    const awaited = index === this.#latest && !this.verdict;
+    const awaited = this.scans[index] !== this.#judged[index];
     const state = !scanned ? "later" : awaited ? "waiting" : fault ? "wrong" : "right";
     const name = scanned ? named(this.scans[index]) : this.#hint(position);
     const cell = positionCell(position, name, { wrong: `✕ ${fault}`, right: "✓" }[state]);
@@ -327,8 +336,11 @@ async function judged({ task: { seen, first, anyOrder = false, told }, scans }) 
   // A sample that is scanned twice or not at all says nothing against the belt.
   const counts = ({ kind, position }) =>
     !["repeated", "unread"].includes(kind) && !isKnown(position);
-  if (news.some(counts)) await seen.record(reading);
+  // Each failed check is an alert, and more of another tray says nothing new.
+  const isMoreOfTheSame = verdict.another_tray && told.has("another tray");
+  if (news.some(counts) && !isMoreOfTheSame) await seen.record(reading);
   told.clear();
+  if (verdict.another_tray) told.add("another tray");
   for (const fault of verdict.mismatches) told.add(keyOf(fault));
   return verdict;
 }

@@ -76,12 +76,15 @@ function messageOf(job, arm, live) {
   const ended = job?.finished_at;
   const failed = job?.failed_positions.length > 0;
   const draft = job && unfinishedInWords(job);
+  // The service's message quotes some of the notes itself.
+  const unquoted = (stop) =>
+    reason?.message.includes(`"${stop.note}"`) ? { ...stop, note: null } : stop;
   const sentences = [
     ended && job.reason?.message,
     job && !failed && checkOf(job),
     ended && arm?.hardware && "Its samples are still on the belt, until someone unloads them.",
     ended && arm?.hardware === false && "This arm is a simulator, so no real sample was moved.",
-    ...(arm?.stopped?.requests.map(requestInWords) ?? []),
+    ...(arm?.stopped?.requests.map(unquoted).map(requestInWords) ?? []),
     reason?.message,
     arm && tookLock(arm) && "You hold a lock, so reset the arm when your work is done.",
     job && requestOf(job),

@@ -17,8 +17,8 @@ function show(topic, kind, role, text, close) {
   return notice;
 }
 
-export function warn(topic, text) {
-  const close = h("button.quiet", { onclick: () => dismiss(topic) }, "Dismiss");
+export function warn(topic, text, onDismiss = () => dismiss(topic)) {
+  const close = h("button.quiet", { onclick: onDismiss }, "Dismiss");
   show(topic, "bad", "alert", text, close);
 }
 

@@ -10,6 +10,9 @@ export const clock = (time) => CLOCK.format(new Date(time));
 export const jobName = (job) => job.label || `Job ${job.id.slice(0, 8)}`;
 export const stretch = ([a, b]) => `${number(a)} to ${number(b)}`;
 
+// What a person typed as a position or a move, or NaN.
+export const wholeNumber = (text) => (/^\d+$/.test(text.trim()) ? Number(text) : NaN);
+
 export function listed(names, most = 12) {
   const rest = names.length > most ? ` and ${number(names.length - most)} more` : "";
   return `${names.slice(0, most).join(", ")}${rest}`;

@@ -21,6 +21,9 @@ const allows = (action) => me()?.actions.includes(action) ?? true;
 export const may = (action) => isLive() && allows(action);
 export const mayStop = () => (lab.link !== "locked" || isSignedIn()) && allows("stop");
 export const isFresh = (time) => Date.now() - time < STALE_MS;
+// Whether `lab.arms` is live, and was asked for no earlier than this time of day.
+export const isPolledSince = (time) =>
+  isLive() && time <= Date.now() - (performance.now() - lab.askedAt);
 export const armNamed = (name) => lab.arms.find((arm) => arm.name === name);
 
 const listeners = [];
