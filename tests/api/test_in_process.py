@@ -18,7 +18,7 @@ from tests.support.belts import EXAMPLE
 async def http(tmp_path):
     driver = build_drivers({"sim": {"driver": "simulated", "move_seconds": 0}})["sim"]
     with closing(open_store(f"sqlite:///{tmp_path / 'beltsort.db'}")) as store:
-        service = Service(store, {"sim": ("simulated", driver)})
+        service = Service(store, {"sim": ("simulated", driver)}, tmp_path / "state")
         await service.start()
         transport = httpx.ASGITransport(create_app(service, Settings()))
         async with httpx.AsyncClient(transport=transport, base_url="http://localhost") as client:
