@@ -11,6 +11,7 @@ from collections.abc import Callable
 from contextlib import closing
 from functools import partial
 from types import FrameType
+from typing import TYPE_CHECKING
 
 import uvicorn
 
@@ -24,7 +25,6 @@ from beltsort.api.connections import (
     answer_on_connection,
 )
 from beltsort.api.listening import listen, raise_file_limit, tls_context
-from beltsort.api.oidc import Provider
 from beltsort.config import Settings, is_loopback
 from beltsort.delivery import build_endpoints
 from beltsort.drivers.registry import build_drivers
@@ -34,6 +34,9 @@ from beltsort.planning import COMPILED
 from beltsort.runner.supervision import supervise
 from beltsort.service.service import Service
 from beltsort.store import open_store
+
+if TYPE_CHECKING:
+    from beltsort.api.oidc import Provider
 
 log = logging.getLogger(__name__)
 
@@ -56,7 +59,7 @@ def serve(read_settings: Callable[[], Settings]) -> None:
         )
     endpoints = build_endpoints(settings)
     _require_secrecy(settings)
-    provider = Provider(settings.oidc) if settings.oidc else None
+    provider = _provider_of(settings)
     connections, tls = Connections(raise_file_limit()), tls_context(settings.tls)
     # The port comes before the arms: a service that can't be told to stop must not move one.
     with closing(open_store(settings.database)) as store, listen(settings) as listener:
@@ -84,6 +87,15 @@ def serve(read_settings: Callable[[], Settings]) -> None:
         # behind a flood of others.
         copies = [listener.dup() for _ in range(0 if sys.platform == "win32" else _LISTENERS - 1)]
         _Server(config, service, reload, provider, connections, tls).run([listener, *copies])
+
+
+def _provider_of(settings: Settings) -> "Provider | None":
+    if settings.oidc is None:
+        return None
+    # Its libraries are large, and most labs sign nobody in.
+    from beltsort.api.oidc import Provider
+
+    return Provider(settings.oidc)
 
 
 class _TokenReload:
@@ -126,7 +138,7 @@ class _Server(uvicorn.Server):
         config: uvicorn.Config,
         service: Service,
         reload: _TokenReload,
-        provider: Provider | None,
+        provider: "Provider | None",
         connections: Connections,
         tls: ssl.SSLContext | None,
     ) -> None:

@@ -4,6 +4,7 @@ import hashlib
 import hmac
 import re
 from functools import lru_cache, partial
+from typing import TYPE_CHECKING
 from urllib.parse import urlsplit
 
 from starlette.datastructures import Headers
@@ -11,11 +12,13 @@ from starlette.middleware.cors import CORSMiddleware
 from starlette.responses import Response
 from starlette.types import ASGIApp, Receive, Scope, Send
 
-from beltsort.api.oidc import Provider, UnknownKey
 from beltsort.api.problems import problem_response
 from beltsort.config import Settings, is_loopback
 from beltsort.errors import Refusal
 from beltsort.jobs.model import Actor
+
+if TYPE_CHECKING:
+    from beltsort.api.oidc import Provider
 
 _OPEN_PATHS = ("/", "/health", "/ready", "/docs", "/openapi.json")
 _OPEN_FOLDERS = ("/dashboard/", "/docs/")
@@ -33,13 +36,22 @@ def is_open(method: str, path: str) -> bool:
     return path == "/sign-in" or (is_page and method in ("GET", "HEAD"))
 
 
+class UnknownKey(Refusal):
+    """No key that is known has signed the token. The provider may have a new one."""
+
+    def __init__(self) -> None:
+        super().__init__("unauthorized", "The token is not signed by a known key. Sign in again.")
+
+
 class Access:
     """Refuses a request, or puts its `Actor` in `scope["actor"]`.
 
     A token may be withdrawn or run out at any time, so a stream calls `scope["still_allowed"]`.
     """
 
-    def __init__(self, app: ASGIApp, settings: Settings, provider: Provider | None = None) -> None:
+    def __init__(
+        self, app: ASGIApp, settings: Settings, provider: "Provider | None" = None
+    ) -> None:
         self._provider = provider
         self._app = app
         self._settings = settings

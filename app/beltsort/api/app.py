@@ -1,7 +1,7 @@
 """Put the routes, and what stands in front of them, together."""
 
 from functools import cache
-from typing import cast
+from typing import TYPE_CHECKING, cast
 
 from fastapi import FastAPI
 from fastapi.routing import APIRoute
@@ -11,7 +11,6 @@ from beltsort import __version__
 from beltsort.api import arms, jobs, openapi, operations, plans, records, stream
 from beltsort.api.access import Access, Cors
 from beltsort.api.guards import guard
-from beltsort.api.oidc import Provider
 from beltsort.api.pages import add_pages
 from beltsort.api.problems import answer_errors_as_problems
 from beltsort.api.requests import BodyBudget
@@ -19,6 +18,9 @@ from beltsort.api.sign_in import add_sign_in
 from beltsort.api.timing import Timing
 from beltsort.config import Settings
 from beltsort.service.service import Service
+
+if TYPE_CHECKING:
+    from beltsort.api.oidc import Provider
 
 _DESCRIPTION = """\
 Sorts a belt of laboratory samples by height, with an arm whose only move is to reverse a stretch \
@@ -51,7 +53,7 @@ def create_routes() -> FastAPI:
     return app
 
 
-def create_app(service: Service, settings: Settings, provider: Provider | None = None) -> ASGIApp:
+def create_app(service: Service, settings: Settings, provider: "Provider | None" = None) -> ASGIApp:
     routes = create_routes()
     routes.state.service = service
     routes.state.body_budget = BodyBudget()

@@ -12,6 +12,7 @@ import httpx
 import jwt
 from cachetools import TTLCache
 
+from beltsort.api.access import UnknownKey
 from beltsort.config import RESERVED_ACTORS, Oidc, is_loopback, is_secure
 from beltsort.errors import Refusal, SetupError
 from beltsort.jobs.model import ARM, Actor
@@ -36,13 +37,6 @@ _ALGORITHMS = [
 _ENDPOINTS = ("jwks_uri", "authorization_endpoint", "token_endpoint")
 
 Json = dict[str, Any]
-
-
-class UnknownKey(Refusal):
-    """No key that is known has signed the token. The provider may have a new one."""
-
-    def __init__(self) -> None:
-        super().__init__("unauthorized", "The token is not signed by a known key. Sign in again.")
 
 
 class Provider:

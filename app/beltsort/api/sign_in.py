@@ -7,17 +7,20 @@ import base64
 import hashlib
 import secrets
 import time
-from urllib.parse import quote_plus
+from typing import TYPE_CHECKING
+from urllib.parse import quote_plus, urlencode
 
-import httpx
 from fastapi import FastAPI, Request, Response
 from fastapi.responses import JSONResponse
 from pydantic import BaseModel, ValidationError
 
-from beltsort.api.oidc import Json, Provider, UnknownKey
+from beltsort.api.access import UnknownKey
 from beltsort.api.requests import short_body
 from beltsort.errors import Refusal, invalid
 from beltsort.work.pacing import RequestLimit
+
+if TYPE_CHECKING:
+    from beltsort.api.oidc import Json, Provider
 
 _MOST_SIGN_INS = 16
 _PRIVATE = {"Cache-Control": "no-store"}
@@ -32,7 +35,7 @@ class _Grant(BaseModel):
     refresh_token: str = ""
 
 
-def add_sign_in(app: FastAPI, provider: Provider | None) -> None:
+def add_sign_in(app: FastAPI, provider: "Provider | None") -> None:
     places = RequestLimit(_MOST_SIGN_INS, "sign-ins")
 
     @app.get("/sign-in", include_in_schema=False)
@@ -51,7 +54,7 @@ def add_sign_in(app: FastAPI, provider: Provider | None) -> None:
         return JSONResponse(await _finish(provider, grant), headers=_PRIVATE)
 
 
-async def _begin(provider: Provider, redirect_uri: str) -> Json:
+async def _begin(provider: "Provider", redirect_uri: str) -> "Json":
     state, verifier = secrets.token_urlsafe(), secrets.token_urlsafe()
     query = {
         "response_type": "code",
@@ -64,11 +67,12 @@ async def _begin(provider: Provider, redirect_uri: str) -> Json:
         # This ties the token to the verifier even where the provider ignores the challenge.
         "nonce": _challenge(verifier),
     }
-    url = httpx.URL(await _endpoint(provider, "authorization_endpoint")).copy_merge_params(query)
-    return {"url": str(url), "state": state, "code_verifier": verifier}
+    endpoint = await _endpoint(provider, "authorization_endpoint")
+    url = f"{endpoint}{'&' if '?' in endpoint else '?'}{urlencode(query)}"
+    return {"url": url, "state": state, "code_verifier": verifier}
 
 
-async def _finish(provider: Provider, grant: _Grant) -> Json:
+async def _finish(provider: "Provider", grant: _Grant) -> "Json":
     table = provider.table
     form = grant.model_dump(exclude_defaults=True) | {"client_id": table.client_id}
     form["grant_type"] = "authorization_code" if grant.code else "refresh_token"
@@ -83,7 +87,7 @@ async def _finish(provider: Provider, grant: _Grant) -> Json:
         return _checked(provider, grant, given)
 
 
-def _checked(provider: Provider, grant: _Grant, given: Json) -> Json:
+def _checked(provider: "Provider", grant: _Grant, given: "Json") -> "Json":
     table, id_token = provider.table, str(given.get("id_token"))
     nonce = grant.code and provider.claims(id_token, table.client_id).get("nonce")
     if grant.code and nonce != _challenge(grant.code_verifier):
@@ -99,7 +103,7 @@ def _checked(provider: Provider, grant: _Grant, given: Json) -> Json:
     }
 
 
-async def _endpoint(provider: Provider, name: str) -> str:
+async def _endpoint(provider: "Provider", name: str) -> str:
     if not provider.endpoints:
         await provider.refresh()
     if name not in provider.endpoints:
