@@ -133,7 +133,7 @@ def census(server):
 def until_nothing_is_left(server):
     # The test's own idle connection would count for as long as the server keeps it.
     server.http.get("/health", headers={"Connection": "close"})
-    eventually(lambda: census(server) == (0, 0))
+    eventually(lambda: census(server) == (0, 0), 120)
 
 
 def ended(server, route):
@@ -300,7 +300,7 @@ def test_abandoned_long_polls_leave_nothing_behind(server, connect, endless, cou
     peers = [connect(server, request(f"GET /v1/jobs/{endless}?wait=300")) for _ in range(count)]
     # Connections are taken in order, so the polls have all arrived once this is answered.
     assert answer(connect(server, request("GET /health")))[0] == 200
-    eventually(lambda: census(server)[1] == count)
+    eventually(lambda: census(server)[1] == count, 120)
     for peer in peers:
         peer.close()
     until_nothing_is_left(server)

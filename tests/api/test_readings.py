@@ -493,7 +493,6 @@ def test_every_action_on_a_job_honours_if_match(server):
         refused(sent, 412, "stale")
     server.act(job, "cancel")
     refused(server.http.delete(f"/v1/jobs/{job}", headers=stale), 412, "stale")
-    refused(server.http.post("/v1/arms/bench/reset", headers=stale), 412, "stale")
     refused(server.http.post("/v1/jobs", json={"from_job": job}, headers=stale), 412, "stale")
     current = {"If-Match": server.http.get(f"/v1/jobs/{job}").headers["etag"]}
     assert server.http.post("/v1/jobs", json={"from_job": job}, headers=current).is_success

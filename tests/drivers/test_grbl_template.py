@@ -112,7 +112,8 @@ def test_the_templates_in_the_manual_are_valid():
     blocks = re.findall(r"```toml\n(.*?)```", (ROOT / "docs/grbl.md").read_text(), re.S)
     assert blocks
     for block in map(tomllib.loads, blocks):
-        build_driver("gantry", block["arms"]["gantry"] if "arms" in block else EXAMPLE | block)
+        table = EXAMPLE | (example("grblhal.toml") if "gauge" in block else {}) | block
+        build_driver("gantry", block["arms"]["gantry"] if "arms" in block else table)
 
 
 @pytest.mark.parametrize(

@@ -95,7 +95,9 @@ def test_a_database_that_cannot_hold_every_note_is_refused(postgres):
 
 
 @pytest.mark.anyio
-async def test_no_text_keeps_an_event_from_being_stored(new_database):
+async def test_no_text_keeps_an_event_from_being_stored(new_database, caplog):
+    # pytest-xdist can't pass on a log line with half a surrogate pair.
+    caplog.set_level("ERROR", "beltsort")
     url, words = new_database(), "don’t\0reset\ud800"
     event = entry("stop", "sim", None, Actor(name=words, note=words), words, cause="by_request")
     with closing(open_store(url + "?client_encoding=latin1" * ("postgres" in url[:9]))) as store:
