@@ -1,8 +1,10 @@
 """Wire the service together and serve it."""
 
 import asyncio
+import ctypes
 import gc
 import logging
+import platform
 import signal
 import socket
 import ssl
@@ -42,6 +44,7 @@ log = logging.getLogger(__name__)
 
 _LISTENERS = 16
 _FEW_CONNECTIONS = 256
+_M_MMAP_THRESHOLD = -3
 
 
 def serve(read_settings: Callable[[], Settings]) -> None:
@@ -81,6 +84,9 @@ def serve(read_settings: Callable[[], Settings]) -> None:
         log.info("beltsort %s, store %s", __version__, store.name)
         if not COMPILED:
             log.warning("the planner is interpreted and slow; reinstall with a C compiler present")
+        if platform.libc_ver()[0] == "glibc":
+            # Left to itself, glibc keeps freed uploads, which took the service past 600 MB.
+            ctypes.CDLL(None).mallopt(_M_MMAP_THRESHOLD, 128 * 1024)
         # A stop or a commit needs the GIL a dozen times, and may wait this long for it each time.
         sys.setswitchinterval(0.0005)
         # uvloop accepts one connection a turn on each socket. With only one, a stop would queue

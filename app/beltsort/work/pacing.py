@@ -42,7 +42,7 @@ class Pacer:
 
     def __init__(self, *, bulk: bool = False) -> None:
         """Work in `bulk` rests for longer, so that it takes less than half of the loop's time."""
-        self._rest_seconds = 0.003 if bulk else 0.001
+        self._rest_seconds = 0.004 if bulk else 0.001
         self._taken = asyncio.Lock()
 
     async def turn(self) -> None:
