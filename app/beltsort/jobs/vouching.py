@@ -13,15 +13,15 @@ from beltsort.jobs.readings import Reading, Slot
 def vouched_for(job: Job, readings: list[Evidence]) -> list[str]:
     """Return what people have read since the arm last did, oldest first, as JSON.
 
-    A check from before the job was started, or before it was resolved, may be of another belt.
+    A reading from before the job was started, or before it was resolved, may be of another belt.
     """
     outdated = (job.checked and job.checked.resolved_after) or ""
     given: list[str] = []
-    asked = False
     for reading in readings:
         if reading.actor == ARM.name or reading.action != "check":
-            given, asked = [], True
-        if asked and reading.actor != ARM.name and reading.at > outdated:
+            given = []
+        current = reading.at > outdated and reading.at >= (job.started_at or "")
+        if current and reading.actor != ARM.name:
             given.append(reading.reading)
     return given
 
