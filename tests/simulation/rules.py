@@ -317,6 +317,7 @@ class StopRules:
             self.recorded.clear()
         self._stored_since = self.timeline.now if arm.stop else math.inf
         self._locked_by = {order.actor for order in orders if order.locked}
+        self._lock_notes = {order.note for order in orders if order.locked}
         self._latest_stop = max((requests[n].arrived for n in notes if n), default=-math.inf)
 
     def check_delivery(self):

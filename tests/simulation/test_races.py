@@ -263,6 +263,33 @@ def test_a_lock_out_that_a_restore_lost_comes_back_though_a_rival_took_the_arm(l
         assert (bench.rules.leader, bench.arm.stop.locked_by) == (second.process, ("first",))
 
 
+def test_a_scan_that_came_with_a_refused_start_vouches_for_nothing_later():
+    with Bench(sensors=("scanner",)).running() as bench:
+        [host], people = bench.hosts, bench.people
+        job = submitted(bench, host)
+        people.smudged.update(people.trays[job.id][:2])
+        answered(bench, people.stop(host))
+        assert answered(bench, people.start(host, job, "right")).refusal == "wrong_state"
+        answered(bench, people.reset(host))
+        people.start(host, job)
+        bench.until(lambda: bench.holder and bench.holder.phase is Phase.MISREAD)
+        assert (bench.holder.failed_positions, bench.cable.arm.belt.moves) == (((1, 2),), [])
+
+
+def test_a_reset_is_not_sent_again_because_the_store_has_gone_back():
+    with Bench(layout="one host on a server").running() as bench:
+        [host] = bench.hosts
+        answered(bench, bench.people.stop(host))
+        reset = bench.people.reset(host)
+        bench.until(lambda: bench.arm.reset)
+        replica = bench.database.tables
+        answered(bench, reset)
+        bench.rules.go_back(replica)
+        bench.database.tables = replica
+        bench.run(3)
+        assert bench.timeline.reached["RESET is written"] == 1
+
+
 def test_a_stop_that_is_owed_goes_out_soon_after_the_cable_is_back():
     with Bench().running() as bench:
         [host] = bench.hosts

@@ -9,7 +9,7 @@ from beltsort import clock
 from beltsort.drivers import ArmOffline, NotStarted
 from beltsort.jobs import deadlines, stops
 from beltsort.jobs.changes import Change
-from beltsort.jobs.model import Arm, Job
+from beltsort.jobs.model import Arm, Job, PendingReset
 from beltsort.jobs.reasons import sentence
 from beltsort.jobs.stops import News, Unsaved
 from beltsort.runner.link import Link
@@ -44,6 +44,8 @@ class StopKeeper:
         self._store = store
         self._name = link.driver.name
         self._write = partial(store.write_urgently, self._name)
+        # The last reset whose outcome was stored. A store that has gone back may ask for it again.
+        self._settled: PendingReset | None = None
 
     async def keep(self) -> None:
         """Run until cancelled."""
@@ -97,7 +99,8 @@ class StopKeeper:
             expires = permit.asked_at + request.expires - seconds
 
             def still_allowed() -> bool:
-                return clock.uptime() < expires and latch.still_valid(permit, clock.uptime())
+                in_time = clock.uptime() < expires and request != self._settled
+                return in_time and latch.still_valid(permit, clock.uptime())
 
             try:
                 outcome = partial(stops.release, confirmed=await link.reset(still_allowed))
@@ -112,6 +115,7 @@ class StopKeeper:
                     await self._change(
                         lambda arm, job: outcome(arm, job) if arm.reset == request else Change()
                     )
+                self._settled = request
         finally:
             link.turn.release()
             latch.learn(News.RESET_ENDS)
