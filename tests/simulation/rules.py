@@ -59,6 +59,7 @@ class Rules:
         self._may_move_until = self._may_home_until = -math.inf
         # The store has gone back, and the arm's host has yet to notice.
         self._behind = self._move_lost = False
+        self._gone_back_under, self._gone_back_at = None, -math.inf
         bench.database.on_commit = self._committed
         bench.cable.rules = self
         self.timeline.after_each_step = self.stops.check_delivery
@@ -86,7 +87,11 @@ class Rules:
         return backup.arms[ARM].setup.driver == self.bench.arm.setup.driver == self._driver
 
     def go_back(self, backup):
-        self._behind = True
+        self._behind, self._gone_back_under, self._gone_back_at = (
+            True,
+            self.leader,
+            self.timeline.now,
+        )
         self._move_lost |= self._driver == "serial" and any(
             job.moves_done > (backup.jobs[id].moves_done if id in backup.jobs else 0) + 1
             for id, job in self.bench.database.tables.jobs.items()
@@ -106,7 +111,11 @@ class Rules:
         if word not in _MOTIONS:
             return
         now, arm = self.timeline.now, self.bench.cable.arm
-        self.require(not self._move_lost, RESTORE_NOTICED, f"{command} came first")
+        # A host that lives through a failover may still use the permit that it had.
+        permitted = (
+            port.process is self._gone_back_under and now < self._gone_back_at + PERMIT_SECONDS
+        )
+        self.require(permitted or not self._move_lost, RESTORE_NOTICED, f"{command} came first")
         deposed_at = self._deposed_at.get(port.process, math.inf)
         self.require(now < deposed_at + PERMIT_SECONDS, ONE_RUNNER, "another host has the arm")
         until = self._may_home_until if word == "HOME" else self._may_move_until
