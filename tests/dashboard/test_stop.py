@@ -192,7 +192,7 @@ def test_every_page_warns_just_as_long_as_a_stop_is_unconfirmed(tray, visit):
         expect(arm.locator(".card-head .chip")).to_have_text("Stop NOT confirmed")
         expect(screen.notices).to_contain_text("may still be moving. Use the wired emergency stop.")
         message = arm.locator(".message")
-        expect(message).to_have_text(re.compile("Stopped by a local user.*Smoke.*Keep your hands"))
+        expect(message).to_have_text(re.compile("Stopped by a local user.*Keep your hands.*Smoke"))
     finally:
         tray.bench.do(tray.bench.endpoint.plug_in)
     expect(screen.outcome("bench")).to_have_text("✓ Stopped")
